@@ -1,0 +1,119 @@
+"""What goes into the grader and what comes out. Imports nothing heavy."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+MAX_TEXT_LENGTH = 10_000
+
+
+class Label(StrEnum):
+    """The five labels of SemEval-2013 Task 7."""
+
+    CORRECT = "correct"
+    PARTIALLY_CORRECT = "partially_correct_incomplete"
+    CONTRADICTORY = "contradictory"
+    IRRELEVANT = "irrelevant"
+    NON_DOMAIN = "non_domain"
+
+
+class Reason(StrEnum):
+    """Why a person should look at an answer."""
+
+    UNSURE = "unsure"
+    SUSPECTED_TRICK = "suspected_trick"
+    OTHER_LANGUAGE = "other_language"
+    ERROR = "error"
+
+    @property
+    def sentence(self) -> str:
+        return _REASON_SENTENCES[self]
+
+
+_REASON_SENTENCES = {
+    Reason.UNSURE: "The grader is unsure of this mark.",
+    Reason.SUSPECTED_TRICK: "The answer may be written to fool the grader.",
+    Reason.OTHER_LANGUAGE: "The answer does not seem to be in English.",
+    Reason.ERROR: "The grader failed on this answer.",
+}
+
+# With one of these reasons the mark means nothing, and must not count as a zero.
+UNJUDGED_REASONS = frozenset({Reason.OTHER_LANGUAGE, Reason.ERROR})
+
+
+class Verdict(StrEnum):
+    """What an answer does with one idea."""
+
+    FOUND = "found"
+    MISSING = "missing"
+    CONTRADICTED = "contradicted"
+
+
+@dataclass(frozen=True)
+class Idea:
+    """One thing that a full answer says, with its share of the points."""
+
+    text: str
+    share: float
+
+
+@dataclass(frozen=True)
+class WrongAnswer:
+    """A mistake that the teacher expects, with what to tell a student who makes it."""
+
+    text: str
+    feedback: str = ""
+
+
+@dataclass(frozen=True)
+class Question:
+    prompt: str
+    references: tuple[str, ...]
+    # Without ideas, the grader takes them from the references.
+    ideas: tuple[Idea, ...] = ()
+    wrong_answers: tuple[WrongAnswer, ...] = ()
+    # Marks are multiples of this share. None is halves, or finer where the teacher's marks are.
+    step: float | None = None
+    # From -1 (lenient) to 1 (strict). The teacher's marks take over from it.
+    strictness: float = 0.0
+
+
+@dataclass(frozen=True)
+class MarkedAnswer:
+    """An answer with a teacher's mark, as a share of the points."""
+
+    question: Question
+    answer: str
+    mark: float
+    label: Label | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One idea, and the character ranges of the answer that say or contradict it."""
+
+    idea: str
+    verdict: Verdict
+    spans: tuple[tuple[int, int], ...] = ()
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """What the grader says of one answer. Marks are shares of the points."""
+
+    label: Label
+    mark: float
+    expected_mark: float
+    confidence: float
+    reasons: tuple[Reason, ...]
+    findings: tuple[Finding, ...]
+    # Safe to show while a quiz is open: it quotes the student, never a reference or an idea.
+    feedback: str
+    model_version: str
+
+    @property
+    def needs_review(self) -> bool:
+        return bool(self.reasons)
+
+    @property
+    def judged(self) -> bool:
+        return UNJUDGED_REASONS.isdisjoint(self.reasons)
