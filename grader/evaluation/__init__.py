@@ -1,0 +1,1 @@
+"""Public data sets, metrics and the benchmarks that use them."""

@@ -1,0 +1,66 @@
+"""Agreement between a teacher and a grader, and tables to print it in."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+class LabelMetrics(NamedTuple):
+    accuracy: float
+    macro_f1: float
+    weighted_f1: float
+
+
+class ScoreMetrics(NamedTuple):
+    pearson: float  # NaN when either side is constant.
+    rmse: float
+    mean_error: float
+    bias: float  # Positive when the grader is more generous than the teacher.
+
+
+def label_metrics(
+    true: ArrayLike, predicted: ArrayLike, *, leave_out: Sequence[str] = ()
+) -> LabelMetrics:
+    """Macro-F1 is the mean over the teacher's labels, except those in `leave_out`."""
+    true, predicted = _paired(np.asarray(true), np.asarray(predicted))
+    labels, counts = np.unique(true, return_counts=True)
+    right = np.array([np.sum((true == label) & (predicted == label)) for label in labels])
+    given = np.array([np.sum(predicted == label) for label in labels])
+    f1 = 2 * right / (counts + given)
+    return LabelMetrics(
+        accuracy=float(right.sum() / len(true)),
+        macro_f1=float(f1[[label not in leave_out for label in labels]].mean()),
+        weighted_f1=float(np.average(f1, weights=counts)),
+    )
+
+
+def score_metrics(true: ArrayLike, predicted: ArrayLike) -> ScoreMetrics:
+    true, predicted = _paired(np.asarray(true, dtype=float), np.asarray(predicted, dtype=float))
+    errors = predicted - true
+    varies = np.ptp(true) > 0 and np.ptp(predicted) > 0
+    return ScoreMetrics(
+        pearson=float(np.corrcoef(true, predicted)[0, 1]) if varies else float("nan"),
+        rmse=float(np.sqrt(np.mean(errors**2))),
+        mean_error=float(np.abs(errors).mean()),
+        bias=float(errors.mean()),
+    )
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Floats get three decimals; NaN and None become a dash."""
+    lines = [header, ["---"] * len(header), *([cell(value) for value in row] for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def cell(value: object) -> str:
+    if isinstance(value, float | np.floating):
+        return "–" if np.isnan(value) else f"{value:.3f}"
+    return "–" if value is None else str(value)
+
+
+def _paired(true: NDArray[Any], predicted: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    if true.shape != predicted.shape or not true.size:
+        raise ValueError(f"Cannot compare {true.size} marks with {predicted.size} predictions.")
+    return true, predicted

@@ -1,0 +1,1 @@
+"""What is measured of an answer, given its question and a reference."""
