@@ -1,0 +1,149 @@
+"""Word vectors from a word2vec, GloVe or fastText .vec file, read through gensim."""
+
+import bz2
+import gzip
+import re
+import tempfile
+import zlib
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from tqdm import tqdm
+
+from grader.encoder import Vectors
+from grader.evaluation.datasets import DataError
+
+_HEADER = re.compile(rb"\s*(\d+)\s+(\d+)\s*")
+_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x19]")
+_BOM = b"\xef\xbb\xbf"
+_OTHER_FORMATS = {
+    b"\x80": "is a pickle, which is never loaded. Export it with gensim's save_word2vec_format",
+    b"PK\x03\x04": "is a zip archive. Unpack it first",
+    b"\xff\xfe": "is UTF-16. Save it as UTF-8",
+    b"\xfe\xff": "is UTF-16. Save it as UTF-8",
+    b"\xba\x16\x4f\x2f": "is a fastText model. Use its .vec file",
+}
+
+
+class FileVectors:
+    """Called with words, gives their unit vectors, and zeros for those that the file lacks."""
+
+    def __init__(self, vectors: dict[str, Vectors], dimensions: int) -> None:
+        self.vectors = vectors
+        self._unknown = np.zeros(dimensions, dtype=np.float32)
+
+    def __call__(self, words: Sequence[str]) -> Vectors:
+        return np.array([self.vectors.get(word, self._unknown) for word in words])
+
+
+def load_word_vectors(path: Path, words: Collection[str]) -> FileVectors:
+    """The vectors of these lower-case words. The file may be text or binary, .gz or .bz2.
+
+    A word that the file has only with capitals ("Paris", "DNA") takes that vector.
+    """
+    spellings = {word: (word, word.capitalize(), word.upper()) for word in words}
+    try:
+        table = _read(path, {form.encode() for forms in spellings.values() for form in forms})
+    except (OSError, EOFError, ValueError, MemoryError, zlib.error) as error:
+        raise DataError(f"Cannot read word vectors from {path}: {error}.") from error
+    vectors = {}
+    for word, forms in spellings.items():
+        if form := next((form for form in forms if form in table), None):
+            length = np.linalg.norm(table[form].astype(float))
+            if not np.isfinite(length):
+                raise DataError(f"{path}: the vector of {form!r} is not finite.")
+            vectors[word] = (table[form] / (length or 1)).astype(np.float32)
+    if not vectors:
+        raise DataError(f"{path} has none of the {len(spellings)} words that are needed.")
+    return FileVectors(vectors, table.vector_size)
+
+
+def _read(path: Path, wanted: set[bytes]) -> Any:
+    from gensim.models import KeyedVectors
+
+    if _is_binary(path):
+        # An absolute path, as gensim would take some relative ones for addresses.
+        return KeyedVectors.load_word2vec_format(
+            str(path.absolute()), binary=True, unicode_errors="replace"
+        )
+    lines, dimensions = _wanted_lines(path, wanted)
+    with tempfile.TemporaryDirectory() as folder:
+        extract = Path(folder, "vectors.txt")
+        extract.write_bytes(b"\n".join([b"%d %d" % (len(lines), dimensions), *lines]))
+        return KeyedVectors.load_word2vec_format(str(extract))
+
+
+def _open(path: Path) -> IO[bytes]:
+    opener: Any = {".gz": gzip.open, ".bz2": bz2.open}.get(path.suffix, open)
+    return opener(path, "rb")
+
+
+def _is_binary(path: Path) -> bool:
+    with _open(path) as file:
+        start = file.read(65_536)
+    for signature, problem in _OTHER_FORMATS.items():
+        if start.startswith(signature):
+            raise ValueError(f"it {problem}")
+    first, _, rest = start.partition(b"\n")
+    if _CONTROL_BYTE.search(rest if _HEADER.fullmatch(first) else b""):
+        return True
+    if _CONTROL_BYTE.search(start):
+        raise ValueError("it is neither text nor word2vec's binary format")
+    return False
+
+
+def _wanted_lines(path: Path, wanted: set[bytes]) -> tuple[list[bytes], int]:
+    """Check a text file and keep the lines that are needed.
+
+    Given the file itself, gensim would stretch a short line, stop early at a wrong count, and
+    fail on the phrases in GloVe's largest file.
+    """
+    kept: dict[bytes, bytes] = {}
+    declared, dimensions, count = None, 0, 0
+    with _open(path) as file:
+        for number, line in enumerate(tqdm(file, "Word vectors", delay=2, mininterval=2), 1):
+            fields = line.removeprefix(_BOM).split()
+            if not fields:
+                continue
+            if not dimensions and (header := _HEADER.fullmatch(b" ".join(fields))):
+                declared, dimensions = int(header[1]), int(header[2])
+                continue
+            dimensions = dimensions or len(fields) - 1
+            count += 1
+            if dimensions < 2 or len(fields) <= dimensions:
+                size = dimensions if dimensions > 1 else "its"
+                raise ValueError(f"line {number} is not a word and {size} numbers, with spaces")
+            *phrase, last = fields[:-dimensions]
+            if phrase and all(map(_is_number, fields[1:])):
+                raise ValueError(f"line {number} has more than {dimensions} numbers")
+            if count == 1 or (not phrase and last in wanted):
+                if wrong := next((f for f in fields[-dimensions:] if not _is_number(f)), None):
+                    value = wrong.decode(errors="replace")
+                    raise ValueError(f"line {number} has {value!r}, not a number such as 0.25")
+                if not phrase and last in wanted:
+                    kept.setdefault(last, b" ".join(fields))
+            _check_utf8(last, number)
+    if not count:
+        raise ValueError("it holds no vectors")
+    if declared not in (None, count):
+        raise ValueError(f"its first line promises {declared} words, but it holds {count}")
+    return list(kept.values()), dimensions
+
+
+def _is_number(field: bytes) -> bool:
+    try:
+        float(field)
+    except ValueError:
+        return False
+    return True
+
+
+def _check_utf8(word: bytes, line: int) -> None:
+    try:
+        word.decode()
+    except UnicodeDecodeError as error:
+        # The original word2vec cuts long words short, even in the middle of a character.
+        if error.reason != "unexpected end of data" or len(word) < 50:
+            raise ValueError(f"line {line} is not UTF-8") from error
