@@ -156,6 +156,7 @@ def test_a_table_gives_each_question_once(data):
         (b"<quiz>" + b"<a>" * 101, "nested too deeply"),
         (b"<quiz/>", "no questions"),
         (b'<?xml version="1.0"?><html/>', "neither"),
+        pytest.param(b"a{" + b"=a" * 500_001 + b"}", "500,000 answers", id="too many answers"),
         (b"Dear class,", "not Moodle XML"),
         pytest.param(zipped({"a.xml": "<a/>"}), "no QTI 1.2 questions", id="other zip"),
     ],

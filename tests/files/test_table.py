@@ -153,6 +153,18 @@ def test_typed_xlsx_cells_read_as_they_were_typed():
     assert [row[1] for row in cells(data)] == expected
 
 
+def test_excel_s_shared_strings_and_saved_formulas_are_read():
+    strings = b"""<sst><si><t>question</t></si><si><t>answer</t></si>
+        <si><r><t>in </t></r><r><t>bold_x000D_</t></r><rPh><t>phonetic</t></rPh></si></sst>"""
+    sheet = b"""<sheetData><row r="1"><c t="s"><v>0</v></c><c t="s"><v>1</v></c></row>
+        <row r="5"><c t="s"><v>2</v></c><c t="e"><f>-water</f><v>#NAME?</v></c></row>
+        <row r="6"><c t="str"><f>A1</f><v/></c><c><f>1+1</f><v>2</v></c></row></sheetData>"""
+    data = with_part(SAVED["xlsx"], "xl/sharedStrings.xml", [strings])
+    data = with_part(data, "xl/worksheets/sheet1.xml", [sheet])
+    assert cells(data) == [["in bold\r", "=-water"], ["", "2"]]
+    assert [row.number for row in read_table(data, "t", REQUIRED).rows] == [5, 6]
+
+
 def test_the_sheet_with_the_header_is_read_and_two_such_sheets_are_refused():
     table = [REQUIRED, ["a", "b"]]
     assert cells(as_xlsx([["Notes"]], table)) == [["a", "b"]]

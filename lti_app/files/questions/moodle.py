@@ -12,6 +12,7 @@ from lti_app.files.table import parse_number
 from lti_app.files.text import html_to_text
 
 MAX_GIFT_ITEMS = 50_000
+MAX_GIFT_ANSWERS = 500_000
 _HTML = re.compile(r"</[a-zA-Z]+>|<(br|img)\b")
 _GIFT_FORMAT = re.compile(r"\[(html|moodle|plain|markdown)]")
 # Escaped characters hide behind NUL, which decoded text never holds, while an item is split up.
@@ -84,6 +85,8 @@ def gift_items(text: str, name: str) -> Iterator[Item]:
     blocks = re.split(r"\n[^\S\n]*+\n", re.sub(r"\r\n?", "\n", text), maxsplit=MAX_GIFT_ITEMS)
     if len(blocks) > MAX_GIFT_ITEMS:
         raise FileError(name, f"the file is over the limit of {MAX_GIFT_ITEMS:,} items")
+    if text.count("=") - text.count("\\=") > MAX_GIFT_ANSWERS:
+        raise FileError(name, f"the file is over the limit of {MAX_GIFT_ANSWERS:,} answers")
     number = 0
     for block in blocks:
         block = re.sub(r"(?m)^[^\S\n]*+(//|\$CATEGORY:).*\n?", "", block).strip()
