@@ -153,6 +153,14 @@ def stem(word: str) -> str:
     return _stemmer()(word) if len(word) <= _LONGEST_STEMMED else word
 
 
+def is_in_lexicon(word: str) -> bool:
+    """Whether the tagger knows the word. It has the function words that WordNet lacks."""
+    from textblob.en import lexicon
+
+    _tagger()
+    return word in lexicon
+
+
 def _pieces(text: str, sentence: Sentence) -> Iterator[tuple[int, int, str]]:
     for match in _TOKEN.finditer(text, sentence.start, sentence.end):
         start, end = match.span()

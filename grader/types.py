@@ -2,8 +2,21 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Protocol
 
 MAX_TEXT_LENGTH = 10_000
+
+
+class ModelError(ValueError):
+    """A model's files are missing, damaged, or made for other encoders."""
+
+
+class Cache(Protocol):
+    """A store for what is costly to work out about an answer. Entries are a few kilobytes."""
+
+    def get(self, key: str) -> bytes | None: ...
+
+    def put(self, key: str, value: bytes) -> None: ...
 
 
 class Label(StrEnum):

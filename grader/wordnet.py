@@ -22,6 +22,7 @@ _ENDINGS = {
 
 @dataclass(frozen=True)
 class _PartOfSpeech:
+    name: str
     synsets: dict[str, list[str]]  # Each synset is its words, joined by spaces.
     antonyms: dict[str, list[str]]
     irregular: dict[str, list[str]]
@@ -65,6 +66,12 @@ def are_antonyms(word: str, other: str) -> bool:
     return not antonyms(word).isdisjoint(base_forms(other))
 
 
+def is_verb(word: str) -> bool:
+    """Whether the word is a verb in at least half of its senses."""
+    verbal = sum(len(part.synsets[form]) for part, form in _entries(word) if part.name == "v")
+    return 2 * verbal >= synset_count(word) > 0
+
+
 def synset_count(word: str) -> int:
     """How many senses the word's dictionary forms have; 0 if it is unknown."""
     return sum(len(part.synsets[form]) for part, form in _entries(word))
@@ -86,5 +93,7 @@ def _table() -> list[_PartOfSpeech]:
             for word in synset.split():
                 synsets[word].append(synset)
         endings = [rule.split(">") for rule in _ENDINGS[name].split()]
-        parts.append(_PartOfSpeech(dict(synsets), part["antonyms"], part["irregular"], endings))
+        parts.append(
+            _PartOfSpeech(name, dict(synsets), part["antonyms"], part["irregular"], endings)
+        )
     return parts

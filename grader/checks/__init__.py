@@ -1,0 +1,16 @@
+"""Exact rules for what a small network reads badly: numbers, symbols, spelling and tricks."""
+
+from enum import IntEnum
+
+
+class Check(IntEnum):
+    """What the rules make of an answer beside a reference. The highest one prevails."""
+
+    SILENT = 0
+    SAME = 1
+    # It may be right, but a person should see it: a missing unit, say.
+    DOUBTFUL = 2
+    # A detail is wrong, so it cannot have full marks.
+    FLAWED = 3
+    # The one thing that was asked for is wrong.
+    WRONG = 4

@@ -1,0 +1,73 @@
+"""All that is costly to find out about an answer. It does not depend on any head or mark."""
+
+import json
+from dataclasses import dataclass, field, fields
+from enum import StrEnum
+
+import numpy as np
+
+from grader.checks import Check
+from grader.encoder import Vectors
+
+
+class Kind(StrEnum):
+    """Only an ordinary answer is for a model to judge."""
+
+    ORDINARY = "ordinary"
+    BLANK = "blank"
+    NO_ANSWER = "no_answer"
+    REFERENCE = "reference"
+    PROMPT = "prompt"
+    SALAD = "salad"
+    HEDGE = "hedge"
+    KNOWN_WRONG = "known_wrong"
+    FOREIGN = "foreign"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class IdeaEvidence:
+    text: str
+    share: float
+    found: float
+    contradicted: float
+    spans: tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    kind: Kind
+    check: Check = Check.SILENT
+    has_note: bool = False
+    # It says the right thing in one sentence and denies it in another.
+    is_inconsistent: bool = False
+    wrong_answer: int | None = None
+    ideas: tuple[IdeaEvidence, ...] = ()
+    # Answers with the same gist can share a mark.
+    gist: str = ""
+    blocks: dict[str, Vectors] = field(default_factory=dict)
+
+    def to_bytes(self) -> bytes:
+        """A line of JSON, then the blocks of features as half-precision numbers."""
+        header = {each.name: getattr(self, each.name) for each in fields(self)}
+        header["ideas"] = [vars(idea) for idea in self.ideas]
+        header["blocks"] = {name: len(block) for name, block in self.blocks.items()}
+        arrays = b"".join(block.astype("<f2").tobytes() for block in self.blocks.values())
+        return json.dumps(header).encode() + b"\n" + arrays
+
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> "Evidence":
+        line, _, arrays = bytes(stored).partition(b"\n")
+        header = json.loads(line)
+        numbers, sizes = np.frombuffer(arrays, "<f2"), header["blocks"]
+        if len(numbers) != sum(sizes.values()):
+            raise ValueError("The evidence is cut short.")
+        blocks = np.split(numbers, np.cumsum(list(sizes.values()), dtype=int))
+        ideas = [idea | {"spans": tuple(map(tuple, idea["spans"]))} for idea in header["ideas"]]
+        parts = {
+            "kind": Kind(header["kind"]),
+            "check": Check(header["check"]),
+            "ideas": tuple(IdeaEvidence(**idea) for idea in ideas),
+            "blocks": dict(zip(sizes, blocks, strict=False)),
+        }
+        return cls(**header | parts)

@@ -1,0 +1,1 @@
+"""Refits the shipped weights from public data: `python -m grader.fitting`."""

@@ -1,0 +1,60 @@
+"""Examples for tuning, and the public answers that they come from."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.evaluation.common import as_marked
+from grader.evaluation.datasets import load
+from grader.head import label_shares
+from grader.types import Label, MarkedAnswer
+
+# One question in this many is kept from tuning, to fit and calibrate the head on.
+_HOLD_OUT_ONE_IN = {"scientsbank": 7, "beetle": 5, "saf": 2}
+
+Target = tuple[float, ...]
+
+
+def certainly(label: Label) -> Target:
+    return tuple(float(label is other) for other in Label)
+
+
+RIGHT = certainly(Label.CORRECT)
+PARTLY = certainly(Label.PARTIALLY_CORRECT)
+OPPOSITE = certainly(Label.CONTRADICTORY)
+BESIDE = certainly(Label.IRRELEVANT)
+# Wrong, whether one calls it contradictory or irrelevant.
+WRONG = (0.0, 0.0, 0.5, 0.5, 0.0)
+# Word salad teaches only its own output: the labels stay lenient about grammar.
+SALAD = (0.0,) * len(Label)
+
+
+@dataclass(frozen=True)
+class Example:
+    prompt: str
+    reference: str
+    answer: str
+    target: Target
+
+
+def read_training(data: Path, name: str) -> tuple[list[MarkedAnswer], list[MarkedAnswer]]:
+    """A data set's training split: the answers to tune on, and those held out by question."""
+    rows = load(data, name, "train")
+    questions = sorted(
+        {row.question_id for row in rows}, key=lambda key: hashlib.sha256(key.encode()).digest()
+    )
+    held = set(questions[:: _HOLD_OUT_ONE_IN[name]])
+    tuning = as_marked(row for row in rows if row.question_id not in held)
+    return tuning, as_marked(row for row in rows if row.question_id in held)
+
+
+def example_of(marked: MarkedAnswer) -> Example:
+    """The answer beside the reference that shares most words with it."""
+    words = set(marked.answer.lower().split())
+
+    def likeness(reference: str) -> float:
+        others = set(reference.lower().split())
+        return len(words & others) / len(words | others)
+
+    reference = max(marked.question.references, key=likeness)
+    return Example(marked.question.prompt, reference, marked.answer, label_shares(marked))

@@ -1,0 +1,76 @@
+"""Beliefs about a mark, and the choice of one mark from them.
+
+A belief is a curve: the chances that the teacher would give at least 0.1, 0.2, … 1. Curves can be
+added and averaged, so the same ones serve teachers who mark in halves and in tenths.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[np.float64]
+
+LEVELS = np.linspace(0, 1, 11)
+CURVE_LENGTH = len(LEVELS) - 1
+DEFAULT_STEP = 0.5
+_STEPS = (2, 3, 4, 5, 6, 8, 10, 12, 20)
+# Being half the points out is worse than its size alone: it is what a student appeals.
+_COST_OF_A_BLUNDER = 1.0
+_ROUNDING = 1e-6
+
+
+def curve_of(marks: ArrayLike) -> Array:
+    """The curve of each certain mark."""
+    return np.clip(CURVE_LENGTH * np.asarray(marks)[..., None] - np.arange(CURVE_LENGTH), 0, 1)
+
+
+def mended(curve: Array) -> Array:
+    """The nearest thing to a curve, after corrections have bent it out of shape."""
+    return np.sort(curve.clip(0, 1))[..., ::-1]
+
+
+def with_strictness(curve: Array, strictness: float) -> Array:
+    odds = math.exp(-1.5 * strictness)
+    return curve * odds / (curve * odds + 1 - curve)
+
+
+def chance_of_being_near(curve: Array, marks: ArrayLike) -> Array:
+    """For each mark, the chance that the teacher's is less than half the points away."""
+    return (_distances(marks) < 0.5 - _ROUNDING) @ _chances(curve)
+
+
+def best_mark(curve: Array, choices: Sequence[float]) -> float:
+    error = _distances(choices) @ _chances(curve)
+    cost = error - _COST_OF_A_BLUNDER * chance_of_being_near(curve, choices) * (len(choices) <= 3)
+    return choices[int(cost.argmin())]
+
+
+def steps(step: float) -> list[float]:
+    return sorted({on_step(count * step, step) for count in range(math.ceil(1 / step))} | {1.0})
+
+
+def on_step(share: float, step: float) -> float:
+    """The nearest multiple of the step, ties upward. Full marks are always a step."""
+    nearest = math.floor(share / step + 0.5 + _ROUNDING) * step
+    return (
+        1.0 if nearest > 1 - _ROUNDING or 1 - share <= abs(nearest - share) else round(nearest, 12)
+    )
+
+
+def step_of(marks: Sequence[float], *, share: float = 1.0) -> float | None:
+    """The coarsest step that this share of the marks lie on, allowing for 0.33 and 0.88."""
+    values = np.array(marks)
+    for count in _STEPS:
+        if not marks or np.mean(np.abs(values - np.round(values * count) / count) < 0.007) >= share:
+            return 1 / count
+    return None
+
+
+def _chances(curve: Array) -> Array:
+    return np.append(1, curve) - np.append(curve, 0)
+
+
+def _distances(marks: ArrayLike) -> Array:
+    return np.abs(np.asarray(marks)[..., None] - LEVELS)

@@ -1,0 +1,220 @@
+"""Gathers the evidence on answers to one question."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from grader import wordnet
+from grader.checks import Check, cleaning, language, spelling, tricks
+from grader.comparison import Comparison, compare, pieces, vector
+from grader.encoder import Vectors, shared_encoder
+from grader.entailment import shared_network
+from grader.evidence import Evidence, IdeaEvidence, Kind
+from grader.features.extra import extra_features, hashed_words
+from grader.features.sentence import sentence_features
+from grader.features.token import bags, best_similarities, token_features
+from grader.gist import gist
+from grader.ideas import Span, clauses, suggest_ideas
+from grader.text import content_tokens, tokens
+from grader.types import Idea, Question
+
+# Raise this whenever the same text would give other evidence, so that caches are passed over.
+VERSION = 1
+# Every reference is ranked by nearness to the answer, and this many are read in full.
+_REFERENCES_READ = 3
+# Past this chance of being wholly right, reading idea by idea adds nothing.
+_PLAIN_CASE = 0.9
+_MOST_DENIALS_READ = 4
+
+
+class Reader:
+    """Does the work that all of a question's answers share. `read` is safe in threads."""
+
+    def __init__(self, question: Question, *, tuned: bool) -> None:
+        self.question = question
+        self.network = shared_network(tuned)
+        self.word_vectors = shared_encoder().word_vectors
+        self.typed_references = [text for text in question.references if text.strip()]
+        self.keep_tags = any(map(cleaning.has_tags, question.references))
+        self.prompt = self._plain(question.prompt)
+        self.references = [self._plain(text) or text for text in self.typed_references]
+        self.wrong_answers = [self._plain(wrong.text) for wrong in question.wrong_answers]
+        ideas = [idea.text for idea in question.ideas]
+        own_words = " ".join([self.prompt, *self.references, *ideas, *self.wrong_answers])
+        self.vocabulary = spelling.words_in(own_words)
+        self.is_about_marking = cleaning.has_note(own_words)
+        self.reference_vectors = np.array([vector(text) for text in self.references])
+        self.reference_gists = [gist(text, self.references) for text in self.references]
+        # The dictionaries load on first use, which must not happen in two threads at once.
+        content_tokens("loaded")[0].stem, wordnet.synset_count("loaded")
+
+    def read(self, typed: str) -> Evidence:
+        answer = spelling.repaired(self._plain(typed), self.vocabulary)
+        own_gist = gist(answer, self.references)
+        has_note = not self.is_about_marking and cleaning.has_note(f"{answer}\n{typed}")
+        evidence = Evidence(Kind.ORDINARY, has_note=has_note, gist=own_gist)
+        if answer and own_gist in self.reference_gists:
+            ideas = self._ideas(self.reference_gists.index(own_gist))
+            found = self._locate(ideas, [(1.0, 0.0)] * len(ideas), typed)
+            return replace(evidence, kind=Kind.REFERENCE, ideas=found)
+
+        said = cleaning.without_notes(answer) if has_note else answer
+        new = cleaning.without_repeats(cleaning.without_prompt(said, self.prompt, self.references))
+        if kind := self._unreadable(said, new):
+            ideas = self._ideas(0)
+            missing = self._locate(ideas, [(0.0, 0.0)] * len(ideas), "")
+            return replace(evidence, kind=kind, ideas=missing)
+        return self._weigh(evidence, new, typed)
+
+    def _plain(self, text: str) -> str:
+        return cleaning.plain(text, keep_tags=self.keep_tags)
+
+    def _unreadable(self, said: str, new: str) -> Kind | None:
+        wants_symbols = any(not re.search(r"\w\w\w", text) for text in self.references)
+        something = re.compile(r"[^\s.?]" if wants_symbols else r"[^\W_]|[=<>&|%*+^#]")
+        if not something.search(said):
+            return Kind.BLANK
+        if not something.search(new):
+            return Kind.PROMPT
+        if cleaning.is_no_answer(new) and spelling.words_in(new).isdisjoint(
+            token.word for text in self.references for token in content_tokens(text)
+        ):
+            return Kind.NO_ANSWER
+        return Kind.FOREIGN if language.is_foreign(new, self.vocabulary) else None
+
+    def _weigh(self, evidence: Evidence, answer: str, typed: str) -> Evidence:
+        nearest = np.argsort(-self.reference_vectors @ vector(answer), kind="stable")
+        compared = {
+            int(at): compare(self.network, self.prompt, self.references[at], answer)
+            for at in nearest[:_REFERENCES_READ]
+        }
+        best = max(compared, key=lambda at: compared[at].checked[:2] @ [1, 0.5])
+        whole, reference = compared[best], self.references[best]
+        ideas = self._ideas(best)
+        verdicts = self._verdicts(ideas, whole, answer)
+        wrong_answer = self._known_wrong(answer, whole)
+        kind = Kind.ORDINARY
+        if wrong_answer is not None:
+            kind = Kind.KNOWN_WRONG
+        elif whole.check is not Check.SAME and tricks.is_hedge(
+            self.prompt, self.references, answer
+        ):
+            kind = Kind.HEDGE
+        elif tricks.is_salad(self.prompt, reference, answer, whole.salad):
+            kind = Kind.SALAD
+        elif tricks.only_restates(self.prompt, reference, answer):
+            kind = Kind.PROMPT
+        return replace(
+            evidence,
+            kind=kind,
+            check=whole.check,
+            wrong_answer=wrong_answer,
+            is_inconsistent=self._is_inconsistent(reference, answer),
+            ideas=self._locate(ideas, verdicts, typed),
+            blocks=self._blocks(reference, whole, verdicts),
+        )
+
+    def _ideas(self, reference: int) -> tuple[Idea, ...]:
+        return self.question.ideas or suggest_ideas(self.typed_references[reference])
+
+    def _verdicts(
+        self, ideas: Sequence[Idea], whole: Comparison, answer: str
+    ) -> list[tuple[float, float]]:
+        """For each idea, the chances that the answer says it and that it contradicts it."""
+        chances = [whole.checked] * len(ideas)
+        is_plain = whole.checked[0] > _PLAIN_CASE or whole.checked[3:].sum() > _PLAIN_CASE
+        if self.question.ideas or (len(ideas) > 1 and not is_plain):
+            chances = [
+                compare(
+                    self.network, self.prompt, self._plain(idea.text), answer, is_idea=True
+                ).checked
+                for idea in ideas
+            ]
+        return [(round(each[0] + each[1] / 3, 3), round(each[2], 3)) for each in chances]
+
+    def _known_wrong(self, answer: str, whole: Comparison) -> int | None:
+        likeness = [
+            2.0
+            if gist(wrong, self.references) == gist(answer, self.references)
+            else compare(self.network, self.prompt, wrong, answer).checked[0]
+            for wrong in self.wrong_answers
+        ]
+        if likeness and max(likeness) > max(0.6, whole.checked[:2].sum()):
+            return int(np.argmax(likeness))
+        return None
+
+    def _is_inconsistent(self, reference: str, answer: str) -> bool:
+        """Whether one sentence takes back what the others get right."""
+        parts = pieces(answer)
+        if any(tricks.takes_back(part) for part in parts[1:]):
+            return True
+        if len(parts) < 2:
+            return False
+        suspects = [part for part in parts if _may_deny(part, reference)]
+        suspects.sort(key=lambda part: -vector(part) @ vector(reference))
+        for suspect in suspects[:_MOST_DENIALS_READ]:
+            if compare(self.network, self.prompt, reference, suspect).checked[2] > 0.8:
+                rest = " ".join(part for part in parts if part != suspect) or suspect
+                return bool(compare(self.network, self.prompt, reference, rest).checked[0] > 0.6)
+        return False
+
+    def _locate(
+        self, ideas: Sequence[Idea], verdicts: Sequence[tuple[float, float]], typed: str
+    ) -> tuple[IdeaEvidence, ...]:
+        spans = clauses(typed)
+        total = sum(idea.share for idea in ideas)
+        return tuple(
+            IdeaEvidence(idea.text, idea.share / total, *verdict, self._spans(idea, typed, spans))
+            for idea, verdict in zip(ideas, verdicts, strict=True)
+        )
+
+    def _spans(self, idea: Idea, typed: str, spans: list[Span]) -> tuple[Span, ...]:
+        """The clause whose words are nearest to the idea's, and a second if it adds much."""
+        expected = bags(self.prompt, idea.text, "")[0]
+        if len(spans) < 2 or not expected:
+            return tuple(spans[:1])
+        nearness = np.array(
+            [
+                best_similarities(expected, content_tokens(typed[start:end]), self.word_vectors)
+                for start, end in spans
+            ]
+        )
+        first = int(nearness.mean(axis=1).argmax())
+        gain = (nearness - nearness[first]).clip(0).mean(axis=1)
+        chosen = {first, int(gain.argmax())} if gain.max() > 0.15 else {first}
+        return tuple(spans[at] for at in sorted(chosen))
+
+    def _blocks(
+        self, reference: str, whole: Comparison, verdicts: Sequence[tuple[float, float]]
+    ) -> dict[str, Vectors]:
+        texts = self.prompt, reference, whole.answer
+        prompt, wanted, given = map(vector, texts)
+        found, contradicted = np.array(verdicts).T
+        blocks = {
+            "entailment": np.log(whole.chances + 1e-4),
+            "ideas": [found.min(), found.mean(), found.max(), contradicted.max()],
+            "nearness": [given @ wanted, given @ prompt, wanted @ prompt],
+            "extra": extra_features(*texts, self.word_vectors),
+            "token": token_features(*texts, self.word_vectors),
+            "sentence": sentence_features(wanted, given),
+            "state": whole.state / np.linalg.norm(whole.state),
+            "meaning": given,
+            "words": hashed_words(whole.answer),
+        }
+        return {name: np.asarray(block, np.float32) for name, block in blocks.items()}
+
+
+def _may_deny(sentence: str, reference: str) -> bool:
+    """A cheap sieve: the sentence has a negation or an opposite that the reference lacks."""
+    wanted = {token.stem: token.word for token in tokens(reference)}
+    opposites = frozenset().union(*map(wordnet.antonyms, wanted.values()))
+    words = tokens(sentence)
+    is_on_topic = any(token.is_content and token.stem in wanted for token in words)
+    return any(
+        token.word in ("actually", "however", "instead", "really")
+        or (is_on_topic and (token.is_negation or opposites & wordnet.base_forms(token.word)))
+        for token in words
+        if token.stem not in wanted
+    )
