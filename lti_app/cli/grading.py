@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.types import Assessment, MarkedAnswer, Question
+from grader.types import Assessment, MarkedAnswer, ModelError, Question
+from lti_app.cli import BadInput
 from lti_app.files.answers import AnswerRow, read_answers, read_marks
 from lti_app.files.errors import MAX_FILE_BYTES, FileError
 from lti_app.files.spreadsheet import (
@@ -41,10 +42,6 @@ ADDED_COLUMNS = (
 _CHUNK = 128
 _SUGGESTIONS = 10
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-
-
-class BadInput(click.ClickException):
-    exit_code = 2
 
 
 @click.command()
@@ -75,13 +72,15 @@ def grade(file: Path, model_folder: Path | None, marks_file: Path | None, out: P
             _check_copy(out, table, [file, marks_file or file])
     header = [*_passed_header(table), *ADDED_COLUMNS]
 
-    from grader import Grader, Model, ModelError
+    from grader import Grader, Model
 
-    try:
+    with _refusing_bad_files():
         grader = Grader(Model.load(model_folder) if model_folder else None)
-        assessments = _assess(grader, answers, marks)
-    except ModelError as error:
-        raise BadInput(str(error)) from None
+    with _needing_encoders():
+        # The grader remembers what it has read, and would otherwise read these in silence.
+        _assess(grader, [(m.question, m.answer) for m in marks], [], "Reading marked answers")
+        pairs = [(item.question, item.answer) for item in answers]
+        assessments = _assess(grader, pairs, marks, "Grading distinct answers")
     rows: list[Sequence[Cell]] = [header]
     for item in answers:
         rows.append([*item.row.cells, *_results(assessments[item.question, item.answer], item)])
@@ -102,7 +101,7 @@ def grade(file: Path, model_folder: Path | None, marks_file: Path | None, out: P
     "--out",
     required=True,
     type=click.Path(file_okay=False, path_type=Path),
-    help="The folder for the model: new, empty, or holding a model to replace.",
+    help="The folder for the model. A model already there is replaced.",
 )
 @click.option("--from-scratch", is_flag=True, help="Start from no other graded data.")
 def train(files: tuple[Path, ...], out: Path, from_scratch: bool) -> None:
@@ -117,7 +116,8 @@ def train(files: tuple[Path, ...], out: Path, from_scratch: bool) -> None:
     import grader
 
     try:
-        model = grader.train(marked, from_scratch=from_scratch, progress=_progress("Training"))
+        with _needing_encoders():
+            model = grader.train(marked, from_scratch=from_scratch, progress=_progress("Training"))
     except ValueError as error:
         raise BadInput(f"{', '.join(map(str, files))}: {error}") from None
     with _refusing_bad_files():
@@ -130,10 +130,20 @@ def train(files: tuple[Path, ...], out: Path, from_scratch: bool) -> None:
 def _refusing_bad_files() -> Iterator[None]:
     try:
         yield
-    except FileError as error:
+    except (FileError, ModelError) as error:
         raise BadInput(str(error)) from None
     except OSError as error:
         raise BadInput(f"{error.filename or 'Cannot write'}: {error.strerror}") from None
+
+
+@contextmanager
+def _needing_encoders() -> Iterator[None]:
+    from grader.prepare import EncoderError
+
+    try:
+        yield
+    except EncoderError as error:
+        raise click.ClickException(str(error)) from None
 
 
 def _read(file: Path) -> bytes:
@@ -217,24 +227,19 @@ def _passed_header(table: Table) -> list[str]:
     return header
 
 
-def _by_question(answers: list[AnswerRow]) -> dict[Question, dict[str, int]]:
-    """Each question's distinct answers, with the first row that gives each."""
-    groups: dict[Question, dict[str, int]] = {}
-    for item in answers:
-        groups.setdefault(item.question, {}).setdefault(item.answer, item.row.number)
-    return groups
-
-
 def _assess(
-    grader: "Grader", answers: list[AnswerRow], marks: list[MarkedAnswer]
+    grader: "Grader", pairs: list[tuple[Question, str]], marks: list[MarkedAnswer], label: str
 ) -> dict[tuple[Question, str], Assessment]:
-    groups = _by_question(answers)
+    if not pairs:
+        return {}
+    groups: dict[Question, list[str]] = {}
+    for question, answer in dict.fromkeys(pairs):
+        groups.setdefault(question, []).append(answer)
     total = sum(map(len, groups.values()))
-    progress = _progress("Grading distinct answers")
+    progress = _progress(label)
     progress(0, total)
     assessments = {}
-    for question, group in groups.items():
-        texts = list(group)
+    for question, texts in groups.items():
         for start in range(0, len(texts), _CHUNK):
             chunk = texts[start : start + _CHUNK]
             for text, assessment in zip(chunk, grader.assess(question, chunk, marks), strict=True):
@@ -270,14 +275,15 @@ def _suggest_rows(
     grader: "Grader", answers: list[AnswerRow], marks: list[MarkedAnswer], file: Path
 ) -> None:
     marked = {(mark.question, mark.answer) for mark in marks}
-    groups = _by_question(answers)
+    groups: dict[Question, dict[str, int]] = {}
+    for item in answers:
+        if item.answer.strip() and (item.question, item.answer) not in marked:
+            groups.setdefault(item.question, {}).setdefault(item.answer, item.row.number)
     progress = _progress("Choosing what to mark next, by question")
     worth: list[tuple[float, int]] = []
     for done, (question, group) in enumerate(groups.items(), 1):
-        texts = [text for text in group if text.strip() and (question, text) not in marked]
-        if texts:
-            values = grader.worth_marking(question, texts, marks)
-            worth += [(-value, group[text]) for text, value in zip(texts, values, strict=True)]
+        values = grader.worth_marking(question, list(group), marks)
+        worth += [(-value, row) for row, value in zip(group.values(), values, strict=True)]
         progress(done, len(groups))
     if worth:
         rows = ", ".join(str(number) for _, number in sorted(worth)[:_SUGGESTIONS])
