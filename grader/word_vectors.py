@@ -87,10 +87,14 @@ def _is_binary(path: Path) -> bool:
         if start.startswith(signature):
             raise ValueError(f"it {problem}")
     first, _, rest = start.partition(b"\n")
-    if _CONTROL_BYTE.search(rest if _HEADER.fullmatch(first) else b""):
-        return True
-    if _CONTROL_BYTE.search(start):
+    if header := _HEADER.fullmatch(first):
+        numbers = rest.partition(b"\n")[0].split()[1:]
+        is_text = len(numbers) == int(header[2]) and all(map(_is_number, numbers))
+        return not is_text and bool(_CONTROL_BYTE.search(rest))
+    if _CONTROL_BYTE.search(first):
         raise ValueError("it is neither text nor word2vec's binary format")
+    if b"\r" in first.strip():
+        raise ValueError("its lines end in carriage returns alone. Save it with line feeds")
     return False
 
 

@@ -27,12 +27,14 @@ READABLE = {
     "windows.txt": b"\xef\xbb\xbf" + GLOVE.replace(b"\n", b"\r\n\r\n"),
     "tabs.tsv": WORD2VEC.replace(b" ", b"\t"),
     "phrases.txt": GLOVE + b". . . 1 1 1\nan unknown 1 1 1\n",
+    "control-character.txt": b"4 3\n" + GLOVE + b"\x08 1 1 1\n",
     "repeated.txt": GLOVE + b"salt 1 1 1\nSalt 1 1 1\n",
 }
 REFUSED = {
     "is a pickle": pickle.dumps({"salt": [3, 4, 0]}),
     "is UTF-16": GLOVE.decode().encode("utf-16"),
     "line 3 is not UTF-8": GLOVE.decode().encode("latin-1"),
+    "carriage returns alone": GLOVE.replace(b"\n", b"\r"),
     "holds no vectors": b"",
     "promises 2 words, but it holds 3": b"2 3\n" + GLOVE,
     "line 4 is not a word and 3 numbers": GLOVE + b"unknown 1\n",
