@@ -1,0 +1,1 @@
+"""The Shortmark web application and command line."""

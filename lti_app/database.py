@@ -1,0 +1,73 @@
+"""Connections, migrations and the few helpers that must work alike on SQLite and PostgreSQL."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from sqlalchemy import Engine, create_engine, event, select, update
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.orm import Session, sessionmaker
+
+from lti_app.models import Base, Quiz
+from lti_app.queue import create_celery, send_wake_ups
+from lti_app.settings import Settings
+
+Database = sessionmaker[Session]
+Row = TypeVar("Row", bound=Base)
+
+
+def open_database(settings: Settings) -> Database:
+    database = sessionmaker(connect(settings), expire_on_commit=False)
+    event.listen(database, "after_commit", partial(send_wake_ups, create_celery(settings)))
+    return database
+
+
+def connect(settings: Settings) -> Engine:
+    # Parameters are students' answers, and must stay out of logged errors.
+    engine = create_engine(settings.database_url, hide_parameters=True, pool_pre_ping=True)
+    if engine.dialect.name == "sqlite":
+        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        event.listen(engine, "connect", _configure_sqlite)
+    return engine
+
+
+def _configure_sqlite(connection: Any, _record: object) -> None:
+    for pragma in ("busy_timeout=30000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def migrate(settings: Settings) -> None:
+    from alembic import command, config
+
+    # A wheel has the migrations inside this package; a checkout has them beside it.
+    package = Path(__file__).parent
+    folder = next(p for p in (package / "migrations", package.parent / "migrations") if p.is_dir())
+    options = config.Config()
+    options.set_main_option("script_location", str(folder).replace("%", "%%"))
+    options.attributes["settings"] = settings
+    command.upgrade(options, "head")
+
+
+def lock_quiz(session: Session, quiz_id: int) -> None:
+    """Wait for other writers to this quiz, and forget what was read before.
+
+    Every change to a quiz's grades starts here, so the rules need not think about races. An
+    UPDATE takes the lock on both databases, where SELECT FOR UPDATE would not on SQLite.
+    """
+    session.flush()
+    session.connection().execute(update(Quiz).where(Quiz.id == quiz_id).values(title=Quiz.title))
+    session.expire_all()
+
+
+def insert_if_absent(session: Session, model: type[Base], **values: Any) -> None:
+    dialect = sqlite if session.get_bind().dialect.name == "sqlite" else postgresql
+    session.execute(dialect.insert(model).values(**values).on_conflict_do_nothing())
+
+
+def get_or_create(session: Session, model: type[Row], **key: Any) -> Row:
+    """The row with this unique key, even if another process creates it at the same moment."""
+    query = select(model).filter_by(**key)
+    if row := session.scalar(query):
+        return row
+    insert_if_absent(session, model, **key)
+    return session.scalars(query).one()

@@ -1,0 +1,23 @@
+"""Refusals that a person can act on. The message is shown to them as it is."""
+
+
+class Refusal(Exception):
+    status = 400
+
+
+class Forbidden(Refusal):
+    status = 403
+
+
+class NotFound(Refusal):
+    status = 404
+
+
+class Conflict(Refusal):
+    """Someone else changed the same thing first."""
+
+    status = 409
+
+
+class TooMany(Refusal):
+    status = 429

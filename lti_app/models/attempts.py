@@ -1,0 +1,242 @@
+"""Students' work, and what the grader and teachers have said of it."""
+
+from datetime import datetime
+from typing import TypedDict
+
+from sqlalchemy import JSON, CheckConstraint, ForeignKey, Index, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from grader.types import UNJUDGED_REASONS, Label
+from lti_app.clock import now
+from lti_app.models.base import Base, Terms
+from lti_app.models.courses import Person
+from lti_app.models.quizzes import Question, Quiz, Scoring, Wording
+
+
+class StoredFinding(TypedDict):
+    idea: str
+    verdict: str
+    spans: list[list[int]]
+
+
+class Participant(Base):
+    """One student in one quiz."""
+
+    __tablename__ = "participants"
+    __table_args__ = (UniqueConstraint("quiz_id", "student_id"),)
+
+    quiz_id: Mapped[int] = mapped_column(ForeignKey("quizzes.id"))
+    student_id: Mapped[int] = mapped_column(ForeignKey("people.id"), index=True)
+    # What the LMS said at this student's latest launch.
+    lms_terms: Mapped[Terms] = mapped_column(default=Terms())
+    lms_attempts_used: Mapped[int] = mapped_column(default=0)
+    extension: Mapped[Terms] = mapped_column(default=Terms())
+    # A teacher gave a zero for never submitting.
+    zeroed: Mapped[bool] = mapped_column(default=False)
+
+    quiz: Mapped[Quiz] = relationship()
+    student: Mapped[Person] = relationship()
+    attempts: Mapped[list["Attempt"]] = relationship(
+        back_populates="participant", order_by="Attempt.number"
+    )
+
+    @property
+    def course_id(self) -> int:
+        return self.quiz.course_id
+
+
+class Attempt(Base):
+    __tablename__ = "attempts"
+    __table_args__ = (
+        UniqueConstraint("participant_id", "number"),
+        UniqueConstraint("participant_id", "submission_key"),
+    )
+
+    participant_id: Mapped[int] = mapped_column(ForeignKey("participants.id"))
+    number: Mapped[int]
+    # Sent with the answers, so that sending them twice makes one attempt.
+    submission_key: Mapped[str]
+    submitted_at: Mapped[datetime] = mapped_column(default=now)
+    # When a teacher released it by hand.
+    released_at: Mapped[datetime | None]
+    # When its grade was first shown to the student or sent to the gradebook.
+    seen_at: Mapped[datetime | None]
+
+    participant: Mapped[Participant] = relationship(back_populates="attempts")
+    answers: Mapped[list["Answer"]] = relationship(back_populates="attempt", order_by="Answer.id")
+
+    @property
+    def quiz(self) -> Quiz:
+        return self.participant.quiz
+
+    @property
+    def course_id(self) -> int:
+        return self.participant.course_id
+
+    @property
+    def student_id(self) -> int:
+        return self.participant.student_id
+
+
+class Assessment(Base):
+    """What the grader said of a text. Identical answers share one, and it is never edited."""
+
+    __tablename__ = "assessments"
+
+    wording_id: Mapped[int] = mapped_column(ForeignKey("wordings.id"), index=True)
+    label: Mapped[Label]
+    mark: Mapped[float]
+    expected_mark: Mapped[float]
+    confidence: Mapped[float]
+    reasons: Mapped[list[str]] = mapped_column(JSON)
+    findings: Mapped[list[StoredFinding]] = mapped_column(JSON)
+    feedback: Mapped[str]
+    model_version: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+    wording: Mapped[Wording] = relationship()
+
+    @property
+    def judged(self) -> bool:
+        return UNJUDGED_REASONS.isdisjoint(self.reasons)
+
+
+class Mark(Base):
+    """A teacher's mark on one answer."""
+
+    __tablename__ = "marks"
+    __table_args__ = (CheckConstraint("share >= 0 AND share <= 1", name="share"),)
+
+    answer_id: Mapped[int] = mapped_column(ForeignKey("answers.id"), index=True)
+    share: Mapped[float]
+    comment: Mapped[str] = mapped_column(default="")
+    # "For this student only": it never spreads or trains.
+    personal: Mapped[bool] = mapped_column(default=False)
+    # The mark that this one spread from, to an identical answer or across a group.
+    source_id: Mapped[int | None] = mapped_column(ForeignKey("marks.id"), index=True)
+    marker_id: Mapped[int] = mapped_column(ForeignKey("people.id"))
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    undone_at: Mapped[datetime | None]
+
+    answer: Mapped["Answer"] = relationship(foreign_keys=answer_id)
+    marker: Mapped[Person] = relationship()
+
+    @property
+    def course_id(self) -> int:
+        return self.answer.course_id
+
+
+class Answer(Base):
+    __tablename__ = "answers"
+    __table_args__ = (
+        UniqueConstraint("attempt_id", "question_id"),
+        Index(None, "question_id", "text_hash"),
+    )
+
+    attempt_id: Mapped[int] = mapped_column(ForeignKey("attempts.id"))
+    question_id: Mapped[int] = mapped_column(ForeignKey("questions.id"))
+    # The wording that the student saw.
+    wording_id: Mapped[int] = mapped_column(ForeignKey("wordings.id"))
+    text: Mapped[str]
+    # Equal for identical answers.
+    text_hash: Mapped[str]
+
+    # The applied assessment, and the newest, which may wait for a confirmed regrade.
+    assessment_id: Mapped[int | None] = mapped_column(ForeignKey("assessments.id"))
+    latest_id: Mapped[int | None] = mapped_column(ForeignKey("assessments.id"))
+    # The teacher's mark in force.
+    mark_id: Mapped[int | None] = mapped_column(ForeignKey("marks.id", use_alter=True))
+
+    # When a worker may next take the answer; None once it is assessed.
+    grading_due_at: Mapped[datetime | None] = mapped_column(index=True)
+    grading_tries: Mapped[int] = mapped_column(default=0)
+    # Nobody is waiting at a screen for it, so live answers go first.
+    in_background: Mapped[bool] = mapped_column(default=False)
+
+    # From the grader: how much a mark here would teach it, and which answers are alike.
+    worth: Mapped[float] = mapped_column(default=0.0)
+    group: Mapped[int | None]
+
+    attempt: Mapped[Attempt] = relationship(back_populates="answers")
+    question: Mapped[Question] = relationship()
+    wording: Mapped[Wording] = relationship()
+    assessment: Mapped[Assessment | None] = relationship(foreign_keys=assessment_id, lazy="joined")
+    latest: Mapped[Assessment | None] = relationship(foreign_keys=latest_id, lazy="joined")
+    mark: Mapped[Mark | None] = relationship(foreign_keys=mark_id, post_update=True, lazy="joined")
+
+    @property
+    def grade(self) -> float | None:
+        """The share of the points that counts, or None while nobody has judged the answer."""
+        if self.mark:
+            return self.mark.share
+        if self.assessment and self.assessment.judged:
+            return self.assessment.mark
+        return None
+
+    @property
+    def flagged(self) -> bool:
+        """Whether the answer still needs a person."""
+        if self.mark or not self.latest or self.question.scoring is not Scoring.COUNTED:
+            return False
+        return bool(self.latest.reasons)
+
+    @property
+    def course_id(self) -> int:
+        return self.question.course_id
+
+    @property
+    def student_id(self) -> int:
+        return self.attempt.student_id
+
+
+class Appeal(Base):
+    """A student's request that a person look at an answer again."""
+
+    __tablename__ = "appeals"
+
+    answer_id: Mapped[int] = mapped_column(ForeignKey("answers.id"), index=True)
+    message: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    reply: Mapped[str] = mapped_column(default="")
+    replier_id: Mapped[int | None] = mapped_column(ForeignKey("people.id"))
+    replied_at: Mapped[datetime | None]
+
+    answer: Mapped[Answer] = relationship()
+    replier: Mapped[Person | None] = relationship()
+
+    @property
+    def course_id(self) -> int:
+        return self.answer.course_id
+
+    @property
+    def student_id(self) -> int:
+        return self.answer.student_id
+
+
+class Event(Base):
+    """One line in the history of a student's grade."""
+
+    __tablename__ = "events"
+
+    participant_id: Mapped[int] = mapped_column(ForeignKey("participants.id"), index=True)
+    answer_id: Mapped[int | None] = mapped_column(ForeignKey("answers.id"))
+    # None when Shortmark acted by itself.
+    actor_id: Mapped[int | None] = mapped_column(ForeignKey("people.id"))
+    description: Mapped[str]
+    # The answer's grade afterwards.
+    share: Mapped[float | None]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+    answer: Mapped[Answer | None] = relationship()
+    actor: Mapped[Person | None] = relationship()
+
+
+class CachedFeatures(Base):
+    """The grader's costly reading of one answer, shared by all workers."""
+
+    __tablename__ = "cached_features"
+    __table_args__ = (UniqueConstraint("question_id", "key"),)
+
+    question_id: Mapped[int] = mapped_column(ForeignKey("questions.id", ondelete="CASCADE"))
+    key: Mapped[str]
+    value: Mapped[bytes]

@@ -1,0 +1,152 @@
+"""Quizzes and their questions."""
+
+import secrets
+from datetime import datetime
+from enum import StrEnum
+from typing import TypedDict
+
+from sqlalchemy import JSON, CheckConstraint, ForeignKey, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from grader import types
+from lti_app.clock import now
+from lti_app.models.base import Base, Terms
+from lti_app.models.courses import Course
+from lti_app.models.platforms import Platform
+
+
+class ReleasePolicy(StrEnum):
+    AT_ONCE = "at_once"
+    WHEN_SURE = "when_sure"
+    AFTER_REVIEW = "after_review"
+
+
+class CountingPolicy(StrEnum):
+    BEST = "best"
+    LAST = "last"
+    FIRST = "first"
+
+
+class RevealPolicy(StrEnum):
+    """When students see references and the ideas that they missed."""
+
+    AFTER_CLOSE = "after_close"
+    WITH_FEEDBACK = "with_feedback"
+    NEVER = "never"
+
+
+class Scoring(StrEnum):
+    """How a question enters the total."""
+
+    COUNTED = "counted"
+    DROPPED = "dropped"
+    CREDITED = "credited"
+
+
+class StoredIdea(TypedDict):
+    text: str
+    share: float
+    hint: str
+
+
+class StoredWrongAnswer(TypedDict):
+    text: str
+    feedback: str
+
+
+class Quiz(Base):
+    __tablename__ = "quizzes"
+    __table_args__ = (UniqueConstraint("course_id", "link_id"),)
+
+    course_id: Mapped[int] = mapped_column(ForeignKey("courses.id"))
+    # Names the quiz in an LMS link.
+    key: Mapped[str] = mapped_column(unique=True, default=lambda: secrets.token_hex(16))
+    title: Mapped[str]
+    terms: Mapped[Terms] = mapped_column(default=Terms(attempts=1))
+    release: Mapped[ReleasePolicy] = mapped_column(default=ReleasePolicy.AT_ONCE)
+    counting: Mapped[CountingPolicy] = mapped_column(default=CountingPolicy.BEST)
+    reveal: Mapped[RevealPolicy] = mapped_column(default=RevealPolicy.AFTER_CLOSE)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    finalised_at: Mapped[datetime | None]
+
+    copied_from_id: Mapped[int | None] = mapped_column(
+        ForeignKey("quizzes.id", ondelete="SET NULL")
+    )
+    # A copy made for a copied activity stays closed until a teacher confirms it.
+    awaits_confirmation: Mapped[bool] = mapped_column(default=False)
+
+    # The one LMS activity that opens this quiz. A copied activity still carries the original's key.
+    link_id: Mapped[str | None]
+    link_key: Mapped[str | None] = mapped_column(index=True)
+    # What the LMS told a teacher of the activity's dates.
+    lms_terms: Mapped[Terms] = mapped_column(default=Terms())
+
+    platform_id: Mapped[int | None] = mapped_column(ForeignKey("platforms.id"))
+    line_item_url: Mapped[str | None]
+    # Whether to create a gradebook column, where no activity brings one.
+    creates_line_item: Mapped[bool] = mapped_column(default=False)
+
+    course: Mapped[Course] = relationship()
+    platform: Mapped[Platform | None] = relationship()
+    questions: Mapped[list["Question"]] = relationship(
+        back_populates="quiz", order_by="Question.position", cascade="all, delete-orphan"
+    )
+
+    @property
+    def points(self) -> float:
+        return sum(q.points for q in self.questions if q.scoring is not Scoring.DROPPED)
+
+
+class Question(Base):
+    __tablename__ = "questions"
+    __table_args__ = (CheckConstraint("points > 0", name="points"),)
+
+    quiz_id: Mapped[int] = mapped_column(ForeignKey("quizzes.id"), index=True)
+    position: Mapped[int]
+    points: Mapped[float]
+    scoring: Mapped[Scoring] = mapped_column(default=Scoring.COUNTED)
+
+    # Goes up with each mark and edit, so that a worker can tell that its results are stale.
+    revision: Mapped[int] = mapped_column(default=0)
+    learning_due_at: Mapped[datetime | None] = mapped_column(index=True)
+
+    quiz: Mapped[Quiz] = relationship(back_populates="questions")
+    wordings: Mapped[list["Wording"]] = relationship(
+        order_by="Wording.id", cascade="all, delete-orphan"
+    )
+
+    @property
+    def wording(self) -> "Wording":
+        return self.wordings[-1]
+
+    @property
+    def course_id(self) -> int:
+        return self.quiz.course_id
+
+
+class Wording(Base):
+    """A question as it stood at one time. An edit adds a wording and changes none."""
+
+    __tablename__ = "wordings"
+
+    question_id: Mapped[int] = mapped_column(ForeignKey("questions.id"), index=True)
+    prompt: Mapped[str]
+    references: Mapped[list[str]] = mapped_column(JSON)
+    ideas: Mapped[list[StoredIdea]] = mapped_column(JSON, default=list)
+    wrong_answers: Mapped[list[StoredWrongAnswer]] = mapped_column(JSON, default=list)
+    hint: Mapped[str] = mapped_column(default="")
+    step: Mapped[float | None]
+    strictness: Mapped[float] = mapped_column(default=0.0)
+    passage: Mapped[str] = mapped_column(default="")
+    shows_passage: Mapped[bool] = mapped_column(default=False)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+    def for_grader(self) -> types.Question:
+        return types.Question(
+            prompt=self.prompt,
+            references=tuple(self.references),
+            ideas=tuple(types.Idea(idea["text"], idea["share"]) for idea in self.ideas),
+            wrong_answers=tuple(types.WrongAnswer(**wrong) for wrong in self.wrong_answers),
+            step=self.step,
+            strictness=self.strictness,
+        )
