@@ -1,0 +1,1 @@
+"""Gets scores into the gradebook."""

@@ -1,0 +1,208 @@
+"""Sends one score. Safe to run twice, or to kill at any point."""
+
+import logging
+from contextlib import closing
+from datetime import timedelta
+
+from sqlalchemy import or_, select, update
+from sqlalchemy.orm import Session
+
+from lti_app.clock import now
+from lti_app.database import Database, lock_quiz
+from lti_app.grades.history import record
+from lti_app.lti import names
+from lti_app.lti.deep_linking import line_item_for
+from lti_app.lti.failures import Handling, LmsFailure
+from lti_app.lti.scores import may_ignore_scores, score_for
+from lti_app.lti.services import Result, Services
+from lti_app.models import Course, Delivery, DeliveryState, Institution, Participant, Quiz
+from lti_app.settings import Settings
+
+log = logging.getLogger(__name__)
+
+# Renewed before the score is posted, and longer than a post and its token requests can take.
+LEASE = timedelta(seconds=90)
+# Moodle dates scores in whole seconds, and refuses two in the same one.
+GAP_BETWEEN_SCORES = timedelta(seconds=1.1)
+LONGEST_WAIT = timedelta(minutes=10)
+BRIEF_TRIES = 6
+RATE_LIMIT_REST = timedelta(seconds=3)
+
+NO_COLUMN = "This quiz has no column in the gradebook."
+OVERRIDDEN = (
+    "Moodle took the score but shows another. In its gradebook, untick “Overridden” for this "
+    "grade and check the column's multiplier and offset, then send it again."
+)
+
+
+def deliver_next(database: Database, settings: Settings) -> bool:
+    """Make one delivery that is due. Returns whether there was one."""
+    with database() as session:
+        delivery = _claim(session)
+        session.commit()
+        if delivery is None:
+            return False
+        _Sending(session, settings, delivery).run()
+    return True
+
+
+def _claim(session: Session) -> Delivery | None:
+    is_due = (
+        (Delivery.state == DeliveryState.WAITING)
+        & (Delivery.due_at <= now())
+        & (Delivery.leased_until <= now())
+    )
+    candidates = session.scalars(
+        select(Delivery.id)
+        .join(Delivery.participant)
+        .join(Participant.quiz)
+        .join(Quiz.course)
+        .join(Course.institution)
+        .where(is_due)
+        .where(or_(Institution.throttled_until.is_(None), Institution.throttled_until <= now()))
+        .order_by(Delivery.due_at)
+        .limit(20)
+    ).all()
+    for delivery_id in candidates:
+        if delivery := session.scalar(
+            update(Delivery)
+            .where(Delivery.id == delivery_id, is_due)
+            .values(leased_until=now() + LEASE)
+            .returning(Delivery)
+        ):
+            return delivery
+    return None
+
+
+class _Superseded(Exception):
+    """What is owed changed while we were talking to the LMS."""
+
+
+class _Sending:
+    """One try at a delivery. No lock is held while the LMS is being waited for."""
+
+    def __init__(self, session: Session, settings: Settings, delivery: Delivery) -> None:
+        self.session = session
+        self.settings = settings
+        self.delivery = delivery
+        self.quiz = delivery.participant.quiz
+        self.revision = delivery.revision
+        self.lease = delivery.leased_until
+
+    def run(self) -> None:
+        course = self.quiz.course
+        platform = self.quiz.platform or course.platform
+        assert platform, "every launch names its platform"
+        try:
+            with closing(Services(self.session, platform, course.institution.product)) as services:
+                self._send(services)
+        except _Superseded:
+            pass
+        except LmsFailure as failure:
+            log.warning("Delivery %d: %s", self.delivery.id, failure)
+            self._note_failure(failure)
+        # Each path ends holding the quiz's lock.
+        if self.delivery.leased_until == self.lease:
+            self.delivery.leased_until = now() + GAP_BETWEEN_SCORES
+        self.session.commit()
+
+    def _send(self, services: Services) -> None:
+        course = self.quiz.course
+        if names.SCORE_SCOPE not in course.scopes:
+            raise LmsFailure(Handling.HOLD, "The LMS does not let Shortmark send grades.")
+        url = self.quiz.line_item_url or self._create_line_item(services)
+        user_id = self.delivery.participant.student.lms_id
+        can_read = names.RESULT_SCOPE in course.scopes
+        found = services.read_result(url, user_id) if can_read else Result()
+
+        if not self._lock():
+            raise _Superseded
+        share = self.delivery.share
+        if can_read and not any(map(found.shows, [share, *self.delivery.expected_shares])):
+            self._pause(found)
+            return
+
+        self._post(services, url, found)
+        if can_read and may_ignore_scores(course.institution.product):
+            self.session.commit()
+            if not services.read_result(url, user_id).shows(share):
+                self._lock()
+                self.delivery.expected_shares = [share, found.share]
+                raise LmsFailure(Handling.HOLD, OVERRIDDEN)
+        if self._lock():
+            self.delivery.state = DeliveryState.SENT
+            self.delivery.cause = ""
+        if services.connector.is_near_rate_limit:
+            course.institution.throttled_until = now() + RATE_LIMIT_REST
+
+    def _post(self, services: Services, url: str, found: Result) -> None:
+        delivery, attempt = self.delivery, self.delivery.attempt
+        is_new = attempt is not None and attempt.id not in delivery.sent_attempt_ids
+        score = score_for(self.settings, delivery, found, is_new=is_new)
+        share, expected_before = delivery.share, delivery.expected_shares
+        # Noted first: if the reply is lost, the next try must know this score for our own.
+        delivery.expected_shares = list({*expected_before, share})
+        delivery.leased_until = self.lease = now() + LEASE
+        if attempt:
+            attempt.seen_at = attempt.seen_at or now()
+        self.session.commit()
+
+        try:
+            services.post_score(url, score)
+        except LmsFailure as failure:
+            self._lock()
+            if not failure.may_have_arrived:
+                delivery.expected_shares = expected_before
+            if failure.handling is Handling.RESEND_AS_REGRADE and attempt:
+                delivery.sent_attempt_ids = [*delivery.sent_attempt_ids, attempt.id]
+            raise
+
+        self._lock()
+        if self.quiz.line_item_url == url:
+            delivery.expected_shares = [share]
+        if attempt and is_new:
+            delivery.sent_attempt_ids = [*delivery.sent_attempt_ids, attempt.id]
+        delivery.sent_at = now()
+        sent = f"Sent {score.earned:g} of {score.possible:g} to the gradebook"
+        record(self.session, delivery.participant, sent)
+
+    def _create_line_item(self, services: Services) -> str:
+        course = self.quiz.course
+        if not self.quiz.creates_line_item:
+            raise LmsFailure(Handling.HOLD, NO_COLUMN)
+        if not course.line_items_url or names.LINE_ITEM_SCOPE not in course.scopes:
+            raise LmsFailure(Handling.HOLD, "The LMS does not let Shortmark add a column.")
+        # The one call made under the lock: two workers must not each create a column.
+        self._lock()
+        url = self.quiz.line_item_url = self.quiz.line_item_url or (
+            services.find_or_create_line_item(course.line_items_url, line_item_for(self.quiz))
+        )
+        self.session.commit()
+        return url
+
+    def _lock(self) -> bool:
+        """Take the quiz's lock, and say whether this is still the delivery to make."""
+        lock_quiz(self.session, self.quiz.id)
+        return (self.delivery.revision, self.delivery.leased_until) == (self.revision, self.lease)
+
+    def _pause(self, found: Result) -> None:
+        self.delivery.state = DeliveryState.PAUSED
+        self.delivery.found_share = found.share
+        change = "cleared this grade" if found.share is None else "entered another grade"
+        self.delivery.cause = f"Someone has {change} in the gradebook."
+        record(self.session, self.delivery.participant, f"Paused: {self.delivery.cause}")
+
+    def _note_failure(self, failure: LmsFailure) -> None:
+        if not self._lock():
+            return
+        delivery, handling = self.delivery, failure.handling
+        delivery.tries += 1
+        delivery.cause = str(failure)
+        delivery.due_at = now() + min(timedelta(seconds=2 ** min(delivery.tries, 20)), LONGEST_WAIT)
+        is_brief = handling in {Handling.RETRY_BRIEFLY, Handling.RESEND_AS_REGRADE}
+        if handling is Handling.GIVE_UP:
+            delivery.state = DeliveryState.FAILED
+        elif handling is Handling.HOLD or (is_brief and delivery.tries >= BRIEF_TRIES):
+            delivery.state = DeliveryState.HELD
+        elif handling is Handling.BACK_OFF:
+            self.quiz.course.institution.throttled_until = delivery.due_at

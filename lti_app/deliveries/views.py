@@ -1,0 +1,68 @@
+from flask import redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from lti_app.deliveries import operations
+from lti_app.deliveries.owing import deliveries_of
+from lti_app.lti import names
+from lti_app.models import Delivery, DeliveryState, Quiz
+from lti_app.roles import Permission
+from lti_app.web import context
+from lti_app.web.access import allow, launch_blueprint
+from lti_app.web.filters import counted
+
+blueprint = launch_blueprint("deliveries")
+
+
+@blueprint.get("/quizzes/<row:quiz>/gradebook")
+@allow(Permission.MARK)
+def index(quiz: Quiz) -> str:
+    by_state: dict[str, list[Delivery]] = {state.value: [] for state in DeliveryState}
+    for delivery in deliveries_of(context.session(), quiz, *DeliveryState):
+        by_state[delivery.state].append(delivery)
+    return render_template(
+        "deliveries/index.html",
+        quiz=quiz,
+        can_read=names.RESULT_SCOPE in quiz.course.scopes,
+        **by_state,
+    )
+
+
+@blueprint.post("/quizzes/<row:quiz>/gradebook/resend")
+@allow(Permission.MANAGE)
+def resend_all(quiz: Quiz) -> ResponseReturnValue:
+    count = operations.resend(context.session(), context.actor(), quiz)
+    return _done(quiz, f"Sending {counted(count, 'score')} again.")
+
+
+@blueprint.post("/quizzes/<row:quiz>/gradebook/column")
+@allow(Permission.MANAGE)
+def add_column(quiz: Quiz) -> ResponseReturnValue:
+    operations.add_column(context.session(), context.actor(), quiz)
+    return _done(quiz, "The column will be added with the first score.")
+
+
+@blueprint.post("/deliveries/<row:delivery>/resend")
+@allow(Permission.MANAGE)
+def resend(delivery: Delivery) -> ResponseReturnValue:
+    quiz = delivery.participant.quiz
+    operations.resend(context.session(), context.actor(), quiz, only=delivery)
+    return _done(quiz, "Sending the score again.")
+
+
+@blueprint.post("/deliveries/<row:delivery>/keep")
+@allow(Permission.MANAGE)
+def keep(delivery: Delivery) -> ResponseReturnValue:
+    operations.keep_lms_score(context.session(), context.actor(), delivery)
+    return _done(delivery.participant.quiz, "The gradebook keeps its grade.")
+
+
+@blueprint.post("/deliveries/<row:delivery>/replace")
+@allow(Permission.MANAGE)
+def replace(delivery: Delivery) -> ResponseReturnValue:
+    operations.replace_lms_score(context.session(), context.actor(), delivery)
+    return _done(delivery.participant.quiz, "Shortmark's score is on its way.")
+
+
+def _done(quiz: Quiz, notice: str) -> ResponseReturnValue:
+    context.notify(notice)
+    return redirect(url_for(".index", quiz=quiz), 303)

@@ -1,0 +1,1 @@
+"""The rules that turn assessments and marks into grades."""

@@ -1,0 +1,18 @@
+from sqlalchemy.orm import Session
+
+from lti_app.actor import Actor
+from lti_app.models import Answer, Event, Participant
+
+
+def record(
+    session: Session, subject: Participant | Answer, description: str, actor: Actor | None = None
+) -> None:
+    """Add a line to a grade's history. Call it after the change, so it notes the new grade."""
+    event = Event(description=description, actor_id=actor.person.id if actor else None)
+    if isinstance(subject, Answer):
+        event.participant_id = subject.attempt.participant_id
+        event.answer = subject
+        event.share = subject.grade
+    else:
+        event.participant_id = subject.id
+    session.add(event)

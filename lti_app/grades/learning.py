@@ -1,0 +1,123 @@
+"""After a mark or an edit, assesses a question's answers again, and ranks and groups them."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session, selectinload
+
+from grader import types
+from lti_app.clock import now
+from lti_app.database import Database, lock_quiz
+from lti_app.deliveries.owing import settle_answers
+from lti_app.grades.assessments import offer, says_the_same, to_row
+from lti_app.grades.graders import MAX_TRIES, QuestionGrader
+from lti_app.models import Answer, Assessment, Attempt, Question
+from lti_app.queue import Queue, wake
+
+LEASE = timedelta(minutes=5)
+# Results are stored a few at a time, so that students submitting meanwhile hardly wait.
+STORE_AT_ONCE = 100
+# New answers are ranked and grouped many at a time, not once each.
+RANKING_DELAY = timedelta(seconds=10)
+
+
+def request_learning(session: Session, question: Question) -> None:
+    """Call after a mark or an edit, holding the quiz's lock."""
+    question.revision += 1
+    question.learning_due_at = now()
+    wake(session, Queue.TRAINING)
+
+
+def request_ranking(question: Question) -> None:
+    """Call after new answers are assessed, holding the quiz's lock."""
+    due_at = now() + RANKING_DELAY
+    question.learning_due_at = min(question.learning_due_at or due_at, due_at)
+
+
+def learn_next(database: Database) -> bool:
+    """Bring one question's assessments up to date. Returns whether any was due."""
+    with database() as session:
+        question = _claim(session)
+        session.commit()
+        if question is None:
+            return False
+
+        revision, lease = question.revision, question.learning_due_at
+        grader = QuestionGrader(session, question)
+        answers = session.scalars(
+            select(Answer).where(Answer.question_id == question.id, Answer.latest_id.is_not(None))
+        ).all()
+        # An answer that crashed its workers would crash this one too.
+        texts = list({a.text: None for a in answers if a.grading_tries <= MAX_TRIES})
+        results = dict(zip(texts, grader.assess(texts), strict=True))
+        ranks = _ranks(grader, answers, texts)
+        stale = [
+            answer.id
+            for answer in answers
+            if (result := results.get(answer.text))
+            and types.Reason.ERROR not in result.reasons
+            and not says_the_same(answer.latest, result, grader.wording_id)
+            # The grader repeats a teacher's mark, which would hide what it had thought itself.
+            and (answer.mark is None or answer.mark.personal)
+        ]
+
+        lock_quiz(session, question.quiz_id)
+        grader.cache.save()
+        if ranks:
+            session.execute(update(Answer), ranks)
+        session.commit()
+
+        rows: dict[str, Assessment] = {}
+        for start in range(0, len(stale), STORE_AT_ONCE):
+            lock_quiz(session, question.quiz_id)
+            if question.revision != revision:
+                break  # A newer mark or edit has made these results stale.
+            applied = []
+            for answer in _load(session, stale[start : start + STORE_AT_ONCE]):
+                if answer.text not in rows:
+                    rows[answer.text] = to_row(results[answer.text], grader.wording_id)
+                    session.add(rows[answer.text])
+                if offer(session, answer, rows[answer.text]):
+                    applied.append(answer)
+            settle_answers(session, applied)
+            session.commit()
+
+        lock_quiz(session, question.quiz_id)
+        if question.learning_due_at == lease:
+            question.learning_due_at = None
+        session.commit()
+    return True
+
+
+def _claim(session: Session) -> Question | None:
+    is_due = Question.learning_due_at <= now()
+    first = select(Question.id).where(is_due).order_by(Question.learning_due_at).limit(1)
+    if (question_id := session.scalar(first)) is None:
+        return None
+    return session.scalar(
+        update(Question)
+        .where(Question.id == question_id, is_due)
+        .values(learning_due_at=now() + LEASE)
+        .returning(Question)
+    )
+
+
+def _ranks(
+    grader: QuestionGrader, answers: Sequence[Answer], texts: list[str]
+) -> list[dict[str, float]]:
+    """The changes to answers' worth and group, as rows for a bulk update."""
+    worth_and_group = zip(grader.worth_marking(texts), grader.group(texts), strict=True)
+    by_text = dict(zip(texts, worth_and_group, strict=True))
+    return [
+        {"id": answer.id, "worth": rank[0], "group": rank[1]}
+        for answer in answers
+        if (rank := by_text.get(answer.text)) and rank != (answer.worth, answer.group)
+    ]
+
+
+def _load(session: Session, answer_ids: list[int]) -> Sequence[Answer]:
+    whole_attempt = selectinload(Answer.attempt).selectinload(Attempt.answers)
+    return session.scalars(
+        select(Answer).where(Answer.id.in_(answer_ids)).options(whole_attempt)
+    ).all()

@@ -1,0 +1,160 @@
+"""Teachers' marks: giving, spreading and undoing them."""
+
+from collections.abc import Mapping, Sequence
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from grader.types import MAX_TEXT_LENGTH
+from lti_app.actor import Actor
+from lti_app.clock import now
+from lti_app.database import lock_quiz
+from lti_app.deliveries.owing import settle_answers
+from lti_app.errors import Conflict, Forbidden, Refusal
+from lti_app.grades.history import record
+from lti_app.grades.learning import request_learning
+from lti_app.models import Answer, Mark
+from lti_app.roles import Permission
+
+
+def give_mark(
+    session: Session,
+    actor: Actor,
+    answers: Sequence[Answer],
+    share: float,
+    *,
+    seen_marks: Mapping[int, int | None],
+    comment: str = "",
+    personal: bool = False,
+) -> Mark:
+    """Mark answers to one question, and those identical to them. The first is the example.
+
+    `seen_marks` has, by answer id, the mark that the marker was looking at, so that nobody
+    replaces a colleague's mark unawares.
+    """
+    actor.require(Permission.MARK)
+    if not 0 <= share <= 1:
+        raise Refusal("A mark must lie between nothing and the question's points.")
+    if len(comment) > MAX_TEXT_LENGTH:
+        raise Refusal(f"A comment can have at most {MAX_TEXT_LENGTH:,} characters.")
+    question = answers[0].question
+    if any(answer.question_id != question.id for answer in answers):
+        raise Refusal("Answers marked together must be to one question.")
+    lock_quiz(session, question.quiz_id)
+
+    others = [] if personal else _identical(session, answers)
+    for answer in answers:
+        _check_replaceable(actor, answer, seen_marks.get(answer.id))
+    spread = [answer for answer in others if _may_spread_to(actor, answer)]
+
+    source: Mark | None = None
+    for answer in [*answers, *spread]:
+        mark = Mark(
+            share=share,
+            comment=comment,
+            personal=personal,
+            marker_id=actor.person.id,
+            source_id=source.id if source else None,
+        )
+        _put(session, answer, mark)
+        source = source or mark
+        record(session, answer, _describe(mark, as_identical=answer in others), actor)
+
+    assert source
+    request_learning(session, question)
+    settle_answers(session, [*answers, *spread])
+    return source
+
+
+def undo_mark(session: Session, actor: Actor, mark: Mark) -> None:
+    """Take back a mark wherever it spread. Each answer returns to what it had before."""
+    actor.require(Permission.MARK)
+    question = mark.answer.question
+    lock_quiz(session, question.quiz_id)
+    if not _may_replace(actor, mark):
+        raise Forbidden("Only a teacher can undo someone else's mark.")
+
+    source_id = mark.source_id or mark.id
+    given_together = (Mark.id == source_id) | (Mark.source_id == source_id)
+    changed = []
+    for undone in session.scalars(select(Mark).where(given_together, Mark.undone_at.is_(None))):
+        undone.undone_at = now()
+        if undone.answer.mark_id == undone.id:
+            changed.append(undone.answer)
+    for answer in changed:
+        answer.mark = session.scalar(
+            select(Mark).filter_by(answer_id=answer.id, undone_at=None).order_by(Mark.id.desc())
+        )
+    for answer in changed:
+        record(session, answer, "Mark undone", actor)
+        if not answer.mark:
+            inherit_mark(session, answer)
+    request_learning(session, question)
+    settle_answers(session, changed)
+
+
+def inherit_mark(session: Session, answer: Answer) -> None:
+    """Give an unmarked answer the mark that a teacher gave to an identical one."""
+    given = session.scalar(
+        select(Mark)
+        .join(Mark.answer)
+        .where(Answer.question_id == answer.question_id, Answer.text_hash == answer.text_hash)
+        .where(~Mark.personal, Mark.undone_at.is_(None))
+        .order_by(Mark.id.desc())
+        .limit(1)
+    )
+    if given:
+        mark = Mark(
+            share=given.share,
+            comment=given.comment,
+            marker_id=given.marker_id,
+            source_id=given.source_id or given.id,
+        )
+        _put(session, answer, mark)
+        record(session, answer, f"Given {given.marker.display_name}'s mark for an identical answer")
+
+
+def _put(session: Session, answer: Answer, mark: Mark) -> None:
+    mark.answer_id = answer.id
+    session.add(mark)
+    answer.mark = mark
+    session.flush()
+
+
+def _identical(session: Session, answers: Sequence[Answer]) -> set[Answer]:
+    query = select(Answer).where(
+        Answer.question_id == answers[0].question_id,
+        Answer.text_hash.in_({answer.text_hash for answer in answers}),
+    )
+    return set(session.scalars(query)) - set(answers)
+
+
+def _check_replaceable(actor: Actor, answer: Answer, seen_mark_id: int | None) -> None:
+    mark = answer.mark
+    if mark is None or mark.marker_id == actor.person.id:
+        return
+    if mark.id != seen_mark_id:
+        raise Conflict(
+            f"{mark.marker.display_name} marked this answer while you were looking at it. "
+            "Their mark stands, and yours was not saved."
+        )
+    if not _may_replace(actor, mark):
+        raise Forbidden(f"Only a teacher can replace {mark.marker.display_name}'s mark.")
+
+
+def _may_replace(actor: Actor, mark: Mark) -> bool:
+    return mark.marker_id == actor.person.id or actor.may(Permission.MANAGE)
+
+
+def _may_spread_to(actor: Actor, answer: Answer) -> bool:
+    return answer.mark is None or (not answer.mark.personal and _may_replace(actor, answer.mark))
+
+
+def _describe(mark: Mark, *, as_identical: bool) -> str:
+    if as_identical:
+        how = "Marked with an identical answer"
+    elif mark.personal:
+        how = "Marked for this student only"
+    else:
+        how = "Marked with a group of like answers" if mark.source_id else "Marked"
+    return f"{how}: {mark.comment}" if mark.comment else how

@@ -1,0 +1,72 @@
+"""What an attempt is worth, whether the student may see it, and which attempt counts."""
+
+from dataclasses import dataclass
+
+from lti_app.models import Attempt, CountingPolicy, Participant, ReleasePolicy, Scoring
+
+
+@dataclass(frozen=True)
+class Total:
+    earned: float
+    possible: float
+
+    @property
+    def share(self) -> float:
+        return self.earned / self.possible if self.possible else 0.0
+
+
+def total_of(attempt: Attempt) -> Total | None:
+    """The total over the questions that the student was asked; None while one has no grade."""
+    earned = possible = 0.0
+    for answer in attempt.answers:
+        question = answer.question
+        if question.scoring is Scoring.DROPPED:
+            continue
+        grade = 1.0 if question.scoring is Scoring.CREDITED else answer.grade
+        if grade is None:
+            return None
+        earned += grade * question.points
+        possible += question.points
+    return Total(round(earned, 6), round(possible, 6))
+
+
+def is_held(attempt: Attempt) -> bool:
+    """Whether the release policy keeps the attempt's grades from the student."""
+    if attempt.released_at or attempt.seen_at:
+        return False
+    match attempt.quiz.release:
+        case ReleasePolicy.AT_ONCE:
+            return False
+        case ReleasePolicy.WHEN_SURE:
+            return total_of(attempt) is None or any(answer.flagged for answer in attempt.answers)
+        case ReleasePolicy.AFTER_REVIEW:
+            return True
+
+
+def released_total(attempt: Attempt) -> Total | None:
+    return None if is_held(attempt) else total_of(attempt)
+
+
+def counting_attempt(participant: Participant) -> Attempt | None:
+    """The attempt whose total belongs in the gradebook. It may still be held."""
+    attempts = participant.attempts
+    if not attempts:
+        return None
+    match participant.quiz.counting:
+        case CountingPolicy.FIRST:
+            return attempts[0]
+        case CountingPolicy.LAST:
+            return attempts[-1]
+        case CountingPolicy.BEST:
+            shares = {a: total.share for a in attempts if (total := released_total(a))}
+            # Of equal totals the earliest counts, as it is the least likely to be late.
+            return max(shares, key=shares.__getitem__, default=attempts[-1])
+
+
+def gradebook_total(participant: Participant) -> Total | None:
+    """What the gradebook should show, or None to leave it untouched."""
+    if attempt := counting_attempt(participant):
+        total = released_total(attempt)
+    else:
+        total = Total(0.0, participant.quiz.points) if participant.zeroed else None
+    return total if total and total.possible else None

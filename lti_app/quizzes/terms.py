@@ -1,0 +1,68 @@
+"""When a quiz is open, and to whom."""
+
+from dataclasses import replace
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from lti_app.clock import now
+from lti_app.models import Attempt, Participant, Quiz, RevealPolicy, Terms
+
+
+def terms_for(participant: Participant) -> Terms:
+    """An extension comes first, then what the LMS says, then the quiz's own settings."""
+    return _combine(participant.extension, participant.lms_terms, participant.quiz.terms)
+
+
+def _combine(extension: Terms, lms_terms: Terms, own_terms: Terms) -> Terms:
+    terms = extension.over(lms_terms).over(own_terms)
+    # A due date moved past the lock date would otherwise extend nothing.
+    if terms.due_at and terms.locks_at and terms.locks_at < terms.due_at:
+        return replace(terms, locks_at=terms.due_at)
+    return terms
+
+
+def attempts_left(participant: Participant) -> int | None:
+    """None when there is no limit."""
+    allowed = terms_for(participant).attempts
+    used = max(len(participant.attempts), participant.lms_attempts_used)
+    return None if allowed is None else max(allowed - used, 0)
+
+
+def is_late(attempt: Attempt) -> bool:
+    due_at = terms_for(attempt.participant).due_at
+    return due_at is not None and attempt.submitted_at > due_at
+
+
+def why_closed(participant: Participant) -> str | None:
+    """Why the student cannot submit now, or None if they can."""
+    quiz, terms = participant.quiz, terms_for(participant)
+    if quiz.awaits_confirmation or not quiz.points or (terms.opens_at and now() < terms.opens_at):
+        return "This quiz is not open yet."
+    if quiz.finalised_at or (terms.locks_at and now() > terms.locks_at):
+        return "This quiz has closed."
+    if attempts_left(participant) == 0:
+        return "You have used all your attempts."
+    return None
+
+
+def is_closed_for_everyone(session: Session, quiz: Quiz) -> bool:
+    if quiz.finalised_at:
+        return True
+
+    def has_locked(extension: Terms, lms_terms: Terms) -> bool:
+        locks_at = _combine(extension, lms_terms, quiz.terms).locks_at
+        return locks_at is not None and now() > locks_at
+
+    students = select(Participant.extension, Participant.lms_terms).filter_by(quiz_id=quiz.id)
+    return has_locked(Terms(), quiz.lms_terms) and all(
+        has_locked(extension, lms_terms.over(quiz.lms_terms))
+        for extension, lms_terms in session.execute(students)
+    )
+
+
+def reveals_references(session: Session, quiz: Quiz) -> bool:
+    """Whether students may see references and the ideas that they missed."""
+    if quiz.reveal is RevealPolicy.AFTER_CLOSE:
+        return is_closed_for_everyone(session, quiz)
+    return quiz.reveal is RevealPolicy.WITH_FEEDBACK
