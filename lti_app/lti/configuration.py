@@ -1,0 +1,83 @@
+"""How Shortmark describes itself to an LMS."""
+
+from typing import Any
+from urllib.parse import urlsplit
+
+from lti_app.lti import names
+from lti_app.settings import Settings
+
+NAME = "Shortmark"
+DESCRIPTION = "Quizzes with short free-text answers, marked in seconds."
+
+# The Canvas placements where a link can be graded.
+_CANVAS_PLACEMENTS = [
+    "assignment_selection",
+    "course_assignments_menu",
+    "module_index_menu_modal",
+    "link_selection",
+]
+_FRAME_SIZE = {"selection_width": 1000, "selection_height": 760}
+
+
+def registration_request(settings: Settings, *, is_canvas: bool) -> dict[str, Any]:
+    launch_url = settings.url("/lti/launch")
+    deep_linking: dict[str, Any] = {
+        "type": names.DEEP_LINKING_REQUEST,
+        "target_link_uri": launch_url,
+        "label": NAME,
+    }
+    tool: dict[str, Any] = {
+        "domain": urlsplit(settings.base_url).netloc,
+        "description": DESCRIPTION,
+        "target_link_uri": launch_url,
+        "claims": ["iss", "sub", "name", "given_name", "family_name", "email"],
+        "custom_parameters": names.CUSTOM_PARAMETERS,
+        "messages": [deep_linking],
+    }
+    if is_canvas:
+        deep_linking["placements"] = _CANVAS_PLACEMENTS
+        # Canvas's default would hide every name from the teacher.
+        tool["https://canvas.instructure.com/lti/privacy_level"] = "public"
+    return {
+        "application_type": "web",
+        "response_types": ["id_token"],
+        "grant_types": ["client_credentials", "implicit"],
+        "token_endpoint_auth_method": "private_key_jwt",
+        "client_name": NAME,
+        "initiate_login_uri": settings.url("/lti/login"),
+        "redirect_uris": [launch_url],
+        "jwks_uri": settings.url("/lti/jwks"),
+        "scope": " ".join(names.SCOPES),
+        names.TOOL_CONFIGURATION: tool,
+    }
+
+
+def canvas_configuration(settings: Settings) -> dict[str, Any]:
+    launch_url = settings.url("/lti/launch")
+    placements = [
+        {
+            "placement": placement,
+            "message_type": names.DEEP_LINKING_REQUEST,
+            "target_link_uri": launch_url,
+            "text": NAME,
+            **_FRAME_SIZE,
+        }
+        for placement in _CANVAS_PLACEMENTS
+    ]
+    return {
+        "title": NAME,
+        "description": DESCRIPTION,
+        "oidc_initiation_url": settings.url("/lti/login"),
+        "target_link_uri": launch_url,
+        "public_jwk_url": settings.url("/lti/jwks"),
+        "scopes": names.SCOPES,
+        "custom_fields": names.CUSTOM_PARAMETERS,
+        "extensions": [
+            {
+                "platform": "canvas.instructure.com",
+                "domain": urlsplit(settings.base_url).netloc,
+                "privacy_level": "public",
+                "settings": {"placements": placements},
+            }
+        ],
+    }

@@ -1,0 +1,76 @@
+"""What each refusal from an LMS means, and what to do about it."""
+
+from enum import Enum, auto
+
+import requests
+
+from lti_app.lti.message import MOODLE
+
+
+class Handling(Enum):
+    RETRY = auto()
+    # Retry a few times, then hold.
+    RETRY_BRIEFLY = auto()
+    # Leave the whole institution alone for a while.
+    BACK_OFF = auto()
+    # Send again as a change of score, not as a new submission.
+    RESEND_AS_REGRADE = auto()
+    HOLD = auto()
+    GIVE_UP = auto()
+
+
+class LmsFailure(Exception):
+    """Its message is for the teacher."""
+
+    def __init__(self, handling: Handling, cause: str, *, may_have_arrived: bool = True) -> None:
+        super().__init__(cause)
+        self.handling = handling
+        self.may_have_arrived = may_have_arrived
+
+
+_THROTTLED = "The LMS asked Shortmark to slow down."
+_STALE = "The LMS has a more recently dated grade. If this lasts, a server's clock is wrong."
+_NO_ACCESS = (
+    "The LMS no longer lets Shortmark in. Ask the LMS administrator to check that the tool is "
+    "switched on and may use grades and the roster."
+)
+_NO_COLUMN = "The gradebook column is gone, or belongs to another tool."
+
+# Status, words to find in the reply, handling, cause. The first row that fits is taken.
+# Canvas's error bodies vary in shape, and Moodle explains itself in the reason phrase.
+_REFUSALS = [
+    (429, "", Handling.BACK_OFF, _THROTTLED),
+    (403, "rate limit exceeded", Handling.BACK_OFF, _THROTTLED),
+    (401, "", Handling.HOLD, _NO_ACCESS),
+    (409, "", Handling.RETRY, _STALE),
+    (400, "timestamp", Handling.RETRY, _STALE),
+    (400, "submitted_at", Handling.RETRY, "The LMS's clock is behind Shortmark's."),
+    (408, "", Handling.RETRY, "The LMS did not answer in time."),
+    (422, "unpublished", Handling.HOLD, "The assignment is not published. Publish it in the LMS."),
+    (422, "concluded", Handling.HOLD, "The course has ended in the LMS, which takes no scores."),
+    (422, "not a student", Handling.GIVE_UP, "This person is not a student of the course."),
+    (422, "allowed attempts", Handling.RESEND_AS_REGRADE, "The student has no attempts left."),
+    (412, "", Handling.GIVE_UP, _NO_COLUMN),
+    (403, "", Handling.GIVE_UP, _NO_COLUMN),
+    (404, "", Handling.GIVE_UP, "The activity was deleted, or the course has ended."),
+    (400, "", Handling.GIVE_UP, "The LMS refused the score. This person may not be enrolled."),
+]
+
+
+def failure_from(response: requests.Response, product: str, is_token_request: bool) -> LmsFailure:
+    status = response.status_code
+    if status == 500 and product == MOODLE and not is_token_request:
+        cause = "Moodle could not save the score. The grade may be locked in its gradebook."
+        return LmsFailure(Handling.RETRY_BRIEFLY, cause)
+    if status >= 500 or response.ok:
+        return LmsFailure(Handling.RETRY, f"The LMS is not working (error {status}).")
+
+    words = f"{response.reason} {response.text[:2000]}".lower()
+    handling, cause = next(
+        (row[2:] for row in _REFUSALS if row[0] == status and row[1] in words),
+        (Handling.GIVE_UP, f"The LMS refused the request (error {status})."),
+    )
+    if is_token_request and handling is not Handling.BACK_OFF:
+        # This is also how an LMS says that it could not fetch our keys, which may soon pass.
+        handling, cause = Handling.RETRY_BRIEFLY, _NO_ACCESS
+    return LmsFailure(handling, cause, may_have_arrived=False)

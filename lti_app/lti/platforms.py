@@ -1,0 +1,101 @@
+"""Registering platforms, and linking a new registration to an old one."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import delete, select, update
+from sqlalchemy.orm import Session
+
+from lti_app.errors import Conflict, NotFound, Refusal
+from lti_app.lti.http import check_address
+from lti_app.models import Base, Course, Institution, Membership, Person, Platform
+
+
+def add_platform(
+    session: Session,
+    *,
+    issuer: str,
+    client_id: str,
+    auth_url: str,
+    token_url: str,
+    jwks_url: str,
+    deployment_ids: Sequence[str] = (),
+    any_deployment: bool = False,
+    allow_loopback: bool,
+    may_update: bool = False,
+) -> Platform:
+    if not issuer or not client_id:
+        raise Refusal("A platform needs an issuer and a client id.")
+    for url in (auth_url, token_url, jwks_url):
+        check_address(url, allow_loopback=allow_loopback, resolve=False)
+
+    platform = session.scalar(select(Platform).filter_by(issuer=issuer, client_id=client_id))
+    if platform is None:
+        platform = Platform(
+            issuer=issuer, client_id=client_id, deployment_ids=[], any_deployment=False
+        )
+        session.add(platform)
+    elif not may_update:
+        raise Conflict(f"Client id {client_id} of {issuer} is already registered.")
+    platform.auth_url, platform.token_url, platform.jwks_url = auth_url, token_url, jwks_url
+    platform.deployment_ids = sorted({*platform.deployment_ids, *deployment_ids})
+    platform.any_deployment |= any_deployment
+    session.flush()
+    return platform
+
+
+def link_platforms(session: Session, new_id: int, old_id: int) -> None:
+    """Let launches through the new registration reach the old one's courses and people."""
+    new, old = (_first_registration(session, platform_id) for platform_id in (new_id, old_id))
+    if new is old:
+        raise Refusal(f"Platforms {new_id} and {old_id} already share their courses.")
+    for institution in session.scalars(select(Institution).filter_by(platform_id=new.id)).all():
+        kept = session.scalar(
+            select(Institution).filter_by(platform_id=old.id, guid=institution.guid)
+        )
+        if kept:
+            _merge_institutions(session, institution.id, kept.id)
+        else:
+            institution.platform_id = old.id
+    session.execute(update(Platform).filter_by(linked_to_id=new.id).values(linked_to_id=old.id))
+    new.linked_to_id = old.id
+
+
+def _first_registration(session: Session, platform_id: int) -> Platform:
+    platform = session.get(Platform, platform_id)
+    if platform is None:
+        raise NotFound(f"There is no platform {platform_id}. See `shortmark platform list`.")
+    return session.get_one(Platform, platform.linked_to_id or platform.id)
+
+
+def _merge_institutions(session: Session, gone_id: int, kept_id: int) -> None:
+    """People may have launched through the new registration before it was linked."""
+    same_people = _same_rows(session, Person, gone_id, kept_id)
+    for gone, kept in same_people.items():
+        _merge_rows(session, Person, gone, kept)
+    for gone, kept in _same_rows(session, Course, gone_id, kept_id).items():
+        members = select(Membership.person_id).filter_by(course_id=kept)
+        session.execute(
+            delete(Membership).filter_by(course_id=gone).where(Membership.person_id.in_(members))
+        )
+        _merge_rows(session, Course, gone, kept)
+    _merge_rows(session, Institution, gone_id, kept_id)
+
+
+def _same_rows(session: Session, model: Any, gone_id: int, kept_id: int) -> dict[int, int]:
+    def ids(institution_id: int) -> dict[str, int]:
+        rows = select(model.lms_id, model.id).filter_by(institution_id=institution_id)
+        return dict(iter(session.execute(rows)))
+
+    kept = ids(kept_id)
+    return {row_id: kept[lms_id] for lms_id, row_id in ids(gone_id).items() if lms_id in kept}
+
+
+def _merge_rows(session: Session, model: type[Base], gone_id: int, kept_id: int) -> None:
+    """Point everything that refers to one row at another, and delete the first."""
+    for table in Base.metadata.tables.values():
+        for key in table.foreign_keys:
+            if key.column.table is model.__table__:
+                column = key.parent
+                session.execute(update(table).where(column == gone_id).values({column: kept_id}))
+    session.execute(delete(model).filter_by(id=gone_id))

@@ -1,0 +1,43 @@
+"""A delivery, as each LMS wants to be told it."""
+
+from typing import Any
+
+from lti_app.lti.message import CANVAS, MOODLE
+from lti_app.lti.services import Result, Score
+from lti_app.models import Delivery
+from lti_app.settings import Settings
+
+_CANVAS_SUBMISSION = "https://canvas.instructure.com/lti/submission"
+
+
+def score_for(settings: Settings, delivery: Delivery, found: Result, *, is_new: bool) -> Score:
+    """`found` is what the gradebook holds. `is_new` says that the LMS has not had this attempt."""
+    participant, attempt = delivery.participant, delivery.attempt
+    product = participant.quiz.course.institution.product
+    extensions: dict[str, Any] = {}
+    if product == CANVAS:
+        # By default Canvas takes each score for a new submission made now: late, and one more
+        # attempt used.
+        submission: dict[str, Any] = {"new_submission": is_new and attempt is not None}
+        if attempt:
+            submission |= {
+                "submitted_at": attempt.submitted_at.isoformat(),
+                # SpeedGrader launches this address.
+                "submission_type": "basic_lti_launch",
+                "submission_data": settings.url(f"/lti/launch?attempt={attempt.id}"),
+            }
+        extensions[_CANVAS_SUBMISSION] = submission
+    return Score(
+        user_id=participant.student.lms_id,
+        earned=delivery.earned,
+        possible=delivery.possible,
+        submitted_at=attempt.submitted_at if attempt else None,
+        # Moodle erases a teacher's feedback unless it is sent back. Canvas would append it again.
+        comment=found.comment if product == MOODLE else "",
+        extensions=extensions,
+    )
+
+
+def may_ignore_scores(product: str) -> bool:
+    """Moodle accepts a score for an overridden grade, and goes on showing the override."""
+    return product == MOODLE

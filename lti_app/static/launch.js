@@ -1,0 +1,58 @@
+// The steps between the LMS and the first page. See lti/views.py for why they exist.
+
+import { stored, visit } from "./shortmark.js";
+
+const STORAGE_TIMEOUT_MS = 3000;
+
+// Asks Canvas's Platform Storage. Resolves to the value that it holds, or to null.
+function askPlatform({ storageTarget, storageOrigin }, request) {
+  return new Promise((resolve) => {
+    if (!storageTarget) return resolve(null);
+    const message_id = String(Math.random());
+    addEventListener("message", ({ origin, data }) => {
+      const isReply = data?.message_id === message_id && data.subject === `${request.subject}.response`;
+      if (isReply && origin === storageOrigin) resolve(data.error ? null : data.value ?? null);
+    });
+    setTimeout(resolve, STORAGE_TIMEOUT_MS, null);
+    try {
+      const frame = storageTarget === "_parent" ? parent : parent.frames[storageTarget];
+      frame.postMessage({ ...request, message_id }, storageOrigin);
+    } catch {
+      resolve(null);
+    }
+  });
+}
+
+function step(name, run) {
+  customElements.define(name, class extends HTMLElement {
+    connectedCallback() {
+      run(this.dataset, this.querySelector("form"));
+    }
+  });
+}
+
+step("begin-login", async (data, newWindowForm) => {
+  const key = `login:${data.state}`;
+  const isKept =
+    (await askPlatform(data, { subject: "lti.put_data", key, value: data.secret })) ||
+    stored("sessionStorage", key, data.secret) ||
+    (await fetch(data.cookieUrl).then((reply) => reply.json()).catch(() => ({}))).kept;
+  // The LMS accepts its message hint once, so nothing is sent to it until we know of a way back.
+  if (isKept) return location.replace(data.authUrl);
+  document.querySelector("h1").classList.remove("working");
+  newWindowForm.hidden = false;
+});
+
+step("confirm-launch", async (data, form) => {
+  const key = `login:${data.state}`;
+  form.elements.secret.value =
+    stored("sessionStorage", key) ?? (await askPlatform(data, { subject: "lti.get_data", key })) ?? "";
+  stored("sessionStorage", key, null);
+  form.submit();
+});
+
+step("enter-launch", (data) => visit(data.destination, { replace: true }));
+
+step("submit-at-once", (_data, form) => form.submit());
+
+step("close-registration", () => (opener ?? parent).postMessage({ subject: "org.imsglobal.lti.close" }, "*"));

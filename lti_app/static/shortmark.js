@@ -1,0 +1,183 @@
+// Moves between pages by fetch, because a frame may be given no cookies and the launch's token
+// must then travel in a header. Pages add behaviour with custom elements, which start themselves
+// whenever they are put on the page.
+
+const OFFLINE = "Shortmark could not be reached. Nothing on this page is lost: please try again.";
+
+// Browsers that block third-party data throw on any use of storage.
+export function stored(area, key, value) {
+  try {
+    if (value === null) window[area].removeItem(key);
+    else if (value !== undefined) window[area].setItem(key, value);
+    return window[area].getItem(key);
+  } catch {
+    return null;
+  }
+}
+
+const launchKey = (url) => new URL(url, location.href).pathname.match(/^\/l\/([^/]+)\//)?.[1];
+const isOurs = (url) => new URL(url, location.href).origin === location.origin && launchKey(url);
+
+export function send(url, options = {}) {
+  const token = document.body.dataset.token ?? stored("sessionStorage", `launch:${launchKey(url)}`);
+  const headers = { Accept: "text/html", ...options.headers };
+  if (token && isOurs(url)) headers["X-Launch-Token"] = token;
+  return fetch(url, { ...options, headers });
+}
+
+export async function parse(response) {
+  return new DOMParser().parseFromString(await response.text(), "text/html");
+}
+
+let latestVisit = 0;
+
+export async function visit(url, { replace = false, ...options } = {}) {
+  const thisVisit = ++latestVisit;
+  const isPost = options.method === "POST";
+  let response, page;
+  try {
+    response = await send(url, options);
+    page = await parse(response);
+    await loadAssets(page);
+  } catch {
+    return showProblem(OFFLINE);
+  }
+  if (thisVisit !== latestVisit) return;
+
+  // A refusal must not take away what was typed.
+  const refusal = page.querySelector("[data-refusal]");
+  if (refusal && isPost) return showProblem(refusal.textContent);
+  if (!page.querySelector(".masthead")) return showProblem(OFFLINE);
+
+  const target = new URL(response.url);
+  target.hash = new URL(url, location.href).hash;
+  const isSamePage = target.pathname === location.pathname;
+  if (!isPost || response.redirected) {
+    history[replace || target.href === location.href ? "replaceState" : "pushState"](null, "", target);
+  }
+  page.querySelector("resume-launch")?.remove();
+  document.title = page.title;
+  document.body.replaceWith(page.body);
+  prepare();
+  const anchor = target.hash && document.getElementById(target.hash.slice(1));
+  const first = document.querySelector("[autofocus]") ?? (anchor || document.querySelector("[data-announce]"));
+  if (first) return focusOn(first);
+  document.querySelector("main").focus({ preventScroll: true });
+  if (!isSamePage) scrollTo(0, 0);
+}
+
+function loadAssets(page) {
+  const loads = [...page.querySelectorAll("script[src]")].map((script) => import(script.src));
+  for (const link of page.querySelectorAll("link[rel=stylesheet]")) {
+    if ([...document.styleSheets].some((sheet) => sheet.href === link.href)) continue;
+    loads.push(new Promise((done) => (link.onload = link.onerror = done)));
+    document.head.append(link);
+  }
+  return Promise.all(loads);
+}
+
+function focusOn(element) {
+  if (element.tabIndex < 0) element.tabIndex = -1;
+  element.focus();
+}
+
+export function showProblem(message) {
+  document.getElementById("problem")?.remove();
+  const notice = Object.assign(document.createElement("p"), {
+    id: "problem", className: "notice bad floating", role: "alert", textContent: message,
+  });
+  notice.addEventListener("click", () => notice.remove());
+  document.querySelector("main").prepend(notice);
+  focusOn(notice);
+}
+
+export function localiseTimes(root) {
+  const format = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+  for (const time of root.querySelectorAll("time[datetime]")) {
+    time.textContent = format.format(new Date(time.dateTime));
+  }
+}
+
+// Canvas fits its frame to the height that we ask for.
+const resizer = new ResizeObserver(() => {
+  const height = Math.max(Math.ceil(document.body.getBoundingClientRect().height), 600);
+  if (parent !== window) parent.postMessage({ subject: "lti.frameResize", height }, "*");
+});
+
+function prepare() {
+  const { launch, token } = document.body.dataset;
+  if (launch) stored("sessionStorage", `launch:${launch}`, token);
+  localiseTimes(document);
+  resizer.disconnect();
+  resizer.observe(document.body);
+}
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[href]");
+  if (!link || event.defaultPrevented || link.target || !isOurs(link.href)) return;
+  if (event.ctrlKey || event.metaKey || event.shiftKey || link.getAttribute("href")[0] === "#") return;
+  event.preventDefault();
+  visit(link.href);
+});
+
+// A form marked data-native is left to the browser: downloads, and posts to the LMS.
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (event.defaultPrevented || "native" in form.dataset) return;
+  const setting = (name) => event.submitter?.getAttribute(`form${name}`) ?? form.getAttribute(name);
+  const url = new URL(setting("action") ?? "", location.href);
+  if (!isOurs(url)) return;
+  event.preventDefault();
+  if (form.ariaBusy) return;
+  const body = new FormData(form, event.submitter);
+  form.ariaBusy = "true";
+  if (setting("method") === "post") {
+    await visit(url, { method: "POST", body });
+  } else {
+    url.search = new URLSearchParams(body);
+    await visit(url);
+  }
+  form.ariaBusy = null;
+});
+
+addEventListener("popstate", () => {
+  if (isOurs(location.href) && !location.hash) visit(location.href, { replace: true });
+});
+
+// A reload without cookies lands on "please open this again", but the tab still has the token.
+customElements.define("resume-launch", class extends HTMLElement {
+  connectedCallback() {
+    if (stored("sessionStorage", `launch:${launchKey(location.href)}`)) visit(location.href, { replace: true });
+  }
+});
+
+// Fetches itself again every data-every milliseconds, until it comes back without that attribute.
+// It is found by its id in the page at data-src, or in this page.
+customElements.define("live-part", class extends HTMLElement {
+  connectedCallback() {
+    this.source = this.dataset.src ?? location.href;
+    this.wait();
+  }
+
+  disconnectedCallback() {
+    clearTimeout(this.timer);
+  }
+
+  wait() {
+    if (this.dataset.every && this.isConnected) this.timer = setTimeout(() => this.refresh(), this.dataset.every);
+  }
+
+  async refresh() {
+    const page = await send(this.source).then(parse).catch(() => null);
+    const fresh = page?.getElementById(this.id);
+    if (fresh) {
+      localiseTimes(fresh);
+      if (fresh.innerHTML !== this.innerHTML) this.replaceChildren(...fresh.childNodes);
+      if (fresh.dataset.every) this.dataset.every = fresh.dataset.every;
+      else delete this.dataset.every;
+    }
+    if (!page?.querySelector("resume-launch")) this.wait();
+  }
+});
+
+prepare();

@@ -1,0 +1,1 @@
+"""What every page shares: access, layout and template filters."""

@@ -1,0 +1,145 @@
+"""Who a request is from, and what it may reach.
+
+Pages live under /l/<launch key>/, so each tab has its own launch. The launch's token proves the
+request. It comes in a header, in a form, or (to read only, which is what stops forged requests)
+in a cookie, and so works where a frame is given no cookies.
+"""
+
+import secrets
+from collections.abc import Callable
+from datetime import timedelta
+from functools import cache, wraps
+from typing import Any
+
+from flask import Blueprint, Response, g, request
+from sqlalchemy import select
+from werkzeug.routing import BaseConverter
+
+from lti_app.actor import Actor
+from lti_app.clock import now
+from lti_app.errors import NotFound, Refusal
+from lti_app.models import Base, Launch, Quiz
+from lti_app.roles import Permission, Role
+from lti_app.tokens import hash_token, new_token, token_matches
+from lti_app.web import context
+
+LAUNCH_LIFETIME = timedelta(hours=12)
+TOKEN_HEADER = "X-Launch-Token"
+TOKEN_NAME = "launch_token"
+
+View = Callable[..., Any]
+
+
+class NoLaunch(Refusal):
+    status = 401
+
+
+class RowId(int):
+    pass
+
+
+class RowConverter(BaseConverter):
+    """`<row:quiz>` in a route names a Quiz, which `allow` fetches and authorises."""
+
+    regex = r"[0-9]{1,9}"
+
+    def to_python(self, value: str) -> RowId:
+        return RowId(value)
+
+    def to_url(self, value: Base | int) -> str:
+        return str(value.id if isinstance(value, Base) else value)
+
+
+def launch_blueprint(name: str) -> Blueprint:
+    """A feature's pages. Each of its views needs `allow`."""
+    return Blueprint(name, __name__, url_prefix="/l/<launch_key>")
+
+
+def allow(permission: Permission) -> Callable[[View], View]:
+    """Admit launches with this permission, and hand the view the rows that its route names."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(launch_key: str, **arguments: Any) -> Any:
+            _admit(launch_key)
+            context.actor().require(permission)
+            return view(
+                **{
+                    name: fetch(model_named(name), value) if isinstance(value, RowId) else value
+                    for name, value in arguments.items()
+                }
+            )
+
+        guarded.permission = permission  # type: ignore[attr-defined]
+        return guarded
+
+    return decorate
+
+
+def fetch(model: Any, row_id: int | None) -> Any:
+    """A row of this course. A student gets only the launched quiz and their own work."""
+    is_id = row_id is not None and 0 < row_id < 2**31
+    row = context.session().get(model, row_id) if is_id else None
+    if row is None or row.course_id != context.course().id or not _may_reach(row):
+        raise NotFound("That was not found in this course.")
+    return row
+
+
+def _may_reach(row: Any) -> bool:
+    actor = context.actor()
+    if actor.may(Permission.BROWSE):
+        return True
+    if hasattr(row, "student_id"):
+        return row.student_id == actor.person.id
+    quiz_id = row.id if isinstance(row, Quiz) else getattr(row, "quiz_id", None)
+    return quiz_id is not None and quiz_id == context.launch().quiz_id
+
+
+@cache
+def model_named(name: str) -> type[Base]:
+    """Quiz for "quiz", CourseModel for "course_model"."""
+    class_name = name.title().replace("_", "")
+    return next(m.class_ for m in Base.registry.mappers if m.class_.__name__ == class_name)
+
+
+def _admit(launch_key: str) -> None:
+    launch = context.session().scalar(select(Launch).filter_by(key=launch_key))
+    token = request.headers.get(TOKEN_HEADER)
+    if launch and token is None:
+        is_reading = request.method in {"GET", "HEAD"}
+        token = (request.cookies if is_reading else request.form).get(TOKEN_NAME)
+    if not launch or launch.expires_at < now() or not token_matches(token, launch.token_hash):
+        raise NoLaunch("This page has expired. Open the activity again from your course.")
+    assert token
+    act_as(launch, token)
+
+
+def act_as(launch: Launch, token: str) -> None:
+    membership = launch.membership
+    is_assistant = launch.role is Role.TEACHER and membership.named_assistant
+    g.launch, g.launch_token = launch, token
+    g.actor = Actor(membership.person, Role.ASSISTANT if is_assistant else launch.role)
+
+
+def start_launch(launch: Launch) -> None:
+    token = new_token()
+    launch.key = secrets.token_urlsafe(9)
+    launch.token_hash = hash_token(token)
+    launch.expires_at = now() + LAUNCH_LIFETIME
+    context.session().add(launch)
+    act_as(launch, token)
+
+
+def set_cookie(response: Response, name: str, value: str, path: str, life: timedelta) -> None:
+    # Only an https cookie can be used in another site's frame.
+    is_https = context.settings().is_https
+    response.set_cookie(
+        name,
+        value,
+        max_age=life,
+        path=path,
+        httponly=True,
+        secure=is_https,
+        partitioned=is_https,
+        samesite="None" if is_https else "Lax",
+    )

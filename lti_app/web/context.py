@@ -1,0 +1,35 @@
+"""What a view knows of its request. The session commits after the view, unless that refused."""
+
+from flask import current_app, g
+from sqlalchemy.orm import Session
+
+from lti_app.actor import Actor
+from lti_app.models import Course, Launch
+from lti_app.settings import Settings
+
+
+def settings() -> Settings:
+    return current_app.config["SETTINGS"]
+
+
+def session() -> Session:
+    if "session" not in g:
+        g.session = current_app.config["DATABASE"]()
+    return g.session
+
+
+def launch() -> Launch:
+    return g.launch
+
+
+def actor() -> Actor:
+    return g.actor
+
+
+def course() -> Course:
+    return launch().membership.course
+
+
+def notify(notice: str) -> None:
+    """Show a line at the top of the next page."""
+    launch().notice = notice
