@@ -1,0 +1,3 @@
+from lti_app.cli import main
+
+main(prog_name="shortmark")

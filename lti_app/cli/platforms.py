@@ -1,0 +1,103 @@
+"""The commands that connect Shortmark to an LMS."""
+
+from contextlib import AbstractContextManager
+
+import click
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from lti_app.cli.serving import set_up
+from lti_app.lti import registration
+from lti_app.lti.keys import add_key
+from lti_app.lti.platforms import add_platform, link_platforms
+from lti_app.models import Platform
+from lti_app.settings import Settings
+
+
+def transaction() -> AbstractContextManager[Session]:
+    return set_up(Settings.from_environment()).begin()
+
+
+@click.group()
+def platform() -> None:
+    """Register an LMS."""
+
+
+@platform.command()
+@click.option("--issuer", required=True)
+@click.option("--client-id", required=True)
+@click.option("--deployment-id", "deployment_ids", multiple=True, help="May be repeated.")
+@click.option("--any-deployment", is_flag=True, help="Accept all of this client's deployments.")
+@click.option("--auth-url", required=True)
+@click.option("--token-url", required=True)
+@click.option("--jwks-url", required=True)
+def add(
+    issuer: str,
+    client_id: str,
+    deployment_ids: tuple[str, ...],
+    any_deployment: bool,
+    auth_url: str,
+    token_url: str,
+    jwks_url: str,
+) -> None:
+    """Register an LMS by hand. Repeat it to change addresses or add a deployment."""
+    if not deployment_ids and not any_deployment:
+        raise click.UsageError("Give --deployment-id or --any-deployment.")
+    with transaction() as session:
+        added = add_platform(
+            session,
+            issuer=issuer,
+            client_id=client_id,
+            auth_url=auth_url,
+            token_url=token_url,
+            jwks_url=jwks_url,
+            deployment_ids=deployment_ids,
+            any_deployment=any_deployment,
+            # The operator typed these addresses; nobody else chose them.
+            allow_loopback=True,
+            may_update=True,
+        )
+    click.echo(f"Registered platform {added.id}.")
+
+
+@platform.command()
+@click.option("--note", default="", help="Who it is for.")
+def invite(note: str) -> None:
+    """Print a link that registers one LMS, within a week."""
+    with transaction() as session:
+        link = registration.invite(session, Settings.from_environment(), note)
+    click.echo(link)
+
+
+@platform.command("list")
+def list_platforms() -> None:
+    """List the registered platforms."""
+    click.echo("id\tissuer\tclient id\tdeployments\tlinked to")
+    with transaction() as session:
+        for row in session.scalars(select(Platform).order_by(Platform.id)):
+            deployments = "any" if row.any_deployment else ",".join(row.deployment_ids)
+            cells = [row.id, row.issuer, row.client_id, deployments, row.linked_to_id or ""]
+            click.echo("\t".join(map(str, cells)))
+
+
+@platform.command()
+@click.argument("new", type=int)
+@click.argument("old", type=int)
+def link(new: int, old: int) -> None:
+    """Give platform NEW the courses and people of platform OLD, after a reinstall."""
+    with transaction() as session:
+        link_platforms(session, new, old)
+    click.echo(f"Platform {new} now shares the courses of platform {old}.")
+
+
+@click.group()
+def keys() -> None:
+    """Manage the keys that Shortmark signs with."""
+
+
+@keys.command()
+def rotate() -> None:
+    """Publish a new key now, sign with it in an hour, and withdraw the old one a day later."""
+    with transaction() as session:
+        key = add_key(session)
+    click.echo(f"The new key is published, and signs from {key.signs_from:%Y-%m-%d %H:%M} UTC.")

@@ -1,0 +1,93 @@
+"""The commands that run Shortmark."""
+
+import os
+
+import click
+
+from lti_app import database
+from lti_app.cli.processes import (
+    Supervisor,
+    all_workers,
+    claim_port,
+    scheduler_program,
+    web_program,
+    worker_program,
+)
+from lti_app.lti.keys import ensure_key
+from lti_app.queue import Queue, prepare_broker
+from lti_app.settings import DEFAULT_PORT, Settings
+
+host_option = click.option("--host", default="127.0.0.1", show_default=True)
+port_option = click.option(
+    "--port", type=click.IntRange(1, 65535), default=DEFAULT_PORT, show_default=True
+)
+
+
+def set_up(settings: Settings) -> database.Database:
+    """Make the database, the signing key and the broker ready. Safe to repeat."""
+    settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    database.migrate(settings)
+    prepare_broker(settings)
+    opened = database.open_database(settings)
+    with opened.begin() as session:
+        ensure_key(session)
+    return opened
+
+
+@click.command()
+def migrate() -> None:
+    """Create or upgrade the database."""
+    set_up(Settings.from_environment())
+    click.echo("The database is up to date.")
+
+
+@click.command()
+@host_option
+@port_option
+def serve(host: str, port: int) -> None:
+    """Migrate, then run the web server and the workers."""
+    environment = _environment(host, port)
+    settings = Settings.from_environment(environment)
+    set_up(settings)
+    with Supervisor([web_program(host, port), *all_workers()], environment) as supervisor:
+        supervisor.wait_for(f"http://{host}:{port}/readyz")
+        click.echo(f"Shortmark is running at {settings.base_url}. Press Ctrl-C to stop it.")
+        supervisor.watch()
+
+
+@click.command()
+@host_option
+@port_option
+@click.option("--processes", type=click.IntRange(1), default=1, show_default=True)
+def web(host: str, port: int, processes: int) -> None:
+    """Run the web server alone."""
+    with Supervisor([web_program(host, port, processes)], _environment(host, port)) as supervisor:
+        supervisor.watch()
+
+
+@click.command()
+@click.option(
+    "--queue",
+    "queues",
+    type=click.Choice([queue.value for queue in Queue]),
+    multiple=True,
+    help="Serve only this queue. May be repeated.",
+)
+@click.option(
+    "--processes", type=click.IntRange(1), default=1, show_default=True, help="For grading."
+)
+def worker(queues: tuple[str, ...], processes: int) -> None:
+    """Run the workers alone. The scheduler runs beside the delivery worker."""
+    chosen = [queue for queue in Queue if queue in queues or not queues]
+    programs = [worker_program(q, processes if q is Queue.GRADING else 1) for q in chosen]
+    if Queue.DELIVERY in chosen:
+        programs.append(scheduler_program())
+    Settings.from_environment()  # A bad setting is refused here, not by each restart.
+    with Supervisor(programs, os.environ) as supervisor:
+        supervisor.watch()
+
+
+def _environment(host: str, port: int) -> dict[str, str]:
+    claim_port(host, port)
+    base_url = os.environ.get("SHORTMARK_BASE_URL") or f"http://127.0.0.1:{port}"
+    return {**os.environ, "SHORTMARK_BASE_URL": base_url}
