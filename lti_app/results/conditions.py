@@ -1,0 +1,69 @@
+"""`Answer.grade`, `Answer.flagged` and `is_held` in SQL, for counting over a whole class."""
+
+from typing import Any
+
+from sqlalchemy import ColumnElement, Select, Text, case, cast, false, func, or_, select
+from sqlalchemy.orm import aliased
+
+from grader.types import UNJUDGED_REASONS
+from lti_app.models import (
+    Answer,
+    Assessment,
+    Attempt,
+    Mark,
+    Participant,
+    Question,
+    Quiz,
+    ReleasePolicy,
+    Scoring,
+)
+
+Applied, Latest = aliased(Assessment), aliased(Assessment)
+
+
+def _judged(assessment: type[Assessment]) -> ColumnElement[bool]:
+    # The two databases share no way to look inside JSON, except as text.
+    reasons = cast(assessment.reasons, Text)
+    return ~or_(*(reasons.contains(f'"{reason}"') for reason in sorted(UNJUDGED_REASONS)))
+
+
+UNMARKED = Answer.mark_id.is_(None)
+GRADE = func.coalesce(Mark.share, case((_judged(Applied), Applied.mark)))
+FLAGGED = UNMARKED & (cast(Latest.reasons, Text) != "[]")
+UNJUDGED = UNMARKED & ~_judged(Applied)
+# A teacher's mark survives a regrade, and no grade gives way to an assessment that could not judge.
+REGRADABLE = UNMARKED & (Answer.latest_id != Answer.assessment_id) & _judged(Latest)
+WOULD_MOVE = REGRADABLE & (Latest.mark != Applied.mark)
+
+
+def counted_answers(quiz: Quiz, *columns: Any) -> Select[Any]:
+    """Select from the answers that enter totals, joined to all that the conditions above name."""
+    return (
+        select(*columns)
+        .select_from(Answer)
+        .join(Answer.question)
+        .outerjoin(Applied, Answer.assessment_id == Applied.id)
+        .outerjoin(Latest, Answer.latest_id == Latest.id)
+        .outerjoin(Mark, Answer.mark_id == Mark.id)
+        .where(Question.quiz_id == quiz.id, Question.scoring == Scoring.COUNTED)
+    )
+
+
+def held_attempts(quiz: Quiz, *columns: Any) -> Select[Any]:
+    """Select from the attempts that are graded and wait for a teacher."""
+    with_answers = counted_answers(quiz, Answer.attempt_id).correlate(None)
+    query = (
+        select(*columns)
+        .select_from(Attempt)
+        .join(Attempt.participant)
+        .where(Participant.quiz_id == quiz.id)
+        .where(Attempt.released_at.is_(None), Attempt.seen_at.is_(None))
+        .where(Attempt.id.not_in(with_answers.where(UNMARKED, Answer.assessment_id.is_(None))))
+    )
+    match quiz.release:
+        case ReleasePolicy.AT_ONCE:
+            return query.where(false())
+        case ReleasePolicy.WHEN_SURE:
+            return query.where(Attempt.id.in_(with_answers.where(FLAGGED | UNJUDGED)))
+        case ReleasePolicy.AFTER_REVIEW:
+            return query

@@ -1,0 +1,128 @@
+"""A quiz's results as tables: one of answers, which `shortmark train` reads, and one of totals."""
+
+from datetime import datetime
+
+from sqlalchemy.orm import Session
+
+from lti_app.courses.roster import not_submitted
+from lti_app.files.spreadsheet import Cell
+from lti_app.grades.totals import Total, total_of
+from lti_app.models import Answer, Attempt, Person, Question, Quiz, Scoring
+from lti_app.quizzes.terms import is_late
+from lti_app.results.students import participant_ids, standings, state_of
+
+Row = dict[str, Cell]
+
+_STUDENT = ("student", "email", "sis_id")
+_ATTEMPT = ("attempt", "submitted_at", "late", "state", "total", "max_total")
+_ANSWER = (
+    *("question_id", "question", "question_as_seen", "reference", "other_references", "answer"),
+    *("max_score", "points", "scoring", "score", "marked_by", "for_this_student_only", "comment"),
+    *("predicted_score", "confidence", "reasons", "model_version"),
+)
+
+
+def answers_table(session: Session, quiz: Quiz) -> list[list[Cell]]:
+    numbers = {question.id: str(number) for number, question in enumerate(quiz.questions, 1)}
+    rows: list[Row] = []
+    for standing in standings(session, participant_ids(session, quiz)):
+        for attempt in standing.participant.attempts:
+            shared = _student(standing.participant.student) | _attempt(attempt)
+            shared["counts"] = _truth(attempt is standing.attempt)
+            rows += [
+                shared | {"question_id": numbers[answer.question_id]} | _answer(answer)
+                for answer in sorted(attempt.answers, key=lambda a: a.question.position)
+            ]
+    return _table((*_STUDENT, *_ATTEMPT, "counts", *_ANSWER), rows)
+
+
+def totals_table(session: Session, quiz: Quiz) -> list[list[Cell]]:
+    columns = {q.id: f"question_{number}" for number, q in enumerate(quiz.questions, 1)}
+    rows: dict[int, Row] = {}
+    for standing in standings(session, participant_ids(session, quiz)):
+        participant = standing.participant
+        row = rows[participant.student_id] = _student(participant.student) | _total(standing.total)
+        row["attempts"] = len(participant.attempts)
+        row["state"] = standing.state
+        row["gradebook"] = standing.delivery.state.value if standing.delivery else None
+        if attempt := standing.attempt:
+            row |= _attempt(attempt)
+            row |= {columns[answer.question_id]: _points(answer) for answer in attempt.answers}
+    for person in not_submitted(session, quiz):
+        rows.setdefault(person.id, _student(person) | {"attempts": 0, "state": "not_submitted"})
+    header = (*_STUDENT, "attempts", *_ATTEMPT, "gradebook", *columns.values())
+    return _table(header, list(rows.values()))
+
+
+def _table(header: tuple[str, ...], rows: list[Row]) -> list[list[Cell]]:
+    return [list(header), *([row.get(column) for column in header] for row in rows)]
+
+
+def _student(person: Person) -> Row:
+    return {"student": person.display_name, "email": person.email, "sis_id": person.sis_id}
+
+
+def _attempt(attempt: Attempt) -> Row:
+    return {
+        "attempt": attempt.number,
+        "submitted_at": _time(attempt.submitted_at),
+        "late": _truth(is_late(attempt)),
+        "state": state_of(attempt),
+        **_total(total_of(attempt)),
+    }
+
+
+def _total(total: Total | None) -> Row:
+    return {"total": total.earned, "max_total": total.possible} if total else {}
+
+
+def _answer(answer: Answer) -> Row:
+    question = answer.question
+    # As it stands now, which is what Shortmark itself learns from.
+    wording = question.wording
+    row: Row = {
+        "question": wording.prompt,
+        "reference": wording.references[0] if wording.references else None,
+        "other_references": " || ".join(wording.references[1:]),
+        "answer": answer.text,
+        "max_score": question.points,
+        "points": _points(answer),
+        "scoring": question.scoring.value,
+    }
+    if answer.wording.prompt != wording.prompt:
+        row["question_as_seen"] = answer.wording.prompt
+    if mark := answer.mark:
+        # `score` is trained on, so it never holds the grader's own mark, nor a penalty.
+        row["score"] = None if mark.personal else _in_points(mark.share, question)
+        row["marked_by"] = mark.marker.display_name
+        row["for_this_student_only"] = _truth(mark.personal)
+        row["comment"] = mark.comment
+    if assessment := answer.assessment:
+        row["reasons"] = " ".join(assessment.reasons)
+        row["model_version"] = assessment.model_version
+        if assessment.judged:
+            row["predicted_score"] = _in_points(assessment.mark, question)
+            row["confidence"] = round(assessment.confidence, 3)
+    return row
+
+
+def _points(answer: Answer) -> float | None:
+    """What the answer adds to its attempt's total."""
+    question = answer.question
+    if question.scoring is Scoring.CREDITED:
+        return question.points
+    if question.scoring is Scoring.DROPPED or answer.grade is None:
+        return None
+    return _in_points(answer.grade, question)
+
+
+def _in_points(share: float, question: Question) -> float:
+    return min(round(share * question.points, 6), question.points)
+
+
+def _time(time: datetime) -> str:
+    return time.isoformat(timespec="seconds")
+
+
+def _truth(value: bool) -> str:
+    return "true" if value else "false"

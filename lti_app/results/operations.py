@@ -1,0 +1,86 @@
+"""Releasing held attempts, and marking one answer in points."""
+
+from sqlalchemy.orm import Session
+
+from lti_app.actor import Actor
+from lti_app.clock import now
+from lti_app.database import lock_quiz
+from lti_app.deliveries.owing import settle
+from lti_app.errors import Conflict, Refusal
+from lti_app.grades.history import record
+from lti_app.grades.marks import give_mark
+from lti_app.grades.totals import is_held
+from lti_app.models import Answer, Attempt, Quiz
+from lti_app.results.conditions import held_attempts
+from lti_app.results.students import load_participants
+from lti_app.roles import Permission
+
+
+def release(session: Session, actor: Actor, attempt: Attempt) -> None:
+    actor.require(Permission.MANAGE)
+    lock_quiz(session, attempt.quiz.id)
+    if is_held(attempt):
+        _release(session, actor, attempt)
+        settle(session, attempt.participant)
+
+
+def release_all(session: Session, actor: Actor, quiz: Quiz, last_id: int) -> int:
+    """Release the held attempts up to this one. Returns how many."""
+    actor.require(Permission.MANAGE)
+    lock_quiz(session, quiz.id)
+    rows = session.execute(held_attempts(quiz, Attempt.id, Attempt.participant_id))
+    held = {attempt_id: owner_id for attempt_id, owner_id in rows if attempt_id <= last_id}
+    for participant in load_participants(session, sorted(set(held.values()))):
+        for attempt in participant.attempts:
+            if attempt.id in held:
+                _release(session, actor, attempt)
+        settle(session, participant)
+    return len(held)
+
+
+def _release(session: Session, actor: Actor, attempt: Attempt) -> None:
+    attempt.released_at = now()
+    record(session, attempt.participant, f"Released attempt {attempt.number}", actor)
+
+
+def mark_in_points(
+    session: Session,
+    actor: Actor,
+    answer: Answer,
+    points: str,
+    *,
+    seen_points: float | None,
+    seen_mark_id: int | None,
+    comment: str,
+    personal: bool,
+) -> None:
+    """`seen_points` is what the marker was told that the question is worth."""
+    actor.require(Permission.MARK)
+    lock_quiz(session, answer.question.quiz_id)
+    possible = answer.question.points
+    if seen_points not in {None, possible}:
+        raise Conflict(
+            f"This question is now worth {possible:g}. Check your mark and save it again."
+        )
+    earned = read_number(points)
+    if earned is None or not 0 <= earned <= possible:
+        raise Refusal(f"Give the mark as a number from 0 to {possible:g}.")
+    if "\0" in comment:
+        raise Refusal("A comment cannot hold a NUL character.")
+    give_mark(
+        session,
+        actor,
+        [answer],
+        abs(earned) / possible,
+        seen_marks={answer.id: seen_mark_id},
+        comment=comment.replace("\r\n", "\n").strip(),
+        personal=personal,
+    )
+
+
+def read_number(text: str) -> float | None:
+    """A number typed with a decimal point or comma."""
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return None

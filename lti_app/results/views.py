@@ -1,0 +1,164 @@
+import io
+import re
+from typing import Any
+
+from flask import redirect, render_template, request, send_file, url_for
+from flask.typing import ResponseReturnValue
+from sqlalchemy import select
+from sqlalchemy.orm import joinedload
+
+from lti_app.courses.roster import not_submitted
+from lti_app.errors import Refusal
+from lti_app.files.errors import FileError
+from lti_app.files.spreadsheet import write_csv, write_xlsx
+from lti_app.grades.marks import undo_mark
+from lti_app.grades.totals import total_of
+from lti_app.models import Answer, Appeal, Attempt, Event, Mark, Quiz
+from lti_app.quizzes.terms import is_late
+from lti_app.results import export, identical, operations, students
+from lti_app.results.paging import requested_page
+from lti_app.results.waiting import what_waits
+from lti_app.roles import Permission
+from lti_app.web import context
+from lti_app.web.access import allow, launch_blueprint
+from lti_app.web.filters import counted
+
+blueprint = launch_blueprint("results")
+
+_TABLES = {"answers": export.answers_table, "totals": export.totals_table}
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+@blueprint.get("/quizzes/<row:quiz>/results")
+@allow(Permission.MARK)
+def overview(quiz: Quiz) -> str:
+    session = context.session()
+    search, show = request.args.get("search", "")[:200].strip(), request.args.get("show")
+    page = requested_page(students.participant_ids(session, quiz, search, only_held=show == "held"))
+    missing = [
+        person
+        for person in not_submitted(session, quiz)
+        if students.matches(search, person.display_name, person.email, person.sis_id)
+    ]
+    return render_template(
+        "results/overview.html",
+        quiz=quiz,
+        waiting=what_waits(session, quiz),
+        search=search,
+        show=show,
+        listed=page,
+        standings=students.standings(session, page.items),
+        missing=missing,
+    )
+
+
+@blueprint.get("/quizzes/<row:quiz>/results/identical")
+@allow(Permission.MARK)
+def differing(quiz: Quiz) -> str:
+    page = requested_page(identical.differences(context.session(), quiz), 20)
+    groups = identical.answers_by_grade(context.session(), page.items)
+    return render_template("results/differing.html", quiz=quiz, listed=page, groups=groups)
+
+
+@blueprint.post("/quizzes/<row:quiz>/results/release")
+@allow(Permission.MANAGE)
+def release_all(quiz: Quiz) -> ResponseReturnValue:
+    last_id = request.form.get("last_id", 0, type=int)
+    count = operations.release_all(context.session(), context.actor(), quiz, last_id)
+    context.notify(f"Released {counted(count, 'attempt')}.")
+    back = "closing.finalise" if request.form.get("back") == "closing" else ".overview"
+    return redirect(url_for(back, quiz=quiz), 303)
+
+
+@blueprint.post("/quizzes/<row:quiz>/results/export")
+@allow(Permission.MARK)
+def download(quiz: Quiz) -> ResponseReturnValue:
+    file = request.form.get("file", "")
+    table, _, extension = file.partition(".")
+    if table not in _TABLES or extension not in {"csv", "xlsx"}:
+        raise Refusal("Choose answers or totals, as CSV or xlsx.")
+    rows = _TABLES[table](context.session(), quiz)
+    name = "-".join([*re.findall(r"\w+", quiz.title[:80]), file])
+    try:
+        data = write_csv(rows) if extension == "csv" else write_xlsx(rows, name)
+    except FileError as error:
+        raise Refusal(str(error)) from error
+    kind = "text/csv" if extension == "csv" else _XLSX
+    return send_file(io.BytesIO(data), kind, as_attachment=True, download_name=name)
+
+
+@blueprint.get("/results/<row:attempt>")
+@allow(Permission.MARK)
+def attempt(attempt: Attempt) -> str:
+    return _attempt_page(attempt)
+
+
+@blueprint.post("/results/<row:attempt>/release")
+@allow(Permission.MANAGE)
+def release(attempt: Attempt) -> ResponseReturnValue:
+    operations.release(context.session(), context.actor(), attempt)
+    context.notify(f"Released {attempt.participant.student.display_name}'s attempt.")
+    if request.form.get("back") == "overview":
+        view = {name: request.form.get(name) or None for name in ("search", "show", "page")}
+        return redirect(url_for(".overview", quiz=attempt.quiz, **view), 303)
+    return redirect(url_for(".attempt", attempt=attempt), 303)
+
+
+@blueprint.post("/results/answers/<row:answer>/mark")
+@allow(Permission.MARK)
+def mark(answer: Answer) -> ResponseReturnValue:
+    try:
+        operations.mark_in_points(
+            context.session(),
+            context.actor(),
+            answer,
+            request.form.get("points", ""),
+            seen_points=request.form.get("seen_points", type=float),
+            seen_mark_id=request.form.get("seen_mark", type=int),
+            comment=request.form.get("comment", ""),
+            personal="personal" in request.form,
+        )
+    except Refusal as refusal:
+        context.session().rollback()
+        return _attempt_page(answer.attempt, refused=answer, refusal=str(refusal)), refusal.status
+    return _back_to(answer, "The mark is saved.")
+
+
+@blueprint.post("/results/marks/<row:mark>/undo")
+@allow(Permission.MARK)
+def undo(mark: Mark) -> ResponseReturnValue:
+    undo_mark(context.session(), context.actor(), mark)
+    return _back_to(mark.answer, "The mark is undone.")
+
+
+def _back_to(answer: Answer, notice: str) -> ResponseReturnValue:
+    context.notify(notice)
+    return redirect(url_for(".attempt", attempt=answer.attempt, _anchor=f"answer-{answer.id}"), 303)
+
+
+def _attempt_page(attempt: Attempt, **more: Any) -> str:
+    session = context.session()
+    [standing] = students.standings(session, [attempt.participant_id])
+    ids = [answer.id for answer in attempt.answers]
+    history = (
+        select(Event)
+        .filter_by(participant_id=attempt.participant_id)
+        .where(Event.answer_id.is_(None) | Event.answer_id.in_(ids))
+        .options(joinedload(Event.actor))
+        .order_by(Event.id.desc())
+    )
+    appeals = select(Appeal).where(Appeal.answer_id.in_(ids)).order_by(Appeal.id)
+    return render_template(
+        "results/attempt.html",
+        quiz=attempt.quiz,
+        attempt=attempt,
+        standing=standing,
+        state=students.state_of(attempt),
+        late=is_late(attempt),
+        total_of=total_of,
+        would_spread=identical.spread_of_new_marks(session, context.actor(), attempt),
+        has_spread=identical.spread_of_given_marks(session, attempt),
+        appeals=session.scalars(appeals).all(),
+        history=session.scalars(history).all(),
+        **more,
+    )

@@ -1,0 +1,99 @@
+"""What in a quiz still waits for a person, or for a worker."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, case, func, select
+from sqlalchemy.orm import Session
+
+from lti_app.models import (
+    Answer,
+    Appeal,
+    Attempt,
+    Delivery,
+    DeliveryState,
+    Participant,
+    Question,
+    Quiz,
+)
+from lti_app.results import conditions
+from lti_app.results.identical import differences
+
+
+@dataclass(frozen=True)
+class Waiting:
+    grading: int
+    sending: int
+    held: int
+    # So that "Release all" leaves out attempts submitted after the page was shown.
+    last_held_id: int
+    flagged: int
+    unjudged: int
+    appeals: int
+    regrades: int
+    undelivered: int
+    paused: int
+    differing: int
+    differing_on_purpose: int
+
+    @property
+    def needs_a_person(self) -> bool:
+        about_marks = (self.flagged, self.unjudged, self.appeals, self.regrades, self.differing)
+        return any((*about_marks, self.held, self.undelivered, self.paused))
+
+    @property
+    def needs_a_worker(self) -> bool:
+        return bool(self.grading or self.sending)
+
+
+def what_waits(session: Session, quiz: Quiz) -> Waiting:
+    grading, flagged, unjudged, regrades = session.execute(
+        conditions.counted_answers(
+            quiz,
+            _count(conditions.UNMARKED & Answer.assessment_id.is_(None)),
+            _count(conditions.FLAGGED),
+            _count(conditions.UNJUDGED),
+            _count(conditions.WOULD_MOVE),
+        )
+    ).one()
+    held, last_held_id = session.execute(
+        conditions.held_attempts(quiz, func.count(), func.max(Attempt.id))
+    ).one()
+    is_waiting = Delivery.state == DeliveryState.WAITING
+    is_stuck = Delivery.state.in_([DeliveryState.HELD, DeliveryState.FAILED])
+    sending, undelivered, paused = session.execute(
+        select(
+            _count(is_waiting & (Delivery.cause == "")),
+            _count(is_stuck | (is_waiting & (Delivery.cause != ""))),
+            _count(Delivery.state == DeliveryState.PAUSED),
+        )
+        .join_from(Delivery, Participant)
+        .where(Participant.quiz_id == quiz.id)
+    ).one()
+    appeals = session.scalars(
+        select(func.count())
+        .select_from(Appeal)
+        .join(Appeal.answer)
+        .join(Answer.question)
+        .where(Question.quiz_id == quiz.id, Appeal.replied_at.is_(None))
+    ).one()
+    on_purpose = Counter(difference.on_purpose for difference in differences(session, quiz))
+    return Waiting(
+        grading=grading,
+        sending=sending,
+        held=held,
+        last_held_id=last_held_id or 0,
+        flagged=flagged,
+        unjudged=unjudged,
+        appeals=appeals,
+        regrades=regrades,
+        undelivered=undelivered,
+        paused=paused,
+        differing=on_purpose[False],
+        differing_on_purpose=on_purpose[True],
+    )
+
+
+def _count(condition: ColumnElement[Any]) -> ColumnElement[int]:
+    return func.count(case((condition, 1)))
