@@ -102,6 +102,11 @@ def identity(tool: Tool, person: Person) -> dict[str, str]:
     }
 
 
+def sis_id(tool: Tool, person: Person) -> str:
+    """The id that the student records system knows a person by."""
+    return f"sis-{person.id}" if identity(tool, person) else ""
+
+
 def _signed(claims: Json) -> dict[str, str]:
     """The launch's fields, spoilt in whichever way the control interface has asked for."""
     change, lms.next_id_token = lms.next_id_token, {}
@@ -140,6 +145,8 @@ def _claims(launch: Launch, nonce: str) -> Json:
     }
     if subject := manner.subject(person):
         claims["sub"] = subject
+    if sourced_id := sis_id(tool, person):
+        claims[LTI + "lis"] = {"person_sourcedid": sourced_id}
     if parameters:
         claims[LTI + "custom"] = manner.custom(launch, parameters)
     claims |= identity(tool, person) | manner.own_claims(launch)

@@ -125,7 +125,6 @@ class Moodle(Manner):
     def own_claims(self, launch: Launch) -> Json:
         return {
             LTI + "ext": {"lms": "moodle-2"},
-            LTI + "lis": {"person_sourcedid": "", "course_section_sourcedid": ""},
             LTI + "tool_platform": {
                 "guid": self.lms.guid,
                 "name": "practice",

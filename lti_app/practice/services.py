@@ -11,7 +11,7 @@ from lti_app.practice import protocol, tokens
 from lti_app.practice.courses import activities_of, add_line_item, line_items_of
 from lti_app.practice.current import lms, manner
 from lti_app.practice.faults import lose_reply, suffer_faults
-from lti_app.practice.launch import identity
+from lti_app.practice.launch import identity, sis_id
 from lti_app.practice.protocol import Json, Refusal, read_number, read_object
 from lti_app.practice.state import Course, LineItem, Tool, find
 
@@ -125,6 +125,8 @@ def members(course_id: int, **_: int) -> ResponseReturnValue:
             continue
         if not wanted or wanted in (role.rpartition("#")[2] for role in roles):
             member = {"status": "Active", "user_id": manner.subject(person), "roles": roles}
+            if sourced_id := sis_id(tool, person):
+                member["lis_person_sourcedid"] = sourced_id
             rows.append(member | identity(tool, person))
     rows, link = manner.page(rows)
     context = {"id": manner.context_id(course.id), "label": course.label, "title": course.title}

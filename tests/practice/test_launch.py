@@ -77,9 +77,10 @@ def test_an_unregistered_redirect_uri_is_sent_nothing(lms, tool, activity):
 
 def test_anonymous_launches_keep_the_subject_and_the_services(lms, tool, activity):
     assert tool.launch()["name"] == "Ada Acorn"
+    assert tool.claims[LTI + "lis"] == {"person_sourcedid": "sis-student-1"}
     lms.update_tool(anonymous=True)
     claims = tool.launch()
-    assert not {"name", "given_name", "email"} & claims.keys()
+    assert not {"name", "given_name", "email", LTI + "lis"} & claims.keys()
     assert {"sub", AGS_CLAIM} <= claims.keys()
 
 
