@@ -13,6 +13,7 @@ from grader import types
 from lti_app.database import insert_if_absent
 from lti_app.grades.assessments import FAILED
 from lti_app.models import Answer, CachedFeatures, Mark, Question
+from lti_app.retraining.active import active_model
 
 if TYPE_CHECKING:
     from grader import Model
@@ -74,14 +75,16 @@ def examples(session: Session, question: Question) -> list[types.MarkedAnswer]:
 
 
 class QuestionGrader:
-    """The grader, set up for one question as it stands now."""
+    """The grader, set up for one question and its course's active model, as they stand now."""
 
     def __init__(self, session: Session, question: Question) -> None:
+        from grader.courses.model import CourseGrader
+
         self.wording_id = question.wording.id
         self.cache = FeatureCache(session, question.id)
         self._question = question.wording.for_grader()
         self._marks = examples(session, question)
-        self._grader = grader.Grader(base_model(), cache=self.cache)
+        self._grader = CourseGrader(active_model(session, question.course_id), self.cache)
 
     def assess(self, texts: Sequence[str]) -> list[types.Assessment]:
         try:

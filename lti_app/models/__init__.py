@@ -1,5 +1,6 @@
 """The tables. Importing this package registers every one of them."""
 
+from lti_app.models.admin import AuditEntry, Operator, SignIn, SignInTry
 from lti_app.models.attempts import (
     Answer,
     Appeal,
@@ -13,6 +14,10 @@ from lti_app.models.attempts import (
 from lti_app.models.base import Base, Terms
 from lti_app.models.courses import Course, Launch, Membership, Person
 from lti_app.models.deliveries import Delivery, DeliveryState
+from lti_app.models.drafts import Draft
+from lti_app.models.heartbeats import Heartbeat
+from lti_app.models.imports import ImportedAttempt, ImportedStudent, Upload, UploadKind, UploadState
+from lti_app.models.marking import MarkerPreferences, Portion, PulledOut, SampledAnswer, Turn
 from lti_app.models.platforms import Institution, Invitation, Login, Platform, ToolKey
 from lti_app.models.quizzes import (
     CountingPolicy,
@@ -23,3 +28,15 @@ from lti_app.models.quizzes import (
     Scoring,
     Wording,
 )
+from lti_app.models.retraining import (
+    CourseTraining,
+    FittedOn,
+    JobState,
+    ModelVersion,
+    Origin,
+    TrainingJob,
+    TrainingUpload,
+    UploadFeatures,
+    UploadUse,
+)
+from lti_app.models.trials import Trial

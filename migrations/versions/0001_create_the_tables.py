@@ -9,6 +9,22 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "heartbeats",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("queue", sa.Text(), nullable=False),
+        sa.Column("beat_at", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name="pk_heartbeats"),
+        sa.UniqueConstraint("queue", name="uq_heartbeats_queue"),
+    )
+    op.create_table(
+        "operators",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("password_hash", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_operators"),
+        sa.UniqueConstraint("name", name="uq_operators_name"),
+    )
+    op.create_table(
         "platforms",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("issuer", sa.Text(), nullable=False),
@@ -27,9 +43,16 @@ def upgrade() -> None:
         sa.UniqueConstraint("issuer", "client_id", name="uq_platforms_issuer_client_id"),
     )
     op.create_table(
+        "sign_in_tries",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name_hash", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_sign_in_tries"),
+    )
+    op.create_table(
         "tool_keys",
         sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("private_pem", sa.Text(), nullable=False),
+        sa.Column("sealed_private_pem", sa.Text(), nullable=False),
         sa.Column("public_pem", sa.Text(), nullable=False),
         sa.Column("signs_from", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_tool_keys"),
@@ -79,6 +102,19 @@ def upgrade() -> None:
         batch_op.create_index("ix_logins_expires_at", ["expires_at"], unique=False)
 
     op.create_table(
+        "sign_ins",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("operator_id", sa.Integer(), nullable=False),
+        sa.Column("token_hash", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.Column("notice", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["operator_id"], ["operators.id"], name="fk_sign_ins_operator_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_sign_ins"),
+        sa.UniqueConstraint("token_hash", name="uq_sign_ins_token_hash"),
+    )
+    op.create_table(
         "courses",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("institution_id", sa.Integer(), nullable=False),
@@ -120,6 +156,33 @@ def upgrade() -> None:
         sa.UniqueConstraint("institution_id", "lms_id", name="uq_people_institution_id_lms_id"),
     )
     op.create_table(
+        "audit_entries",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("who", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name="fk_audit_entries_course_id", ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_audit_entries"),
+    )
+    with op.batch_alter_table("audit_entries") as batch_op:
+        batch_op.create_index("ix_audit_entries_course_id", ["course_id"], unique=False)
+
+    op.create_table(
+        "marker_preferences",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("marker_id", sa.Integer(), nullable=False),
+        sa.Column("hides_names", sa.Boolean(), nullable=False),
+        sa.Column("uses_shortcuts", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["marker_id"], ["people.id"], name="fk_marker_preferences_marker_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_marker_preferences"),
+        sa.UniqueConstraint("marker_id", name="uq_marker_preferences_marker_id"),
+    )
+    op.create_table(
         "memberships",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("course_id", sa.Integer(), nullable=False),
@@ -149,6 +212,45 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_memberships"),
         sa.UniqueConstraint("course_id", "person_id", name="uq_memberships_course_id_person_id"),
     )
+    op.create_table(
+        "model_versions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column(
+            "origin",
+            sa.Enum(
+                "trained",
+                "refitted",
+                "imported",
+                "inherited",
+                name="origin",
+                native_enum=False,
+                length=40,
+            ),
+            nullable=False,
+        ),
+        sa.Column("file", sa.LargeBinary(), nullable=False),
+        sa.Column("encoders", sa.Text(), nullable=False),
+        sa.Column("settings", sa.JSON(), nullable=False),
+        sa.Column("report", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("objections", sa.JSON(), nullable=False),
+        sa.Column("created_by", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("compared_with", sa.Integer(), nullable=False),
+        sa.Column("replaced", sa.Integer(), nullable=True),
+        sa.Column("checked_with", sa.Text(), nullable=False),
+        sa.Column("retired", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name="fk_model_versions_course_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_model_versions"),
+        sa.UniqueConstraint("course_id", "number", name="uq_model_versions_course_id_number"),
+    )
+    with op.batch_alter_table("model_versions") as batch_op:
+        batch_op.create_index("ix_model_versions_checked_with", ["checked_with"], unique=False)
+
     op.create_table(
         "quizzes",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -211,6 +313,50 @@ def upgrade() -> None:
         batch_op.create_index("ix_quizzes_link_key", ["link_key"], unique=False)
 
     op.create_table(
+        "training_uploads",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column(
+            "kind",
+            sa.Enum("marks", "material", name="uploaduse", native_enum=False, length=40),
+            nullable=False,
+        ),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("count", sa.Integer(), nullable=False),
+        sa.Column("content", sa.Text(), nullable=False),
+        sa.Column("content_hash", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name="fk_training_uploads_course_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_training_uploads"),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("training_uploads") as batch_op:
+        batch_op.create_index("ix_training_uploads_course_id", ["course_id"], unique=False)
+
+    op.create_table(
+        "course_training",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("active_id", sa.Integer(), nullable=True),
+        sa.Column("teachers_may_retrain", sa.Boolean(), nullable=False),
+        sa.Column("uses_inherited_marks", sa.Boolean(), nullable=False),
+        sa.Column("every", sa.Integer(), nullable=True),
+        sa.Column("last_mark_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["active_id"],
+            ["model_versions.id"],
+            name="fk_course_training_active_id",
+            ondelete="SET NULL",
+        ),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name="fk_course_training_course_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_course_training"),
+        sa.UniqueConstraint("course_id", name="uq_course_training_course_id"),
+    )
+    op.create_table(
         "launches",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
@@ -234,6 +380,7 @@ def upgrade() -> None:
         ),
         sa.Column("platform_id", sa.Integer(), nullable=False),
         sa.Column("deployment_id", sa.Text(), nullable=False),
+        sa.Column("frame_origins", sa.JSON(), nullable=False),
         sa.Column("quiz_id", sa.Integer(), nullable=True),
         sa.Column("deep_linking", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("expires_at", sa.DateTime(), nullable=False),
@@ -272,6 +419,20 @@ def upgrade() -> None:
         batch_op.create_index("ix_participants_student_id", ["student_id"], unique=False)
 
     op.create_table(
+        "portions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("quiz_id", sa.Integer(), nullable=False),
+        sa.Column("marker_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["marker_id"], ["people.id"], name="fk_portions_marker_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["quiz_id"], ["quizzes.id"], name="fk_portions_quiz_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_portions"),
+        sa.UniqueConstraint("quiz_id", "marker_id", name="uq_portions_quiz_id_marker_id"),
+    )
+    op.create_table(
         "questions",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("quiz_id", sa.Integer(), nullable=False),
@@ -291,6 +452,132 @@ def upgrade() -> None:
     with op.batch_alter_table("questions") as batch_op:
         batch_op.create_index("ix_questions_learning_due_at", ["learning_due_at"], unique=False)
         batch_op.create_index("ix_questions_quiz_id", ["quiz_id"], unique=False)
+
+    op.create_table(
+        "training_jobs",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column(
+            "origin",
+            sa.Enum(
+                "trained",
+                "refitted",
+                "imported",
+                "inherited",
+                name="origin",
+                native_enum=False,
+                length=40,
+            ),
+            nullable=False,
+        ),
+        sa.Column("requested_by", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("file", sa.LargeBinary(), nullable=True),
+        sa.Column("file_name", sa.Text(), nullable=False),
+        sa.Column(
+            "state",
+            sa.Enum(
+                "waiting",
+                "running",
+                "done",
+                "failed",
+                "cancelled",
+                name="jobstate",
+                native_enum=False,
+                length=40,
+            ),
+            nullable=False,
+        ),
+        sa.Column("due_at", sa.DateTime(), nullable=True),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("stage", sa.Text(), nullable=False),
+        sa.Column("done", sa.Integer(), nullable=False),
+        sa.Column("total", sa.Integer(), nullable=False),
+        sa.Column("message", sa.Text(), nullable=False),
+        sa.Column("version_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name="fk_training_jobs_course_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["version_id"],
+            ["model_versions.id"],
+            name="fk_training_jobs_version_id",
+            ondelete="SET NULL",
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_training_jobs"),
+    )
+    with op.batch_alter_table("training_jobs") as batch_op:
+        batch_op.create_index("ix_training_jobs_course_id", ["course_id"], unique=False)
+        batch_op.create_index("ix_training_jobs_due_at", ["due_at"], unique=False)
+
+    op.create_table(
+        "upload_features",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("upload_id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("value", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["upload_id"],
+            ["training_uploads.id"],
+            name="fk_upload_features_upload_id",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_upload_features"),
+        sa.UniqueConstraint("upload_id", "key", name="uq_upload_features_upload_id_key"),
+    )
+    op.create_table(
+        "uploads",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("quiz_id", sa.Integer(), nullable=True),
+        sa.Column("uploader_id", sa.Integer(), nullable=False),
+        sa.Column(
+            "kind",
+            sa.Enum("questions", "answers", name="uploadkind", native_enum=False, length=40),
+            nullable=False,
+        ),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("time_zone", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=True),
+        sa.Column("outline", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column(
+            "state",
+            sa.Enum(
+                "reading",
+                "ready",
+                "refused",
+                "storing",
+                "stopped",
+                "done",
+                name="uploadstate",
+                native_enum=False,
+                length=40,
+            ),
+            nullable=False,
+        ),
+        sa.Column("error", sa.Text(), nullable=False),
+        sa.Column("due_at", sa.DateTime(), nullable=True),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("layout", sa.Text(), nullable=False),
+        sa.Column("chosen", sa.JSON(), nullable=False),
+        sa.Column("to_add", sa.Integer(), nullable=False),
+        sa.Column("added", sa.Integer(), nullable=False),
+        sa.Column("known", sa.Integer(), nullable=False),
+        sa.Column("unfinished", sa.Integer(), nullable=False),
+        sa.Column("unasked", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name="fk_uploads_course_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["quiz_id"], ["quizzes.id"], name="fk_uploads_quiz_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["uploader_id"], ["people.id"], name="fk_uploads_uploader_id"),
+        sa.PrimaryKeyConstraint("id", name="pk_uploads"),
+    )
+    with op.batch_alter_table("uploads") as batch_op:
+        batch_op.create_index("ix_uploads_due_at", ["due_at"], unique=False)
+        batch_op.create_index("ix_uploads_quiz_id", ["quiz_id"], unique=False)
 
     op.create_table(
         "attempts",
@@ -324,6 +611,96 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="pk_cached_features"),
         sa.UniqueConstraint("question_id", "key", name="uq_cached_features_question_id_key"),
+    )
+    op.create_table(
+        "drafts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("participant_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("texts", sa.JSON(), nullable=False),
+        sa.Column("worded_at", sa.DateTime(), nullable=False),
+        sa.Column("saved_at", sa.DateTime(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("page_key", sa.Text(), nullable=False),
+        sa.Column("edits", sa.Integer(), nullable=False),
+        sa.Column("due_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["participant_id"],
+            ["participants.id"],
+            name="fk_drafts_participant_id",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_drafts"),
+        sa.UniqueConstraint("participant_id", "number", name="uq_drafts_participant_id_number"),
+    )
+    with op.batch_alter_table("drafts") as batch_op:
+        batch_op.create_index("ix_drafts_due_at", ["due_at"], unique=False)
+
+    op.create_table(
+        "imported_students",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("quiz_id", sa.Integer(), nullable=False),
+        sa.Column("participant_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("canvas_id", sa.Text(), nullable=False),
+        sa.Column("sis_id", sa.Text(), nullable=False),
+        sa.Column("email", sa.Text(), nullable=False),
+        sa.Column("username", sa.Text(), nullable=False),
+        sa.Column("section", sa.Text(), nullable=False),
+        sa.Column("matched_by", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["participant_id"],
+            ["participants.id"],
+            name="fk_imported_students_participant_id",
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["quiz_id"], ["quizzes.id"], name="fk_imported_students_quiz_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_imported_students"),
+        sa.UniqueConstraint("participant_id", name="uq_imported_students_participant_id"),
+    )
+    with op.batch_alter_table("imported_students") as batch_op:
+        batch_op.create_index("ix_imported_students_quiz_id", ["quiz_id"], unique=False)
+
+    op.create_table(
+        "pulled_out",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("question_id", sa.Integer(), nullable=False),
+        sa.Column("text_hash", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["question_id"], ["questions.id"], name="fk_pulled_out_question_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_pulled_out"),
+        sa.UniqueConstraint("question_id", "text_hash", name="uq_pulled_out_question_id_text_hash"),
+    )
+    op.create_table(
+        "trials",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("author_id", sa.Integer(), nullable=False),
+        sa.Column("quiz_id", sa.Integer(), nullable=True),
+        sa.Column("question_id", sa.Integer(), nullable=True),
+        sa.Column("wording", sa.JSON(), nullable=False),
+        sa.Column("points", sa.Double(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("due_at", sa.DateTime(), nullable=True),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("assessment", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["author_id"], ["people.id"], name="fk_trials_author_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name="fk_trials_course_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["question_id"], ["questions.id"], name="fk_trials_question_id", ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["quiz_id"], ["quizzes.id"], name="fk_trials_quiz_id", ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_trials"),
     )
     op.create_table(
         "wordings",
@@ -370,6 +747,7 @@ def upgrade() -> None:
         sa.Column("findings", sa.JSON(), nullable=False),
         sa.Column("feedback", sa.Text(), nullable=False),
         sa.Column("model_version", sa.Text(), nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["wording_id"], ["wordings.id"], name="fk_assessments_wording_id"),
         sa.PrimaryKeyConstraint("id", name="pk_assessments"),
@@ -402,6 +780,7 @@ def upgrade() -> None:
             nullable=False,
         ),
         sa.Column("cause", sa.Text(), nullable=False),
+        sa.Column("owed_since", sa.DateTime(), nullable=False),
         sa.Column("tries", sa.Integer(), nullable=False),
         sa.Column("due_at", sa.DateTime(), nullable=False),
         sa.Column("leased_until", sa.DateTime(), nullable=False),
@@ -418,6 +797,34 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("deliveries") as batch_op:
         batch_op.create_index("ix_deliveries_state_due_at", ["state", "due_at"], unique=False)
+
+    op.create_table(
+        "imported_attempts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("attempt_id", sa.Integer(), nullable=False),
+        sa.Column("imported_student_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=True),
+        sa.Column("submitted", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["attempt_id"],
+            ["attempts.id"],
+            name="fk_imported_attempts_attempt_id",
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["imported_student_id"],
+            ["imported_students.id"],
+            name="fk_imported_attempts_imported_student_id",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_imported_attempts"),
+        sa.UniqueConstraint("attempt_id", name="uq_imported_attempts_attempt_id"),
+    )
+    with op.batch_alter_table("imported_attempts") as batch_op:
+        batch_op.create_index(
+            "ix_imported_attempts_imported_student_id", ["imported_student_id"], unique=False
+        )
 
     op.create_table(
         "answers",
@@ -506,6 +913,75 @@ def upgrade() -> None:
     with op.batch_alter_table("marks") as batch_op:
         batch_op.create_index("ix_marks_answer_id", ["answer_id"], unique=False)
         batch_op.create_index("ix_marks_source_id", ["source_id"], unique=False)
+
+    op.create_table(
+        "sampled_answers",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("answer_id", sa.Integer(), nullable=False),
+        sa.Column("assessment_id", sa.Integer(), nullable=False),
+        sa.Column("drawn_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["answer_id"], ["answers.id"], name="fk_sampled_answers_answer_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["assessment_id"],
+            ["assessments.id"],
+            name="fk_sampled_answers_assessment_id",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_sampled_answers"),
+        sa.UniqueConstraint("answer_id", name="uq_sampled_answers_answer_id"),
+    )
+    op.create_table(
+        "turns",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("question_id", sa.Integer(), nullable=False),
+        sa.Column("marker_id", sa.Integer(), nullable=False),
+        sa.Column("answer_id", sa.Integer(), nullable=False),
+        sa.Column("served_at", sa.DateTime(), nullable=False),
+        sa.Column("skipped", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["answer_id"], ["answers.id"], name="fk_turns_answer_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["marker_id"], ["people.id"], name="fk_turns_marker_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["question_id"], ["questions.id"], name="fk_turns_question_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_turns"),
+        sa.UniqueConstraint(
+            "question_id", "marker_id", "answer_id", name="uq_turns_question_id_marker_id_answer_id"
+        ),
+    )
+    op.create_table(
+        "fitted_on",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("mark_id", sa.Integer(), nullable=True),
+        sa.Column("upload_id", sa.Integer(), nullable=True),
+        sa.CheckConstraint("(mark_id IS NULL) <> (upload_id IS NULL)", name="ck_fitted_on_source"),
+        sa.ForeignKeyConstraint(
+            ["mark_id"], ["marks.id"], name="fk_fitted_on_mark_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["upload_id"],
+            ["training_uploads.id"],
+            name="fk_fitted_on_upload_id",
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["version_id"],
+            ["model_versions.id"],
+            name="fk_fitted_on_version_id",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_fitted_on"),
+    )
+    with op.batch_alter_table("fitted_on") as batch_op:
+        batch_op.create_index("ix_fitted_on_mark_id", ["mark_id"], unique=False)
+        batch_op.create_index("ix_fitted_on_upload_id", ["upload_id"], unique=False)
+        batch_op.create_index("ix_fitted_on_version_id", ["version_id"], unique=False)
 
     # Answers and marks refer to each other.
     with op.batch_alter_table("answers") as batch_op:

@@ -1,0 +1,83 @@
+"""A model with any word vectors of its course, and a grader that uses both."""
+
+import hashlib
+import tempfile
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from safetensors import SafetensorError
+
+from grader import prepare
+from grader.courses import file
+from grader.courses.words import PARTS, Words
+from grader.grading import Grader
+from grader.model import Model
+from grader.types import Assessment, Cache, MarkedAnswer, ModelError, Question
+
+
+@dataclass(frozen=True)
+class CourseModel:
+    model: Model
+    words: Words | None = None
+
+    @classmethod
+    def base(cls) -> "CourseModel":
+        return cls(Model.base())
+
+    @cached_property
+    def version(self) -> str:
+        if self.words is None:
+            return self.model.version
+        digest = hashlib.sha256(b"".join(self.words.parts().values())).hexdigest()
+        return f"{self.model.version}+{digest[:6]}"
+
+    @property
+    def encoders(self) -> str:
+        return prepare.identity(tuned=self.model.tuned)
+
+    def to_bytes(self) -> bytes:
+        with tempfile.TemporaryDirectory() as folder:
+            self.model.save(folder)
+            parts = {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+        return file.pack(parts | (self.words.parts() if self.words else {}))
+
+    @classmethod
+    def from_bytes(cls, data: bytes, name: str) -> "CourseModel":
+        """Errors call the file `name`."""
+        parts = file.unpack(data, name)
+        with tempfile.TemporaryDirectory() as folder:
+            for part, content in parts.items():
+                Path(folder, part).write_bytes(content)
+            try:
+                model = Model.load(folder)
+            except ModelError as error:
+                raise ModelError(str(error).replace(folder, name)) from error
+        try:
+            return cls(model, Words.from_parts(parts) if parts.keys() & PARTS else None)
+        except (ValueError, KeyError, TypeError, SafetensorError) as error:
+            raise ModelError(f"{name} is damaged: its word vectors cannot be read.") from error
+
+
+class CourseGrader(Grader):
+    def __init__(self, model: CourseModel, cache: Cache | None = None) -> None:
+        super().__init__(model.model, cache)
+        self._course_model = model
+
+    def assess(
+        self, question: Question, answers: Sequence[str], marks: Sequence[MarkedAnswer] = ()
+    ) -> list[Assessment]:
+        words = self._course_model.words
+        if words is None:
+            return super().assess(question, answers, marks)
+        by_strictness = defaultdict(list)
+        for answer in answers:
+            by_strictness[words.strictness(question, answer)].append(answer)
+        results: dict[str, Assessment] = {}
+        for strictness, alike in by_strictness.items():
+            assessments = super().assess(replace(question, strictness=strictness), alike, marks)
+            results.update(zip(alike, assessments, strict=True))
+        version = self._course_model.version
+        return [replace(results[answer], model_version=version) for answer in answers]

@@ -1,0 +1,1 @@
+"""The operator's sign-in, the console and the audit log."""

@@ -1,0 +1,1 @@
+"""A course's own model: retraining it, the evidence on it, and its versions."""

@@ -1,0 +1,214 @@
+"""The marks that a course can learn from: its teachers', its uploads' and those it inherited."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from itertools import combinations
+
+from sqlalchemy import ColumnElement, Select, distinct, false, func, select
+from sqlalchemy.orm import Session, selectinload
+
+from grader.courses.examples import Example
+from grader.types import MarkedAnswer
+from lti_app.models import (
+    Answer,
+    Course,
+    FittedOn,
+    Mark,
+    ModelVersion,
+    Origin,
+    Question,
+    Quiz,
+    SampledAnswer,
+    TrainingUpload,
+    UploadUse,
+)
+from lti_app.retraining.courses import training_of
+from lti_app.retraining.uploads import marks_in
+
+# The newest are kept. This bounds a training worker's memory.
+MOST_MARKS = 20_000
+# A mark that spread to other answers is still one decision.
+_DECISION = func.coalesce(Mark.source_id, Mark.id)
+
+
+@dataclass(frozen=True)
+class SourcedExample:
+    """An example from a teacher's mark on a question, or else from an upload."""
+
+    example: Example
+    mark_id: int | None = None
+    question_id: int | None = None
+    upload_id: int | None = None
+
+
+@dataclass(frozen=True)
+class MarkCounts:
+    given: int
+    uploaded: int
+    inherited: int
+    # Given since the latest retraining was asked for.
+    new: int
+
+
+def gather(
+    session: Session, course: Course, *, only_those_of: ModelVersion | None = None
+) -> list[SourcedExample]:
+    """Oldest first. `only_those_of` narrows them to what that version was fitted on."""
+    training = training_of(session, course)
+    usable = training.active and not training.active.retired
+    known = _fitted_on(ModelVersion.id == training.active_id if usable else false())
+    if only_those_of:
+        fitted = _fitted_on(ModelVersion.id == only_those_of.id)
+        answers, uploads = Answer.id.in_(fitted.answers), TrainingUpload.id.in_(fitted.uploads)
+    else:
+        inherited = _inherited(session, course)
+        answers = _in_course(course.id) | Answer.id.in_(inherited.answers)
+        uploads = (TrainingUpload.course_id == course.id) | TrainingUpload.id.in_(inherited.uploads)
+    found = _uploaded(session, course, uploads, known) + _given(session, course, answers, known)
+    return sorted(found, key=lambda each: not each.example.inherited)[-MOST_MARKS:]
+
+
+def count_marks(session: Session, course: Course) -> MarkCounts:
+    def given(answers: ColumnElement[bool]) -> int:
+        query = select(func.count(distinct(_DECISION))).select_from(Answer).join(Answer.mark)
+        return session.scalar(query.where(answers, ~Mark.personal)) or 0
+
+    def uploaded(uploads: ColumnElement[bool]) -> int:
+        query = select(func.sum(TrainingUpload.count)).filter_by(kind=UploadUse.MARKS)
+        return session.scalar(query.where(uploads)) or 0
+
+    inherited = _inherited(session, course)
+    return MarkCounts(
+        given=given(_in_course(course.id)),
+        uploaded=uploaded(TrainingUpload.course_id == course.id),
+        inherited=given(Answer.id.in_(inherited.answers))
+        + uploaded(TrainingUpload.id.in_(inherited.uploads)),
+        new=count_new_marks(session, course.id, training_of(session, course).last_mark_id),
+    )
+
+
+def count_new_marks(session: Session, course_id: int, last_mark_id: int) -> int:
+    query = select(func.count()).select_from(Answer).join(Answer.mark).where(_in_course(course_id))
+    is_new = (Mark.id > last_mark_id) & Mark.source_id.is_(None) & ~Mark.personal
+    return session.scalar(query.where(is_new)) or 0
+
+
+def double_marks(session: Session, course: Course) -> list[tuple[float, float]]:
+    """For each two people who marked one answer, the earlier's and the later's last marks."""
+    rows = session.execute(
+        select(Mark.answer_id, Mark.marker_id, Mark.share)
+        .join(Mark.answer)
+        .where(_in_course(course.id), ~Mark.personal)
+        .where(Mark.source_id.is_(None), Mark.undone_at.is_(None))
+        .order_by(Mark.id)
+    )
+    by_answer: dict[int, dict[int, float]] = defaultdict(dict)
+    for answer_id, marker_id, share in rows:
+        by_answer[answer_id][marker_id] = share
+    return [pair for shares in by_answer.values() for pair in combinations(shares.values(), 2)]
+
+
+def answers_behind(
+    session: Session, course: Course, keys: Iterable[str]
+) -> dict[str, tuple[str, str]]:
+    """The prompt and text that each example's key stands for, if this course still has them."""
+    found = {}
+    marks_of = cache(marks_in)
+    for key in keys:
+        kind, row_id, *place = key.split(":")
+        if kind == "mark":
+            mark = session.get(Mark, int(row_id))
+            if mark and mark.course_id == course.id:
+                found[key] = mark.answer.question.wording.prompt, mark.answer.text
+        elif (upload := session.get(TrainingUpload, int(row_id))) and upload.course_id == course.id:
+            marked = marks_of(upload)[int(place[0])]
+            found[key] = marked.question.prompt, marked.answer
+    return found
+
+
+@dataclass(frozen=True)
+class _Fitted:
+    """Queries for ids."""
+
+    answers: Select[int]
+    uploads: Select[int | None]
+
+
+def _fitted_on(versions: ColumnElement[bool]) -> _Fitted:
+    rows = select(FittedOn).join(ModelVersion).where(versions)
+    # By answer, so that a mark corrected since then is learnt as it now stands.
+    answers = rows.join(Mark, Mark.id == FittedOn.mark_id).with_only_columns(Mark.answer_id)
+    uploads = rows.with_only_columns(FittedOn.upload_id).where(FittedOn.upload_id.is_not(None))
+    return _Fitted(answers.correlate(None), uploads.correlate(None))
+
+
+def _inherited(session: Session, course: Course) -> _Fitted:
+    is_inherited = (ModelVersion.course_id == course.id) & (ModelVersion.origin == Origin.INHERITED)
+    is_wanted = training_of(session, course).uses_inherited_marks
+    return _fitted_on(is_inherited if is_wanted else false())
+
+
+def _in_course(course_id: int) -> ColumnElement[bool]:
+    return Answer.question_id.in_(select(Question.id).join(Quiz).where(Quiz.course_id == course_id))
+
+
+def _given(
+    session: Session, course: Course, answers: ColumnElement[bool], known: _Fitted
+) -> list[SourcedExample]:
+    rows = session.execute(
+        select(
+            _DECISION.label("decision"),
+            Mark.id,
+            Mark.share,
+            Answer.question_id,
+            Answer.text,
+            Answer.id.in_(known.answers).label("known"),
+            Answer.id.in_(select(SampledAnswer.answer_id)).label("sampled"),
+        )
+        .select_from(Answer)
+        .join(Answer.mark)
+        .where(answers, ~Mark.personal)
+        .order_by(Mark.id)
+    ).all()
+    questions = session.scalars(
+        select(Question)
+        .where(Question.id.in_({row.question_id for row in rows}))
+        .options(selectinload(Question.wordings), selectinload(Question.quiz))
+    ).all()
+    asked = {question.id: question.wording.for_grader() for question in questions}
+    own = {question.id for question in questions if question.course_id == course.id}
+    decisions: dict[int, SourcedExample] = {}
+    for row in rows:
+        if row.decision not in decisions:
+            example = Example(
+                MarkedAnswer(asked[row.question_id], row.text, row.share),
+                key=f"mark:{row.id}",
+                inherited=row.question_id not in own,
+                live=row.question_id in own,
+                sampled=bool(row.sampled),
+                known=bool(row.known),
+            )
+            decisions[row.decision] = SourcedExample(example, row.id, row.question_id)
+    return list(decisions.values())
+
+
+def _uploaded(
+    session: Session, course: Course, uploads: ColumnElement[bool], known: _Fitted
+) -> list[SourcedExample]:
+    known_ids = set(session.scalars(known.uploads))
+    query = select(TrainingUpload).filter_by(kind=UploadUse.MARKS).where(uploads)
+    return [
+        SourcedExample(
+            Example(
+                marked,
+                key=f"upload:{upload.id}:{place}",
+                inherited=upload.course_id != course.id,
+                known=upload.id in known_ids,
+            ),
+            upload_id=upload.id,
+        )
+        for upload in session.scalars(query.order_by(TrainingUpload.id)).all()
+        for place, marked in enumerate(marks_in(upload))
+    ]

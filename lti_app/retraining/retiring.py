@@ -1,0 +1,78 @@
+"""Versions that can no longer be used: after an upgrade, or after a student's erasure.
+
+While the active version is retired the base model grades, and a job refits it from its marks.
+"""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+import grader
+from grader.types import ModelError
+from lti_app.admin.audit import audit
+from lti_app.admin.manager import SHORTMARK
+from lti_app.database import Database
+from lti_app.models import Answer, Attempt, FittedOn, Mark, ModelVersion, Origin, Participant
+from lti_app.retraining.active import load
+from lti_app.retraining.courses import lock_training
+from lti_app.retraining.jobs import add_job
+
+ERASED = "It had learnt from a student whose work has been erased."
+
+
+def check_next(database: Database) -> bool:
+    """Try one version that this release has not loaded yet. Returns whether there was any."""
+    with database.begin() as session:
+        base = grader.Model.base().version
+        unchecked = (ModelVersion.checked_with != base) & (ModelVersion.retired != ERASED)
+        version = session.scalar(select(ModelVersion).where(unchecked).limit(1))
+        if version is None:
+            return False
+        lock_training(session, version.course)
+        if version.checked_with != base and version.retired != ERASED:
+            version.checked_with = base
+            try:
+                load(version)
+                version.retired = ""
+            except ModelError as error:
+                _retire(session, version, str(error))
+    return True
+
+
+def versions_holding(session: Session, student_id: int) -> Sequence[ModelVersion]:
+    """Every version fitted on an answer of this student's, and its copies in other courses."""
+    names = (
+        select(ModelVersion.name)
+        .join(FittedOn)
+        .join(Mark, Mark.id == FittedOn.mark_id)
+        .join(Mark.answer)
+        .join(Answer.attempt)
+        .join(Attempt.participant)
+        .where(Participant.student_id == student_id)
+        .correlate(None)
+    )
+    query = select(ModelVersion).where(ModelVersion.name.in_(names))
+    return session.scalars(query.order_by(ModelVersion.course_id, ModelVersion.id)).all()
+
+
+def forget_student(session: Session, student_id: int) -> int:
+    """Destroy the versions that hold a student's answers, and say how many there were.
+
+    Call it just before the answers are deleted, in the same transaction.
+    """
+    versions = versions_holding(session, student_id)
+    for version in versions:
+        lock_training(session, version.course)
+        version.file, version.report = b"", None
+        _retire(session, version, ERASED)
+    return len(versions)
+
+
+def _retire(session: Session, version: ModelVersion, reason: str) -> None:
+    was_usable, version.retired = not version.retired, reason
+    if was_usable:
+        description = f"Retired version {version.number}. {reason}"
+        audit(session, SHORTMARK.name, description, version.course)
+        if lock_training(session, version.course).active is version:
+            add_job(session, SHORTMARK, version.course, Origin.REFITTED)

@@ -1,0 +1,117 @@
+"""Choosing which of a course's models is active. Version 0 is the base model."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from lti_app.admin.audit import audit
+from lti_app.admin.manager import Manager
+from lti_app.database import lock_quiz
+from lti_app.errors import Conflict, NotFound
+from lti_app.grades.learning import request_learning
+from lti_app.models import Course, CourseTraining, ModelVersion, Quiz
+from lti_app.retraining.courses import lock_training, require_retraining
+
+
+def label(number: int) -> str:
+    return f"version {number}" if number else "the base model"
+
+
+def active_number(training: CourseTraining) -> int:
+    """The version that grades. The base model stands in for one that is retired."""
+    return training.active.number if training.active and not training.active.retired else 0
+
+
+def versions_of(session: Session, course: Course) -> Sequence[ModelVersion]:
+    query = select(ModelVersion).filter_by(course_id=course.id)
+    return session.scalars(query.order_by(ModelVersion.number.desc())).all()
+
+
+def find_version(session: Session, course: Course, number: int) -> ModelVersion:
+    query = select(ModelVersion).filter_by(course_id=course.id, number=number)
+    if 0 < number < 2**31 and (version := session.scalar(query)):
+        return version
+    raise NotFound(f"This course has no version {number}.")
+
+
+def objections_to(version: ModelVersion, training: CourseTraining) -> list[str]:
+    """What an admin must overrule to activate it. Going back to a version needs no evidence."""
+    if version.replaced is not None:
+        return []
+    if version.compared_with == active_number(training):
+        return version.objections
+    stale = (
+        f"It was compared with {label(version.compared_with)}, and the course now uses "
+        f"{label(active_number(training))}. Retrain to compare with that."
+    )
+    return [*version.objections, stale]
+
+
+def activate(
+    session: Session, manager: Manager, course: Course, number: int, *, insist: bool = False
+) -> None:
+    require_retraining(session, manager, course)
+    training = lock_training(session, course)
+    version = find_version(session, course, number) if number else None
+    if version is training.active and not (version and version.retired):
+        return
+    description = f"Activated {label(number)}."
+    if version:
+        _require_usable(version)
+        if objections := " ".join(objections_to(version, training)):
+            if not insist:
+                raise Conflict(
+                    f"Version {number} was not activated. {objections} An administrator may insist."
+                )
+            manager.require_admin("insist on a version that its report speaks against")
+            description = f"Insisted on version {number}, despite this: {objections}"
+        version.replaced = active_number(training)
+    training.active = version
+    audit(session, manager.name, description, course)
+    reassess(session, course)
+
+
+def rollback_target(session: Session, course: Course, training: CourseTraining) -> int:
+    number = training.active.replaced if training.active else 0
+    return number if number and not find_version(session, course, number).retired else 0
+
+
+def roll_back(
+    session: Session, manager: Manager, course: Course, *, seen_number: int | None = None
+) -> int:
+    """Return to what the active version replaced, and give that one's number."""
+    require_retraining(session, manager, course)
+    training = lock_training(session, course)
+    if training.active is None:
+        raise Conflict("This course uses the base model, so there is nothing to roll back.")
+    if seen_number not in (None, training.active.number):
+        raise Conflict("The active model has changed since this page was loaded.")
+    number = rollback_target(session, course, training)
+    description = f"Rolled back from version {training.active.number} to {label(number)}."
+    training.active = find_version(session, course, number) if number else None
+    audit(session, manager.name, description, course)
+    reassess(session, course)
+    return number
+
+
+def export(session: Session, manager: Manager, course: Course, number: int) -> bytes:
+    require_retraining(session, manager, course)
+    version = find_version(session, course, number)
+    _require_usable(version)
+    audit(session, manager.name, f"Exported version {number}.", course)
+    return version.file
+
+
+def reassess(session: Session, course: Course) -> None:
+    """Have the active model assess existing answers. Its results wait for a confirmed regrade."""
+    open_quizzes = select(Quiz).filter_by(course_id=course.id, finalised_at=None).order_by(Quiz.id)
+    for quiz in session.scalars(open_quizzes).all():
+        lock_quiz(session, quiz.id)
+        for question in quiz.questions:
+            request_learning(session, question)
+
+
+def _require_usable(version: ModelVersion) -> None:
+    if version.retired:
+        raise Conflict(f"Version {version.number} can no longer be used. {version.retired}")
