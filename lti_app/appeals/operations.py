@@ -1,0 +1,126 @@
+from collections.abc import Sequence
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session, selectinload
+
+from grader.types import MAX_TEXT_LENGTH
+from lti_app.actor import Actor
+from lti_app.clock import now
+from lti_app.database import lock_quiz
+from lti_app.errors import Conflict, Forbidden, Refusal
+from lti_app.grades.history import record
+from lti_app.grades.marks import give_mark
+from lti_app.models import Answer, Appeal, Attempt, Mark, Participant, Question, Quiz, Scoring
+from lti_app.roles import Permission
+
+PAGE_SIZE = 25
+
+
+def open_appeal(session: Session, actor: Actor, answer: Answer, message: str) -> Appeal:
+    actor.require(Permission.TAKE)
+    if answer.student_id != actor.person.id:
+        raise Forbidden("You can only ask about your own answers.")
+    _check_text(message, "message", "Say what you would like your teacher to look at.")
+    lock_quiz(session, answer.question.quiz_id)
+    check_appealable(answer)
+    if waiting := session.scalar(select(Appeal).filter_by(answer_id=answer.id, replied_at=None)):
+        if waiting.message == message:  # Sent twice.
+            return waiting
+        raise Conflict("You have already asked about this answer. Please wait for the reply.")
+    appeal = Appeal(answer=answer, message=message)
+    session.add(appeal)
+    record(session, answer, f"Appealed: {message}", actor)
+    return appeal
+
+
+def check_appealable(answer: Answer) -> None:
+    is_counted = answer.question.scoring is Scoring.COUNTED
+    if not (answer.attempt.seen_at and is_counted and answer.grade is not None):
+        raise Conflict("This answer has no mark to look at again.")
+
+
+def reply_to(
+    session: Session,
+    actor: Actor,
+    appeal: Appeal,
+    reply: str,
+    *,
+    seen_mark_id: int | None,
+    share: float | None = None,
+) -> None:
+    """Close an appeal, with a new mark for this student only if a share is given."""
+    actor.require(Permission.MARK)
+    _check_text(reply, "reply", "Write a reply for the student.")
+    answer = appeal.answer
+    lock_quiz(session, answer.question.quiz_id)
+    if appeal.replier:
+        is_same_mark = share is None or share == answer.grade
+        if appeal.replier_id == actor.person.id and appeal.reply == reply and is_same_mark:
+            return  # Sent twice.
+        raise Conflict(f"{appeal.replier.display_name} has already replied. Yours was not sent.")
+    if answer.mark_id != seen_mark_id:
+        raise Conflict(
+            "This answer's mark changed while you were looking at it. "
+            "Your reply was not sent: check the new mark and send it again."
+        )
+    if share is not None:
+        seen_marks = {answer.id: seen_mark_id}
+        give_mark(session, actor, [answer], share, seen_marks=seen_marks, personal=True)
+    appeal.reply, appeal.replier_id, appeal.replied_at = reply, actor.person.id, now()
+    record(session, answer, f"Replied to the appeal: {reply}", actor)
+
+
+def _check_text(text: str, noun: str, if_blank: str) -> None:
+    if not text.strip():
+        raise Refusal(if_blank)
+    if len(text) > MAX_TEXT_LENGTH:
+        raise Refusal(f"A {noun} can have at most {MAX_TEXT_LENGTH:,} characters.")
+
+
+def count_open_appeals(session: Session, quiz: Quiz) -> int:
+    return session.scalars(
+        select(func.count(Appeal.id))
+        .join(Appeal.answer)
+        .join(Answer.question)
+        .where(Question.quiz_id == quiz.id, Appeal.replied_at.is_(None))
+    ).one()
+
+
+def page_of_appeals(
+    session: Session, quiz: Quiz, *, replied: bool, page: int
+) -> tuple[Sequence[Appeal], bool]:
+    """Open appeals, oldest first, or replied ones, newest first; and whether more follow."""
+    answer = selectinload(Appeal.answer)
+    appeals = session.scalars(
+        select(Appeal)
+        .join(Appeal.answer)
+        .join(Answer.question)
+        .where(Question.quiz_id == quiz.id)
+        .where(Appeal.replied_at.is_not(None) if replied else Appeal.replied_at.is_(None))
+        .order_by(Appeal.replied_at.desc(), Appeal.id)
+        .offset((page - 1) * PAGE_SIZE)
+        .limit(PAGE_SIZE + 1)
+        .options(
+            selectinload(Appeal.replier),
+            answer.joinedload(Answer.attempt)
+            .joinedload(Attempt.participant)
+            .joinedload(Participant.student),
+            answer.joinedload(Answer.mark).joinedload(Mark.marker),
+            answer.selectinload(Answer.wording),
+            answer.selectinload(Answer.question).selectinload(Question.wordings),
+        )
+    ).all()
+    return appeals[:PAGE_SIZE], len(appeals) > PAGE_SIZE
+
+
+def appeals_on(session: Session, answers: Sequence[Answer]) -> dict[int, list[Appeal]]:
+    """By answer id, oldest first."""
+    by_answer: dict[int, list[Appeal]] = {}
+    for appeal in session.scalars(
+        select(Appeal)
+        .where(Appeal.answer_id.in_([answer.id for answer in answers]))
+        .options(selectinload(Appeal.replier))
+        .order_by(Appeal.id)
+    ):
+        by_answer.setdefault(appeal.answer_id, []).append(appeal)
+    return by_answer

@@ -1,0 +1,93 @@
+from math import nan
+from typing import Any
+
+from flask import redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from lti_app.appeals import operations
+from lti_app.attempts.sheet import as_typed
+from lti_app.errors import Refusal
+from lti_app.models import Answer, Appeal, Quiz
+from lti_app.roles import Permission
+from lti_app.web import context
+from lti_app.web.access import allow, launch_blueprint
+from lti_app.web.filters import number
+
+blueprint = launch_blueprint("appeals")
+
+
+@blueprint.get("/answers/<row:answer>/appeal")
+@allow(Permission.TAKE)
+def new(answer: Answer) -> str:
+    operations.check_appealable(answer)
+    return render_template("appeals/new.html", answer=answer)
+
+
+@blueprint.post("/answers/<row:answer>/appeal")
+@allow(Permission.TAKE)
+def create(answer: Answer) -> ResponseReturnValue:
+    message = as_typed(request.form.get("message", ""))
+    try:
+        operations.open_appeal(context.session(), context.actor(), answer, message)
+    except Refusal as refusal:
+        context.session().rollback()
+        page = render_template("appeals/new.html", answer=answer, message=message, error=refusal)
+        return page, refusal.status
+    context.notify("Your request is sent. The reply will appear under your answer.")
+    return redirect(url_for("attempts.show", attempt=answer.attempt_id), 303)
+
+
+@blueprint.get("/quizzes/<row:quiz>/appeals")
+@allow(Permission.MARK)
+def index(quiz: Quiz) -> str:
+    replied = "replied" in request.args
+    page = min(max(request.args.get("page", 1, type=int), 1), 100_000)
+    appeals, has_more = operations.page_of_appeals(
+        context.session(), quiz, replied=replied, page=page
+    )
+    return _queue(quiz, list(appeals), replied=replied, page=page, has_more=has_more)
+
+
+@blueprint.post("/appeals/<row:appeal>/reply")
+@allow(Permission.MARK)
+def reply(appeal: Appeal) -> ResponseReturnValue:
+    question = appeal.answer.question
+    text, points = as_typed(request.form.get("reply", "")), request.form.get("points", "").strip()
+    try:
+        operations.reply_to(
+            context.session(),
+            context.actor(),
+            appeal,
+            text,
+            seen_mark_id=request.form.get("seen_mark", type=int),
+            share=_share(points, question.points) if points else None,
+        )
+    except Refusal as refusal:
+        context.session().rollback()
+        page = _queue(question.quiz, [appeal], error=refusal, typed_reply=text, typed_points=points)
+        return page, refusal.status
+    context.notify("Your reply is sent, with the new mark." if points else "Your reply is sent.")
+    return redirect(url_for(".index", quiz=question.quiz_id), 303)
+
+
+def _queue(quiz: Quiz, appeals: list[Appeal], **details: Any) -> str:
+    session = context.session()
+    return render_template(
+        "appeals/index.html",
+        quiz=quiz,
+        appeals=appeals,
+        threads=operations.appeals_on(session, [appeal.answer for appeal in appeals]),
+        open_count=operations.count_open_appeals(session, quiz),
+        tab="appeals.index",
+        **details,
+    )
+
+
+def _share(typed: str, possible: float) -> float:
+    try:
+        points = float(typed.replace(",", "."))
+    except ValueError:
+        points = nan
+    if not 0 <= points <= possible:
+        raise Refusal(f"The new mark must be a number from 0 to {number(possible)}.")
+    return points / possible

@@ -1,0 +1,1 @@
+"""A student taking a quiz, and reading their feedback."""

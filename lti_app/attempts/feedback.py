@@ -1,0 +1,103 @@
+"""What a student may be told about one answer. The macro in feedback.html shows it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from math import isclose
+
+from grader.types import Reason, Verdict
+from lti_app.models import Answer, Assessment, Scoring, Wording
+from lti_app.web.highlights import highlighted
+
+
+class Standing(StrEnum):
+    HELD = "held"
+    BEING_MARKED = "being_marked"
+    WAITS_FOR_TEACHER = "waits_for_teacher"
+    MARKED_BY_PROGRAM = "marked_by_program"
+    MARKED_BY_TEACHER = "marked_by_teacher"
+    DROPPED = "dropped"
+    CREDITED = "credited"
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """Everything here is shown, so what must not leak is never put in."""
+
+    # The answer: plain text, or Markup with highlights.
+    words: str
+    points: float
+    standing: Standing
+    share: float | None = None
+    provisional: bool = False
+    explanation: str = ""
+    comment: str = ""
+    hints: Sequence[str] = ()
+    missing_ideas: Sequence[str] = ()
+    references: Sequence[str] = ()
+
+
+def explain(
+    text: str,
+    assessment: Assessment,
+    wording: Wording,
+    points: float,
+    *,
+    reveals: bool = False,
+    provisional: bool = True,
+) -> Feedback:
+    """The feedback on a text that the grader has assessed. The rows need not be stored."""
+    if not assessment.judged:
+        return Feedback(text, points, Standing.WAITS_FOR_TEACHER)
+    bare = _bare(text, assessment.mark, wording, points, reveals)
+    bare = replace(bare, provisional=provisional)
+    # Saying which words worked, or what gave them away, would teach a better trick.
+    if Reason.SUSPECTED_TRICK in assessment.reasons:
+        return bare
+
+    missing = [
+        finding["idea"]
+        for finding in assessment.findings
+        if finding["verdict"] != Verdict.FOUND and assessment.mark < 1
+    ]
+    hints = [idea["hint"] for idea in wording.ideas if idea["text"] in missing and idea["hint"]]
+    return replace(
+        bare,
+        words=highlighted(text, assessment),
+        explanation=assessment.feedback,
+        hints=list(dict.fromkeys([*hints, *bare.hints])),
+        missing_ideas=missing if reveals else (),
+    )
+
+
+def feedback_on(answer: Answer, *, reveals: bool, provisional: bool) -> Feedback:
+    """The feedback on an answer in an attempt that is not held."""
+    question, assessment, mark = answer.question, answer.assessment, answer.mark
+    text, wording, points = answer.text, question.wording, question.points
+    if question.scoring is Scoring.DROPPED:
+        return Feedback(text, points, Standing.DROPPED)
+    if question.scoring is Scoring.CREDITED:
+        return Feedback(text, points, Standing.CREDITED, share=1.0)
+    if mark is None:
+        if assessment is None:
+            return Feedback(text, points, Standing.BEING_MARKED)
+        return explain(text, assessment, wording, points, reveals=reveals, provisional=provisional)
+
+    # The grader's explanation is of its own mark, and would contradict any other.
+    if assessment and assessment.judged and isclose(assessment.mark, mark.share):
+        feedback = explain(text, assessment, wording, points, reveals=reveals, provisional=False)
+    else:
+        feedback = _bare(text, mark.share, wording, points, reveals)
+    return replace(feedback, standing=Standing.MARKED_BY_TEACHER, comment=mark.comment)
+
+
+def _bare(text: str, share: float, wording: Wording, points: float, reveals: bool) -> Feedback:
+    """A mark, with only what the teacher wrote for the whole question."""
+    return Feedback(
+        text,
+        points,
+        Standing.MARKED_BY_PROGRAM,
+        share=share,
+        hints=[wording.hint] if wording.hint and share < 1 else (),
+        references=wording.references if reveals else (),
+    )

@@ -1,0 +1,101 @@
+"""What is on a student's page: the questions as they saw them, and what they typed."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session, selectinload
+
+from grader.types import MAX_TEXT_LENGTH
+from lti_app.database import get_or_create
+from lti_app.models import Attempt, Draft, Participant, Question, Quiz, Scoring, Wording
+
+_ANSWER_FIELD = re.compile(r"answer-([0-9]{1,9})")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    # The attempt that the page was opened for. Sending it twice therefore makes one attempt.
+    number: int
+    # By question id.
+    texts: dict[str, str]
+    worded_at: datetime
+    # The revision of the draft that the text grew from, and the edits made on this page since.
+    revision: int
+    page_key: str
+    edits: int
+
+    @property
+    def too_long(self) -> list[str]:
+        return [key for key, text in self.texts.items() if len(text) > MAX_TEXT_LENGTH]
+
+    def is_behind(self, draft: Draft) -> bool:
+        """Whether another page has saved text that this one has neither seen nor typed."""
+        return (
+            draft.page_key != self.page_key
+            and draft.revision != self.revision
+            and any(text != self.texts.get(key, text) for key, text in draft.texts.items())
+        )
+
+
+def read_sheet(form: Mapping[str, str], launched_at: datetime) -> Sheet:
+    def count(name: str) -> int:
+        value = form.get(name, "")
+        return int(value) if re.fullmatch(r"[0-9]{1,9}", value) else 0
+
+    try:
+        # No page is older than its launch, so nobody can claim not to have been asked a question.
+        worded_at = max(datetime.fromisoformat(form.get("worded_at", "")), launched_at)
+    except (ValueError, TypeError):
+        worded_at = launched_at
+    return Sheet(
+        number=count("number"),
+        texts={
+            field[1]: as_typed(text)
+            for name, text in form.items()
+            if (field := _ANSWER_FIELD.fullmatch(name))
+        },
+        worded_at=worded_at,
+        revision=count("revision"),
+        page_key=as_typed(form.get("page_key", ""))[:40],
+        edits=count("edits"),
+    )
+
+
+def as_typed(text: str) -> str:
+    """Browsers send each line break as CRLF, and PostgreSQL cannot store NUL."""
+    return text.replace("\r\n", "\n").replace("\0", "\N{REPLACEMENT CHARACTER}")
+
+
+def load_questions(session: Session, quiz: Quiz) -> list[Question]:
+    """The quiz's questions, with all their wordings fetched at once."""
+    query = select(Quiz).filter_by(id=quiz.id)
+    with_wordings = selectinload(Quiz.questions).selectinload(Question.wordings)
+    return session.scalars(query.options(with_wordings)).one().questions
+
+
+def load_participant(session: Session, quiz_id: int, student_id: int) -> Participant:
+    """The student in the quiz, with all their attempts and answers fetched at once."""
+    key = {"quiz_id": quiz_id, "student_id": student_id}
+    with_answers = selectinload(Participant.attempts).selectinload(Attempt.answers)
+    query = select(Participant).filter_by(**key).options(with_answers)
+    return session.scalar(query) or get_or_create(session, Participant, **key)
+
+
+def asked(questions: list[Question]) -> list[Question]:
+    return [question for question in questions if question.scoring is not Scoring.DROPPED]
+
+
+def pair_with_wordings(
+    questions: list[Question], texts: Mapping[str, str], worded_at: datetime
+) -> list[tuple[Wording, str]]:
+    """Each question that was on the page, as it was worded there, with its answer."""
+    pairs = []
+    for question in questions:
+        seen = [wording for wording in question.wordings if wording.created_at <= worded_at]
+        text = texts.get(str(question.id))
+        if seen and (text is not None or question.scoring is not Scoring.DROPPED):
+            pairs.append((seen[-1], text or ""))
+    return pairs

@@ -1,0 +1,126 @@
+"""Turns a student's page into an attempt."""
+
+from datetime import datetime, timedelta
+
+from sqlalchemy import delete, func, select
+from sqlalchemy.orm import Session
+
+from grader.types import MAX_TEXT_LENGTH
+from lti_app.actor import Actor
+from lti_app.attempts.sheet import (
+    Sheet,
+    asked,
+    load_participant,
+    load_questions,
+    pair_with_wordings,
+)
+from lti_app.clock import now
+from lti_app.database import lock_quiz
+from lti_app.errors import Conflict, Refusal, TooMany
+from lti_app.grades.attempts import add_attempt
+from lti_app.models import Attempt, Draft, Participant, Quiz, Wording
+from lti_app.quizzes.terms import why_closed
+from lti_app.roles import Permission
+
+MAX_SUBMISSIONS_A_MINUTE = 30
+
+
+class HasBlanks(Refusal):
+    status = 422
+
+
+class DraftIsNewer(Conflict):
+    def __init__(self, draft: Draft) -> None:
+        super().__init__("A different draft was saved from another tab or device.")
+        self.texts, self.revision = draft.texts, draft.revision
+
+
+def submit(
+    session: Session, actor: Actor, quiz: Quiz, sheet: Sheet, *, allow_blanks: bool = False
+) -> Attempt:
+    """Store the sheet as an attempt, or return the attempt that it has already become."""
+    actor.require(Permission.TAKE)
+    if sheet.too_long:
+        raise Refusal(f"An answer can have at most {MAX_TEXT_LENGTH:,} characters.")
+    if not sheet.number:
+        raise Refusal("The form arrived incomplete. Please submit it again.")
+
+    quiz_id, student_id = quiz.id, actor.person.id
+    lock_quiz(session, quiz_id)
+    questions = load_questions(session, quiz)
+    participant = load_participant(session, quiz_id, student_id)
+    if sheet.number <= len(participant.attempts):
+        return _sent_before(participant.attempts[sheet.number - 1], sheet)
+    if reason := why_closed(participant):
+        raise Conflict(reason)
+    _check_rate(session, student_id)
+    if (draft := current_draft(session, participant)) and sheet.is_behind(draft):
+        raise DraftIsNewer(draft)
+
+    answers = pair_with_wordings(questions, sheet.texts, sheet.worded_at)
+    texts = {wording.question_id: text for wording, text in answers}
+    numbers = {question.id: number for number, question in enumerate(asked(questions), 1)}
+    if added := [
+        n for key, n in numbers.items() if key not in texts or str(key) not in sheet.texts
+    ]:
+        raise Conflict(f"Your teacher added {_name(added)} while you were working.")
+    if not allow_blanks and (blank := [n for key, n in numbers.items() if not texts[key].strip()]):
+        raise HasBlanks(f"You have not answered {_name(blank)}. An empty answer gets no credit.")
+    return store(session, participant, answers, now())
+
+
+def store(
+    session: Session,
+    participant: Participant,
+    answers: list[tuple[Wording, str]],
+    submitted_at: datetime,
+    *,
+    in_background: bool = False,
+) -> Attempt:
+    """Add the student's next attempt in place of their draft. The caller holds the lock."""
+    session.execute(delete(Draft).filter_by(participant_id=participant.id))
+    return add_attempt(
+        session,
+        participant,
+        answers,
+        submission_key=f"attempt-{next_number(participant)}",
+        submitted_at=submitted_at,
+        in_background=in_background,
+    )
+
+
+def next_number(participant: Participant) -> int:
+    return len(participant.attempts) + 1
+
+
+def current_draft(session: Session, participant: Participant) -> Draft | None:
+    query = select(Draft).filter_by(participant_id=participant.id, number=next_number(participant))
+    return session.scalar(query)
+
+
+def _sent_before(attempt: Attempt, sheet: Sheet) -> Attempt:
+    stored = {str(answer.question_id): answer.text for answer in attempt.answers}
+    questions = {str(question.id) for question in attempt.quiz.questions}
+    if any(stored.get(key, "") != text for key, text in sheet.texts.items() if key in questions):
+        raise Conflict(f"Attempt {attempt.number} was already submitted, with different answers.")
+    return attempt
+
+
+def _check_rate(session: Session, student_id: int) -> None:
+    recent = session.scalars(
+        select(func.count(Attempt.id))
+        .join(Attempt.participant)
+        .where(Participant.student_id == student_id)
+        .where(Attempt.submitted_at.between(now() - timedelta(minutes=1), now()))
+    ).one()
+    if recent >= MAX_SUBMISSIONS_A_MINUTE:
+        raise TooMany(
+            f"You can submit at most {MAX_SUBMISSIONS_A_MINUTE} times a minute. "
+            "Wait a moment and try again."
+        )
+
+
+def _name(numbers: list[int]) -> str:
+    """As in "question 2" and "questions 1, 2 and 4"."""
+    *others, last = map(str, numbers)
+    return f"questions {', '.join(others)} and {last}" if others else f"question {last}"

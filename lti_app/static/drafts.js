@@ -1,0 +1,242 @@
+// Keeps what a student types. The browser holds a copy only until the server has it.
+
+import { send, stored } from "./shortmark.js";
+
+const PAUSE = 1000;
+const LONGEST_UNSAVED = 5000;
+const RETRY = 5000;
+const TIMEOUT = 20000;
+// Browsers refuse a larger request that is to outlive its page.
+const KEEPALIVE_BYTES = 60000;
+
+const keyOf = (box) => box.name.replace("answer-", "");
+const count = (number) => number.toLocaleString("en-GB");
+
+function readCopy(key) {
+  try {
+    return JSON.parse(stored("localStorage", key));
+  } catch {
+    return null;
+  }
+}
+
+customElements.define("draft-keeper", class extends HTMLElement {
+  connectedCallback() {
+    this.form = this.querySelector("form");
+    this.boxes = [...this.querySelectorAll("textarea")];
+    this.choice = this.querySelector("[data-choice]");
+    this.savedEdits = this.get("edits");
+    this.listening = new AbortController();
+    const on = (target, type, act) => target.addEventListener(type, act, { signal: this.listening.signal });
+    on(this, "input", (event) => {
+      this.showLength(event.target);
+      this.edited();
+    });
+    on(this.querySelector("[data-keep]"), "click", () => this.choose({}));
+    on(this.querySelector("[data-swap]"), "click", () => this.choose(this.other.texts));
+    on(window, "online", () => this.save());
+    on(window, "pagehide", () => this.save({ leaving: true }));
+    on(document, "visibilitychange", () => document.hidden && this.save({ leaving: true }));
+    on(window, "beforeunload", (event) => this.isUnsaved && !this.hasCopy && event.preventDefault());
+    this.resume();
+  }
+
+  disconnectedCallback() {
+    this.listening.abort();
+    this.save({ leaving: true });
+  }
+
+  // Picks up from the server's draft, a refused submission or the browser's copy.
+  resume() {
+    const copy = readCopy(this.dataset.key);
+    const revision = this.get("revision");
+    const isRefused = "refused" in this.dataset;
+    if (this.dataset.other) {
+      this.offer({ texts: JSON.parse(this.dataset.other), revision });
+    } else if ("spent" in this.dataset) {
+      this.report("Not saved.", true);
+    } else if (isRefused) {
+      // They may have typed on while the submission was under way.
+      if (copy?.pageKey === this.form.page_key.value && copy.edits > this.get("edits")) {
+        this.fill(copy.texts);
+        this.form.edits.value = copy.edits;
+      }
+      this.edited();
+    } else if (!copy || this.matches(copy.texts)) {
+      stored("localStorage", this.dataset.key, null);
+      this.report(revision ? "Draft saved" : "Your draft is saved as you type.");
+    } else if (copy.revision === revision || copy.pageKey === this.dataset.savedBy) {
+      this.fill(copy.texts);
+      this.edited();
+    } else {
+      this.offer({ texts: copy.texts, revision });
+    }
+    this.startedFrom = this.texts;
+    this.boxes.forEach((box) => this.showLength(box));
+  }
+
+  get(name) {
+    return Number(this.form[name].value);
+  }
+
+  get texts() {
+    return Object.fromEntries(this.boxes.map((box) => [keyOf(box), box.value]));
+  }
+
+  get isUnsaved() {
+    return this.get("edits") !== this.savedEdits;
+  }
+
+  matches(texts, own = this.texts) {
+    return Object.entries(own).every(([key, text]) => (texts[key] ?? text) === text);
+  }
+
+  fill(texts) {
+    for (const box of this.boxes) {
+      box.value = texts[keyOf(box)] ?? box.value;
+      this.showLength(box);
+    }
+  }
+
+  edited() {
+    this.form.edits.value = this.get("edits") + 1;
+    this.keepCopy();
+    if (this.other) return;
+    if (!this.hasFailed) this.report("Saving…");
+    this.unsavedSince ??= Date.now();
+    this.saveIn(Math.min(PAUSE, this.unsavedSince + LONGEST_UNSAVED - Date.now()));
+  }
+
+  keepCopy() {
+    const copy = JSON.stringify({
+      texts: this.texts, revision: this.get("revision"), pageKey: this.form.page_key.value, edits: this.get("edits"),
+    });
+    // An older copy must not outlive a failure to store this one.
+    stored("localStorage", this.dataset.key, null);
+    this.hasCopy = stored("localStorage", this.dataset.key, copy) === copy;
+  }
+
+  saveIn(milliseconds) {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.save(), milliseconds);
+  }
+
+  async save({ leaving = false } = {}) {
+    clearTimeout(this.timer);
+    if (!this.isUnsaved || this.other || (this.isSaving && !leaving)) return;
+    const edits = this.get("edits");
+    const body = new URLSearchParams(new FormData(this.form));
+    this.isSaving = true;
+    this.unsavedSince = null;
+    let status = 0, reply = {};
+    try {
+      const response = await send(this.dataset.url, {
+        method: "POST",
+        body,
+        headers: { Accept: "application/json" },
+        keepalive: leaving && String(body).length < KEEPALIVE_BYTES,
+        signal: AbortSignal.timeout(TIMEOUT),
+      });
+      reply = await response.json();
+      status = response.status;
+    } catch {
+      // Told below, as status 0.
+    }
+    this.isSaving = false;
+    if (!this.isConnected) return;
+    if (status === 200) this.saved(edits, reply);
+    else this.failed(status, reply);
+  }
+
+  saved(edits, { revision, too_long: tooLong }) {
+    this.form.revision.value = Math.max(revision, this.get("revision"));
+    if (edits !== this.get("edits")) return this.isUnsaved && this.saveIn(PAUSE);
+    if (tooLong.length) return this.warn(`An answer is over ${count(Number(this.dataset.limit))} characters.`);
+    this.savedEdits = edits;
+    if (readCopy(this.dataset.key)?.pageKey === this.form.page_key.value) stored("localStorage", this.dataset.key, null);
+    this.report("Draft saved");
+  }
+
+  failed(status, reply) {
+    if (reply.texts && this.matches(reply.texts, this.startedFrom)) {
+      // The last save from before a reload has arrived late, and holds nothing new.
+      this.form.revision.value = reply.revision;
+      this.save();
+    } else if (reply.texts) {
+      this.offer(reply);
+    } else if (status >= 400 && status < 500 && reply.error) {
+      this.warn(reply.error);
+    } else {
+      this.warn("Shortmark cannot be reached, and will be tried again.");
+      this.saveIn(RETRY);
+    }
+  }
+
+  // Nothing is saved until the student has chosen between two drafts.
+  offer(other) {
+    this.other = other;
+    this.showOther(other.texts);
+    this.choice.hidden = false;
+    this.report("Not saved. There are two drafts: choose one at the top of the page.", true);
+  }
+
+  choose(texts) {
+    this.fill(texts);
+    this.form.revision.value = this.other.revision;
+    this.other = null;
+    this.showOther({});
+    this.choice.hidden = true;
+    this.boxes[0].focus();
+    this.startedFrom = this.texts;
+    this.report("Saving…");
+    this.edited();
+  }
+
+  showOther(texts) {
+    for (const box of this.boxes) {
+      const note = this.querySelector(`#other-${keyOf(box)}`);
+      const text = texts[keyOf(box)] ?? box.value;
+      note.hidden = text === box.value;
+      note.querySelector("p").textContent = text || "(empty)";
+    }
+  }
+
+  showLength(box) {
+    const length = [...box.value].length, limit = Number(this.dataset.limit);
+    const text = `${count(length)} of ${count(limit)} characters${length > limit ? ": too long" : ""}`;
+    box.ariaInvalid = length > limit ? "true" : null;
+    this.querySelector(`#length-${keyOf(box)}`).textContent = length > 0.9 * limit ? text : "";
+  }
+
+  warn(cause) {
+    const advice = this.hasCopy ? "Your text is kept in this browser." : "Copy your text before you leave this page.";
+    this.report(`Not saved. ${cause} ${advice}`, true);
+  }
+
+  // A screen reader hears of failures and recoveries, and not of every save.
+  report(text, hasFailed = false) {
+    const status = this.querySelector("[data-status]"), spoken = this.querySelector("[data-spoken]");
+    if ((hasFailed || this.hasFailed) && spoken.textContent !== text) spoken.textContent = text;
+    this.hasFailed = hasFailed;
+    status.textContent = text;
+    status.classList.toggle("unsaved", hasFailed);
+  }
+});
+
+// Once an attempt is over, forgets the browser's copy, unless it holds text that was not submitted.
+customElements.define("unsent-draft", class extends HTMLElement {
+  connectedCallback() {
+    const submitted = JSON.parse(this.dataset.submitted);
+    const unsent = Object.entries(readCopy(this.dataset.key)?.texts ?? {})
+      .filter(([key, text]) => text.trim() && text !== submitted[key]);
+    const discard = () => {
+      stored("localStorage", this.dataset.key, null);
+      this.hidden = true;
+    };
+    if (!unsent.length) return discard();
+    this.querySelector("div").replaceChildren(...unsent.map(([, text]) =>
+      Object.assign(document.createElement("p"), { className: "answer", textContent: text })));
+    this.querySelector("button").addEventListener("click", discard);
+    this.hidden = false;
+  }
+});

@@ -1,0 +1,120 @@
+from datetime import timedelta
+
+from playwright.sync_api import expect
+from sqlalchemy import update
+
+from lti_app.attempts.drafts import submit_due_drafts
+from lti_app.clock import now
+from lti_app.models import Answer, Draft, Launch, Quiz, RevealPolicy, Terms
+from tests.support.browser import check_page, open_tool
+from tests.support.site import ICE, LEAVES, OFF_TOPIC
+from tests.support.students import rows
+
+
+def box(frame, number=1):
+    return frame.get_by_label(f"Your answer to question {number}")
+
+
+def expect_status(frame, text):
+    expect(frame.locator("[data-status]")).to_contain_text(text)
+
+
+def test_a_draft_survives_a_reload_a_dropped_connection_and_an_expired_launch(site, page):
+    quiz = site.place_quiz()
+    frame = open_tool(page, quiz.url("student-1"))
+    box(frame).fill("\nIce")
+    expect_status(frame, "Draft saved")
+    frame = open_tool(page, quiz.url("student-1"))
+    expect(box(frame)).to_have_value("\nIce")
+
+    page.context.set_offline(True)
+    box(frame).fill("Ice is")
+    expect_status(frame, "Not saved. Shortmark cannot be reached")
+    frame.get_by_role("button", name="Submit answers").click()
+    expect(frame.get_by_role("alert")).to_contain_text("Nothing on this page is lost")
+    page.context.set_offline(False)
+    expect_status(frame, "Draft saved")
+    assert rows(site, Draft)[0].texts == {"1": "Ice is"}
+
+    with site.database.begin() as session:
+        session.execute(update(Launch).values(expires_at=now()))
+    box(frame).fill("Ice is less dense.")
+    expect_status(frame, "Open the activity again from your course. Your text is kept")
+
+    frame = open_tool(page, quiz.url("student-2"))
+    expect_status(frame, "saved as you type")
+    expect(box(frame)).to_have_value("")
+    frame = open_tool(page, quiz.url("student-1"))
+    expect(box(frame)).to_have_value("Ice is less dense.")
+    expect_status(frame, "Draft saved")
+    assert rows(site, Draft)[0].texts == {"1": "Ice is less dense."}
+    assert not frame.evaluate("Object.keys(localStorage).some((key) => key.startsWith('draft'))")
+
+
+def test_an_old_tab_must_choose_and_text_that_missed_the_lock_date_is_shown(site, page):
+    quiz = site.place_quiz()
+    url = site.lms.launch_url(quiz.activity.id, "student-1")
+    page.goto(url)
+    expect_status(page, "saved as you type")
+    newer = page.context.new_page()
+    newer.goto(url)
+    box(newer).fill("The newer text.")
+    expect_status(newer, "Draft saved")
+    newer.close()
+
+    box(page).fill("The old tab's text.")
+    expect_status(page, "There are two drafts")
+    expect(page.get_by_text("The newer text.")).to_be_visible()
+    check_page(page, "take-two-drafts")
+    page.get_by_role("button", name="Use the other draft").click()
+    expect(box(page)).to_have_value("The newer text.")
+    expect_status(page, "Draft saved")
+
+    box(page).fill("x" * 10_001)
+    expect_status(page, "Not saved. An answer is over 10,000 characters")
+    expect(page.get_by_text("10,001 of 10,000 characters")).to_be_visible()
+
+    with site.database.begin() as session:
+        session.get(Quiz, quiz.id).terms = Terms(locks_at=now())
+    box(page).fill("After the bell.")
+    expect_status(page, "Not saved. This quiz has closed.")
+    assert submit_due_drafts(site.database)
+    assert [answer.text for answer in rows(site, Answer)] == ["The newer text."]
+    page.goto(url)
+    expect(page.locator("unsent-draft:visible")).to_contain_text("After the bell.")
+    check_page(page, "feedback-marking")
+
+
+def test_feedback_arrives_in_the_frame_without_a_reload(site, page):
+    tomorrow = now() + timedelta(days=1)
+    passage = {"passage": "Lakes freeze from the top down.", "shows_passage": True}
+    quiz = site.place_quiz(
+        (*ICE, passage),
+        (*LEAVES, {"hint": "Think about which colours are absorbed."}),
+        terms=Terms(due_at=tomorrow, locks_at=tomorrow, attempts=2),
+        reveal=RevealPolicy.WITH_FEEDBACK,
+    )
+    frame = open_tool(page, quiz.url("student-1"))
+    box(frame).fill(ICE[1])
+    frame.get_by_role("button", name="Submit answers").click()
+    expect(frame.get_by_role("alert")).to_contain_text("You have not answered question 2")
+    box(frame, 2).fill(OFF_TOPIC)
+    frame.get_by_role("button", name="Submit answers").dblclick()
+    expect(frame.get_by_role("heading", name="Marking your answers")).to_be_visible()
+
+    frame.evaluate("document.body.dataset.untouched = 'yes'")
+    site.work()
+    expect(frame.locator("spoken-changes")).to_contain_text("2 out of 5")
+    expect(frame.locator(".outcome")).to_contain_text("This score is in the gradebook")
+    expect(frame.locator(".answer mark.found").first).to_be_visible()
+    expect(frame.locator("body")).to_have_attribute("data-untouched", "yes")
+    expect(frame.locator("unsent-draft")).to_be_hidden()
+    assert quiz.score("student-1") == 2
+    assert len(rows(site, Answer)) == 2
+
+    page.goto(site.lms.launch_url(quiz.activity.id, "student-1"))
+    expect(box(page)).to_have_value("")
+    check_page(page, "take")
+    page.get_by_role("link", name="Attempt 1").click()
+    expect(page.locator(".outcome")).to_be_visible()
+    check_page(page, "feedback")
