@@ -1,0 +1,1 @@
+"""Questions and answers from the files that Canvas and Moodle export."""

@@ -1,0 +1,70 @@
+"""A question in a preview, as the teacher has left its fields."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from werkzeug.datastructures import MultiDict
+
+from lti_app.errors import Refusal
+from lti_app.files.spreadsheet import format_number
+from lti_app.files.table import parse_number
+from lti_app.models.quizzes import StoredWrongAnswer
+from lti_app.quizzes.questions import MAX_QUESTIONS
+from lti_app.quizzes.values import BadField, QuestionValues, checked
+
+
+@dataclass
+class Draft:
+    # Its place in the file, from 1.
+    number: int
+    is_chosen: bool
+    prompt: str
+    references: Sequence[str]
+    points: str
+    wrong_answers: Sequence[StoredWrongAnswer] = ()
+    # The quiz's question to mark these answers as, instead of making one.
+    question_id: int | None = None
+    problem: BadField | None = field(default=None, compare=False)
+
+    def as_typed(self, form: "MultiDict[str, str]") -> "Draft":
+        return replace(
+            self,
+            is_chosen=f"chosen-{self.number}" in form,
+            prompt=form.get(f"prompt-{self.number}", ""),
+            references=form.getlist(f"reference-{self.number}"),
+            points=form.get(f"points-{self.number}", ""),
+            question_id=form.get(f"question-{self.number}", type=int),
+        )
+
+    def values(self) -> QuestionValues:
+        points = parse_number(self.points)
+        return QuestionValues(
+            self.prompt,
+            self.references,
+            math.nan if points is None else points,
+            wrong_answers=self.wrong_answers,
+        )
+
+
+def points_text(points: float | None) -> str:
+    return format_number(points or 1)
+
+
+def check_drafts(drafts: Sequence[Draft], questions_before: int) -> list[Draft]:
+    """The chosen drafts; or a refusal, after noting on each draft what is wrong with it."""
+    chosen = [draft for draft in drafts if draft.is_chosen]
+    if not chosen:
+        raise Refusal("Choose at least one question.")
+    new = [draft for draft in chosen if draft.question_id is None]
+    if (excess := questions_before + len(new) - MAX_QUESTIONS) > 0:
+        raise Refusal(f"A quiz can have at most {MAX_QUESTIONS} questions. Choose {excess} fewer.")
+    for draft in new:
+        try:
+            checked(draft.values())
+        except BadField as problem:
+            draft.problem = draft.problem or problem
+    if faulty := [str(draft.number) for draft in chosen if draft.problem]:
+        which = f"question {faulty[0]}" if len(faulty) == 1 else f"questions {', '.join(faulty)}"
+        raise Refusal(f"Nothing has been imported yet. Look again at {which}.")
+    return chosen

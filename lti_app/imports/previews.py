@@ -1,0 +1,110 @@
+"""The two preview pages. Each shows a file's questions, and imports them when it is posted."""
+
+from typing import Any
+
+from flask import redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from lti_app.errors import Conflict, Refusal
+from lti_app.imports import answers, questions
+from lti_app.imports.drafts import Draft
+from lti_app.imports.outlines import ReportOutline, question_file_from_json
+from lti_app.imports.progress import has_imports
+from lti_app.imports.recognising import students_with_new_attempts
+from lti_app.models import Quiz, Upload
+from lti_app.quizzes.operations import quizzes_of
+from lti_app.quizzes.questions import MAX_QUESTIONS, questions_of
+from lti_app.web import context
+from lti_app.web.access import fetch
+from lti_app.web.filters import counted
+
+NEW_QUIZ = "new"
+
+
+def of_questions(upload: Upload) -> ResponseReturnValue:
+    session = context.session()
+    found = question_file_from_json(_outline_of(upload))
+    present = [q.wording.prompt for q in questions_of(session, upload.quiz)] if upload.quiz else []
+    drafts = _as_typed(questions.first_drafts(found, present))
+    title = request.form.get("title", questions.suggested_title(upload, found))
+    refusal = None
+    if request.method == "POST":
+        try:
+            quiz = questions.import_questions(session, context.actor(), upload, drafts, title)
+        except Refusal as error:
+            refusal = error
+        else:
+            context.notify(f"Imported {counted(sum(d.is_chosen for d in drafts), 'question')}.")
+            return redirect(url_for("quizzes.edit", quiz=quiz), 303)
+    plain = set(map(questions.plain, present))
+    return _page(
+        "imports/preview_questions.html",
+        refusal,
+        upload=upload,
+        found=found,
+        drafts=drafts,
+        title=title,
+        room=MAX_QUESTIONS - len(present),
+        is_present=lambda question: questions.plain(question.prompt) in plain,
+    )
+
+
+def of_answers(upload: Upload) -> ResponseReturnValue:
+    session, course = context.session(), context.course()
+    outline = ReportOutline.from_json(_outline_of(upload))
+    earlier = answers.earlier_quiz(session, course, outline)
+    source = earlier
+    if into := request.args.get("into"):
+        source = None if into == NEW_QUIZ else fetch(Quiz, request.args.get("into", type=int))
+    drafts = _as_typed(answers.first_drafts(session, outline, source))
+    title = request.form.get("title", answers.suggested_title(upload, source))
+    refusal = None
+    if request.method == "POST":
+        try:
+            if request.form.get("shown", NEW_QUIZ) != str(source.id if source else NEW_QUIZ):
+                raise Conflict("These attempts have just been imported from another upload.")
+            actor = context.actor()
+            quiz = answers.start_import(session, actor, upload, outline, drafts, source, title)
+        except Refusal as error:
+            session.rollback()
+            refusal = error
+        else:
+            return redirect(url_for(".status", quiz=quiz), 303)
+
+    is_copy = source is not None and answers.needs_copy(session, source)
+    target = None if is_copy else source
+    students = students_with_new_attempts(session, course, target, outline.attempts)
+    return _page(
+        "imports/preview_answers.html",
+        refusal,
+        upload=upload,
+        course=course,
+        outline=outline,
+        drafts=drafts,
+        title=title,
+        quizzes=quizzes_of(session, course),
+        earlier=earlier,
+        source=source,
+        source_questions=questions_of(session, source) if source else [],
+        target=target,
+        is_first=target is None or not has_imports(session, target),
+        new_attempts=sum(len(student.attempts) for student in students),
+        students=students,
+    )
+
+
+def _outline_of(upload: Upload) -> dict[str, Any]:
+    if upload.outline is None:
+        raise Conflict("This file has been imported or cancelled already.")
+    return upload.outline
+
+
+def _as_typed(drafts: list[Draft]) -> list[Draft]:
+    return [d.as_typed(request.form) for d in drafts] if request.method == "POST" else drafts
+
+
+def _page(template: str, refusal: Refusal | None, **values: Any) -> ResponseReturnValue:
+    if refusal is None:
+        return render_template(template, **values)
+    context.session().rollback()
+    return render_template(template, error=str(refusal), **values), refusal.status

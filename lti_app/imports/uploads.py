@@ -1,0 +1,125 @@
+"""Receives a file and reads it, up to the point where its preview can be shown."""
+
+import io
+import zipfile
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import timedelta
+from typing import Any
+from zoneinfo import available_timezones
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from lti_app.actor import Actor
+from lti_app.clock import now
+from lti_app.courses.roster import request_roster
+from lti_app.errors import Conflict, Refusal
+from lti_app.files.archive import is_zip
+from lti_app.files.errors import FileError, check_size
+from lti_app.files.questions import read_questions
+from lti_app.files.reports import read_report
+from lti_app.imports.outlines import check_question_count, outline_report
+from lti_app.models import Course, Quiz, Upload, UploadKind, UploadState
+from lti_app.queue import Queue, wake
+from lti_app.roles import Permission
+
+# A larger file is read by a worker.
+READ_AT_ONCE_BYTES = 256 * 1024
+ABANDONED_AFTER = timedelta(hours=24)
+PERMISSIONS = {UploadKind.QUESTIONS: Permission.WRITE, UploadKind.ANSWERS: Permission.MANAGE}
+_MAX_NAME_LENGTH = 120
+
+
+def receive(
+    session: Session,
+    actor: Actor,
+    course: Course,
+    kind: UploadKind,
+    name: str,
+    content: bytes,
+    *,
+    quiz: Quiz | None = None,
+    time_zone: str = "",
+) -> Upload:
+    actor.require(PERMISSIONS[kind])
+    name = "".join(filter(str.isprintable, name))[:_MAX_NAME_LENGTH]
+    if not name:
+        raise Refusal("Choose a file.")
+    upload = Upload(
+        course_id=course.id,
+        quiz_id=quiz.id if quiz else None,
+        uploader_id=actor.person.id,
+        kind=kind,
+        name=name,
+        time_zone=time_zone if time_zone and time_zone in available_timezones() else "UTC",
+        content=content,
+        due_at=now(),
+    )
+    try:
+        check_size(content, name)
+        if _unpacked_size(content) <= READ_AT_ONCE_BYTES:
+            make_ready(upload, read_outline(kind, content, name))
+        else:
+            wake(session, Queue.TRAINING)
+    except FileError as error:
+        raise Refusal(f"{error}.") from None
+    if kind is UploadKind.ANSWERS:
+        request_roster(session, course, even_if_fresh=True)
+    session.add(upload)
+    session.flush()
+    return upload
+
+
+def read_outline(kind: UploadKind, content: bytes, name: str) -> dict[str, Any]:
+    if kind is UploadKind.ANSWERS:
+        return asdict(outline_report(read_report(content, name), name))
+    found = read_questions(content, name)
+    check_question_count(len(found.questions), name)
+    return asdict(found)
+
+
+def make_ready(upload: Upload, outline: dict[str, Any]) -> None:
+    upload.state, upload.outline = UploadState.READY, outline
+    upload.due_at, upload.tries = now() + ABANDONED_AFTER, 0
+
+
+def close(upload: Upload, state: UploadState, error: str = "") -> None:
+    """Delete the file, and keep the note of what became of it."""
+    upload.state, upload.error = state, error
+    upload.content = upload.outline = None
+    is_history = upload.kind is UploadKind.ANSWERS and state is not UploadState.REFUSED
+    upload.due_at = None if is_history else now() + ABANDONED_AFTER
+
+
+def take_ready(session: Session, actor: Actor, upload: Upload) -> None:
+    """Lock a previewed upload, so that confirming it twice imports it once."""
+    actor.require(PERMISSIONS[upload.kind])
+    is_ready = update(Upload).filter_by(id=upload.id, state=UploadState.READY)
+    if not session.scalar(is_ready.values(tries=0).returning(Upload.id)):
+        raise Conflict("This file has been imported or cancelled already.")
+
+
+def cancel(session: Session, actor: Actor, upload: Upload) -> None:
+    actor.require(PERMISSIONS[upload.kind])
+    if upload.state not in {UploadState.READING, UploadState.REFUSED}:
+        take_ready(session, actor, upload)
+    session.delete(upload)
+
+
+def unconfirmed(
+    session: Session, course: Course, kind: UploadKind, quiz: Quiz | None
+) -> Sequence[Upload]:
+    waiting = [UploadState.READING, UploadState.READY, UploadState.REFUSED]
+    query = select(Upload).filter_by(course_id=course.id, kind=kind, quiz=quiz)
+    return session.scalars(query.where(Upload.state.in_(waiting)).order_by(Upload.id)).all()
+
+
+def _unpacked_size(content: bytes) -> int:
+    if len(content) > READ_AT_ONCE_BYTES or not is_zip(content):
+        return len(content)
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            return sum(member.file_size for member in archive.infolist())
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        return len(content)  # The reader says what is wrong with it.
