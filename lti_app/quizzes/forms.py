@@ -1,0 +1,175 @@
+"""Between values and the fields of a form. A page is always drawn from fields, so a refused
+form comes back as it was typed."""
+
+import math
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from enum import StrEnum
+from itertools import zip_longest
+from typing import TypeVar
+
+from werkzeug.datastructures import MultiDict
+
+from grader.types import Idea
+from lti_app.models import CountingPolicy, ReleasePolicy, RevealPolicy, Terms
+from lti_app.models.quizzes import StoredIdea
+from lti_app.quizzes.settings import QuizSettings
+from lti_app.quizzes.values import BadField, QuestionValues, fingerprint
+
+Fields = MultiDict[str, str]
+Choice = TypeVar("Choice", bound=StrEnum)
+
+_IDEA = ("idea_text", "idea_share", "idea_hint")
+_WRONG_ANSWER = ("wrong_text", "wrong_feedback")
+_DATES = ("opens_at", "due_at", "locks_at")
+
+
+def question_fields(values: QuestionValues) -> Fields:
+    return MultiDict(
+        {
+            "seen": fingerprint(values),
+            "prompt": values.prompt,
+            "reference": list(values.references),
+            "points": exactly(values.points),
+            "idea_text": [idea["text"] for idea in values.ideas],
+            "idea_share": [_percentage(idea["share"]) for idea in values.ideas],
+            "idea_hint": [idea["hint"] for idea in values.ideas],
+            "wrong_text": [wrong["text"] for wrong in values.wrong_answers],
+            "wrong_feedback": [wrong["feedback"] for wrong in values.wrong_answers],
+            "hint": values.hint,
+            "step": exactly(values.step) if values.step else "",
+            "strictness": exactly(values.strictness),
+            "passage": values.passage,
+            "shows_passage": "on" if values.shows_passage else "",
+        }
+    )
+
+
+def read_question(form: Fields) -> QuestionValues:
+    step = form.get("step", "")
+    return QuestionValues(
+        prompt=form.get("prompt", ""),
+        references=form.getlist("reference"),
+        points=_number(form.get("points", ""), "Points", "points"),
+        ideas=_read_ideas(form),
+        wrong_answers=[{"text": text, "feedback": said} for text, said in wrong_answer_rows(form)],
+        hint=form.get("hint", ""),
+        step=_number(step, "The step", "step") if step else None,
+        strictness=_number(form.get("strictness", "0"), "Strictness", "strictness"),
+        passage=form.get("passage", ""),
+        shows_passage=bool(form.get("shows_passage")),
+    )
+
+
+def idea_rows(form: Fields) -> list[tuple[str, ...]]:
+    return _rows(form, _IDEA)
+
+
+def wrong_answer_rows(form: Fields) -> list[tuple[str, ...]]:
+    return _rows(form, _WRONG_ANSWER)
+
+
+def add_suggestions(form: Fields, ideas: Sequence[Idea]) -> None:
+    """Add ideas after those already typed, which are never replaced."""
+    rows = idea_rows(form)
+    typed = {text.strip() for text, _, _ in rows}
+    rows += [
+        (idea.text, "" if typed else _percentage(idea.share), "")
+        for idea in ideas
+        if idea.text not in typed
+    ]
+    for name, column in zip(_IDEA, zip(*rows, strict=True), strict=False):
+        form.setlist(name, column)
+
+
+def _rows(form: Fields, names: Sequence[str]) -> list[tuple[str, ...]]:
+    """The rows that have something in them."""
+    rows = zip_longest(*map(form.getlist, names), fillvalue="")
+    return [row for row in rows if "".join(row).strip()]
+
+
+def _read_ideas(form: Fields) -> list[StoredIdea]:
+    """Ideas with no share divide what the others leave."""
+    rows = idea_rows(form)
+    given = {
+        index: _number(share.strip(" %"), f"Idea {index + 1}'s share", "idea_share", index) / 100
+        for index, (_, share, _) in enumerate(rows)
+        if share.strip()
+    }
+    left = round(1 - sum(given.values()), 3) / max(len(rows) - len(given), 1)
+    return [
+        {"text": text, "share": given.get(index, left), "hint": hint}
+        for index, (text, _, hint) in enumerate(rows)
+    ]
+
+
+def settings_fields(settings: QuizSettings) -> Fields:
+    form = terms_fields(settings.terms)
+    for name in ("title", "counting", "release", "reveal"):
+        form[name] = str(getattr(settings, name))
+    form["seen"] = fingerprint(settings)
+    return form
+
+
+def read_settings(form: Fields) -> QuizSettings:
+    return QuizSettings(
+        title=form.get("title", ""),
+        terms=read_terms(form),
+        counting=_choice(form, "counting", CountingPolicy),
+        release=_choice(form, "release", ReleasePolicy),
+        reveal=_choice(form, "reveal", RevealPolicy),
+    )
+
+
+def terms_fields(terms: Terms) -> Fields:
+    dates = {name: time.isoformat() for name in _DATES if (time := getattr(terms, name))}
+    return MultiDict({**dates, "attempts": str(terms.attempts or ""), "seen": fingerprint(terms)})
+
+
+def read_terms(form: Fields) -> Terms:
+    opens_at, due_at, locks_at = (_time(form, name) for name in _DATES)
+    if not (typed := form.get("attempts", "").strip()):
+        return Terms(opens_at, due_at, locks_at)
+    attempts = _number(typed, "Attempts", "attempts")
+    if not attempts.is_integer():
+        raise BadField("Attempts must be a whole number.", "attempts")
+    return Terms(opens_at, due_at, locks_at, int(attempts))
+
+
+def _time(form: Fields, name: str) -> datetime | None:
+    """The browser knows its zone's daylight saving, so it sends a time with its offset."""
+    if not (typed := form.get(name)):
+        return None
+    try:
+        time = datetime.fromisoformat(typed)
+    except ValueError:
+        time = None
+    if time is None or time.tzinfo is None or not 2000 <= time.year < 2200:
+        raise BadField("Give a whole date and time, from the year 2000 to 2199.", name)
+    return time.astimezone(UTC)
+
+
+def _choice(form: Fields, name: str, kind: type[Choice]) -> Choice:
+    try:
+        return kind(form.get(name, ""))
+    except ValueError:
+        raise BadField("Choose one of the options offered.", name) from None
+
+
+def _number(typed: str, what: str, field: str, index: int = 0) -> float:
+    try:
+        value = float(typed)
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise BadField(f"{what} must be a number.", field, index)
+    return value
+
+
+def exactly(value: float) -> str:
+    """Digits that read back as the same number, so that saving an untouched form changes none."""
+    return repr(float(value)).removesuffix(".0")
+
+
+def _percentage(share: float) -> str:
+    return exactly(round(share * 100, 2))

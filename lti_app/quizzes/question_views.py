@@ -1,0 +1,156 @@
+"""The form for one question. It also starts a quiz, whose first question it then writes."""
+
+from typing import Any
+
+from flask import redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from grader.ideas import suggest_ideas
+from lti_app.errors import Conflict, NotFound, Refusal
+from lti_app.models import Question, Quiz, Trial
+from lti_app.quizzes import forms, operations, questions
+from lti_app.quizzes.trials import feedback_on_trial, start_trial
+from lti_app.quizzes.values import QuestionValues, checked_references, checked_text
+from lti_app.roles import Permission
+from lti_app.web import context
+from lti_app.web.access import allow, launch_blueprint
+
+blueprint = launch_blueprint("questions")
+
+
+@blueprint.route("/quizzes/new", methods=["GET", "POST"])
+@allow(Permission.WRITE)
+def new_quiz() -> ResponseReturnValue:
+    return _handle(None, None)
+
+
+@blueprint.route("/quizzes/<row:quiz>/questions/new", methods=["GET", "POST"])
+@allow(Permission.WRITE)
+def new(quiz: Quiz) -> ResponseReturnValue:
+    return _handle(quiz, None)
+
+
+@blueprint.route("/questions/<row:question>/edit", methods=["GET", "POST"])
+@allow(Permission.WRITE)
+def edit(question: Question) -> ResponseReturnValue:
+    return _handle(question.quiz, question)
+
+
+@blueprint.post("/questions/<row:question>/move")
+@allow(Permission.WRITE)
+def move(question: Question) -> ResponseReturnValue:
+    if (position := request.form.get("position", type=int)) is None:
+        raise Refusal("Say where to move the question.")
+    questions.move_question(context.session(), context.actor(), question, position)
+    way = request.form.get("way")
+    return redirect(url_for("quizzes.edit", quiz=question.quiz, moved=question.id, way=way), 303)
+
+
+@blueprint.route("/questions/<row:question>/remove", methods=["GET", "POST"])
+@allow(Permission.WRITE)
+def remove(question: Question) -> ResponseReturnValue:
+    session, quiz = context.session(), question.quiz
+    if request.method != "POST":
+        questions.check_removable(session, question)
+        seen = questions.version_of(question)
+        return render_template("quizzes/remove.html", quiz=quiz, question=question, seen=seen)
+    questions.remove_question(session, context.actor(), question, seen=request.form.get("seen", ""))
+    context.notify("Question removed.")
+    return redirect(url_for("quizzes.edit", quiz=quiz), 303)
+
+
+@blueprint.get("/trials/<row:trial>")
+@allow(Permission.WRITE)
+def trial(trial: Trial) -> str:
+    if trial.author_id != context.actor().person.id:
+        raise NotFound("That was not found in this course.")
+    return render_template(
+        "quizzes/trial.html",
+        feedback=feedback_on_trial(context.session(), trial),
+        reasons=trial.assessment["reasons"] if trial.assessment else [],
+    )
+
+
+def question_page(
+    quiz: Quiz | None = None,
+    question: Question | None = None,
+    form: forms.Fields | None = None,
+    **more: Any,
+) -> str:
+    if form is None:
+        values = QuestionValues.of(question) if question else QuestionValues("", [""])
+        form = forms.question_fields(values)
+    is_answered = question and question.id in questions.answered_ids(
+        context.session(), question.quiz
+    )
+    if question and is_answered:
+        form["points"] = forms.exactly(question.points)
+    return render_template(
+        "quizzes/question.html",
+        quiz=quiz,
+        question=question,
+        form=form,
+        ideas=forms.idea_rows(form),
+        wrong_answers=forms.wrong_answer_rows(form),
+        is_answered=is_answered,
+        **more,
+    )
+
+
+def _handle(quiz: Quiz | None, question: Question | None) -> ResponseReturnValue:
+    """Every button posts the whole form. The script takes what it needs from the reply."""
+    session, actor = context.session(), context.actor()
+    if quiz:
+        operations.require_may_change(session, actor, quiz)
+    if request.method != "POST":
+        return question_page(quiz, question)
+
+    form = request.form.copy()
+    try:
+        match form.get("action"):
+            case "preview":
+                prompt = checked_text(form.get("prompt", ""), "The prompt", "prompt")
+                return question_page(quiz, question, form, preview=prompt)
+            case "suggest":
+                reference = checked_references(form.getlist("reference"))[0]
+                forms.add_suggestions(form, suggest_ideas(reference))
+                return question_page(quiz, question, form)
+            case "try":
+                values, text = forms.read_question(form), form.get("answer", "")
+                tried = start_trial(
+                    session, actor, context.course(), values, text, quiz=quiz, question=question
+                )
+                return question_page(quiz, question, form, trial=tried)
+            case _:
+                return _save(quiz, question, form)
+    except NotFound:
+        raise
+    except Refusal as refusal:
+        session.rollback()
+        shows_theirs = isinstance(refusal, Conflict)
+        if question and shows_theirs:
+            form["seen"] = questions.version_of(question)
+        page = question_page(quiz, question, form, error=refusal, shows_theirs=shows_theirs)
+        return page, refusal.status
+
+
+def _save(quiz: Quiz | None, question: Question | None, form: forms.Fields) -> ResponseReturnValue:
+    session, actor, action = context.session(), context.actor(), form.get("action")
+    quiz = quiz or operations.create_quiz(session, actor, context.course(), form.get("title", ""))
+    after: dict[str, Any] = {}
+    if question:
+        values, seen = forms.read_question(form), form.get("seen", "")
+        is_changed = questions.edit_question(session, actor, question, values, seen=seen)
+        context.notify("Question saved." if is_changed else "Nothing was changed.")
+        after = {"edited": question.id if is_changed else None}
+    else:
+        added = questions.add_question(session, actor, quiz, forms.read_question(form))
+        context.notify(f"Question {quiz.questions.index(added) + 1} added.")
+
+    match action:
+        case "place":
+            # 307 keeps the request a post, so saving and placing are one step.
+            return redirect(url_for("placing.place", quiz=quiz), 307)
+        case "another":
+            return redirect(url_for(".new", quiz=quiz), 303)
+    return redirect(url_for("quizzes.edit", quiz=quiz, **after), 303)

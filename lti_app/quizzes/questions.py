@@ -1,0 +1,117 @@
+"""Adding, editing, moving and removing a quiz's questions."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session, selectinload
+
+from lti_app.actor import Actor
+from lti_app.deliveries.owing import settle
+from lti_app.errors import Conflict, NotFound, Refusal
+from lti_app.grades.learning import request_learning
+from lti_app.models import Answer, Participant, Question, Quiz, Wording
+from lti_app.quizzes.operations import lock_to_change
+from lti_app.quizzes.values import BadField, QuestionValues, checked, fingerprint
+
+MAX_QUESTIONS = 200
+
+
+def questions_of(session: Session, quiz: Quiz) -> list[Question]:
+    """The quiz's questions, loaded with their wordings."""
+    query = select(Question).filter_by(quiz_id=quiz.id).order_by(Question.position)
+    return list(session.scalars(query.options(selectinload(Question.wordings))))
+
+
+def answered_ids(session: Session, quiz: Quiz) -> set[int]:
+    has_answer = select(Answer.id).where(Answer.question_id == Question.id).exists()
+    return set(session.scalars(select(Question.id).where(Question.quiz_id == quiz.id, has_answer)))
+
+
+def version_of(question: Question) -> str:
+    return fingerprint(QuestionValues.of(question))
+
+
+def add_question(session: Session, actor: Actor, quiz: Quiz, values: QuestionValues) -> Question:
+    """Add a question at the end of the quiz, or refuse and say what is wrong with it."""
+    values = checked(values)
+    lock_to_change(session, actor, quiz)
+    if len(quiz.questions) >= MAX_QUESTIONS:
+        raise Refusal(f"A quiz can have at most {MAX_QUESTIONS} questions.")
+    question = Question(
+        position=max((other.position for other in quiz.questions), default=-1) + 1,
+        points=values.points,
+        wordings=[Wording(**values.wording_columns())],
+    )
+    quiz.questions.append(question)
+    session.flush()
+    _settle_zeros(session, quiz)
+    return question
+
+
+def edit_question(
+    session: Session, actor: Actor, question: Question, values: QuestionValues, *, seen: str
+) -> bool:
+    """Returns whether anything changed. `seen` is the version that the author started from."""
+    values = checked(values)
+    quiz = _lock(session, actor, question)
+    is_reworded = not values.has_wording_of(QuestionValues.of(question))
+    is_repointed = values.points != question.points
+    if not (is_reworded or is_repointed):
+        return False
+    if seen != version_of(question):
+        raise Conflict(
+            "Someone else changed this question while you were editing it, so yours was not "
+            "saved. Compare the two, and save again to replace theirs."
+        )
+    if is_repointed:
+        if question.id in answered_ids(session, quiz):
+            raise BadField(
+                "Students have answered this question, so its points cannot be changed here. "
+                "They have been put back: save again to keep your other changes.",
+                "points",
+            )
+        question.points = values.points
+        _settle_zeros(session, quiz)
+    if is_reworded:
+        question.wordings.append(Wording(**values.wording_columns()))
+        request_learning(session, question)
+    return True
+
+
+def move_question(session: Session, actor: Actor, question: Question, position: int) -> None:
+    quiz = _lock(session, actor, question)
+    order = [other for other in quiz.questions if other is not question]
+    order.insert(min(max(position, 0), len(order)), question)
+    for index, each in enumerate(order):
+        each.position = index
+
+
+def check_removable(session: Session, question: Question) -> None:
+    if question.id in answered_ids(session, question.quiz):
+        raise Refusal(
+            "Students have answered this question, so it cannot be removed. A teacher can drop "
+            "it, or credit it to everyone."
+        )
+
+
+def remove_question(session: Session, actor: Actor, question: Question, *, seen: str) -> None:
+    quiz = _lock(session, actor, question)
+    check_removable(session, question)
+    if seen != version_of(question):
+        raise Conflict("Someone else has just changed this question. Look at it again first.")
+    quiz.questions.remove(question)
+    session.flush()
+    _settle_zeros(session, quiz)
+
+
+def _lock(session: Session, actor: Actor, question: Question) -> Quiz:
+    quiz = question.quiz
+    lock_to_change(session, actor, quiz)
+    if question not in quiz.questions:
+        raise NotFound("This question has just been removed.")
+    return quiz
+
+
+def _settle_zeros(session: Session, quiz: Quiz) -> None:
+    """A zero is out of the quiz's points. Attempts are out of what they were asked, and stay."""
+    zeroed = select(Participant).filter_by(quiz_id=quiz.id, zeroed=True)
+    for participant in session.scalars(zeroed).all():
+        settle(session, participant)

@@ -1,0 +1,198 @@
+"""Changing a quiz's title, terms and policies, and giving one student an extension."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from datetime import UTC, datetime
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session, joinedload
+
+from lti_app.actor import Actor
+from lti_app.courses.roster import students_of
+from lti_app.database import get_or_create
+from lti_app.deliveries.owing import settle_quiz
+from lti_app.errors import Conflict
+from lti_app.grades.history import record
+from lti_app.grades.moves import Move, moves_from
+from lti_app.grades.totals import Total
+from lti_app.models import (
+    CountingPolicy,
+    Delivery,
+    Participant,
+    Quiz,
+    ReleasePolicy,
+    RevealPolicy,
+    Terms,
+)
+from lti_app.quizzes.operations import lock_to_change
+from lti_app.quizzes.values import BadField, checked_title, fingerprint
+from lti_app.roles import Permission
+from lti_app.web.filters import counted, number
+
+MAX_ATTEMPTS = 1000
+_RELEASE_WORDS = {
+    ReleasePolicy.AT_ONCE: "at once",
+    ReleasePolicy.WHEN_SURE: "when the grader is sure",
+    ReleasePolicy.AFTER_REVIEW: "after a teacher's review",
+}
+
+
+@dataclass(frozen=True)
+class QuizSettings:
+    title: str
+    terms: Terms
+    counting: CountingPolicy
+    release: ReleasePolicy
+    reveal: RevealPolicy
+
+    @classmethod
+    def of(cls, quiz: Quiz) -> "QuizSettings":
+        return cls(*(getattr(quiz, field.name) for field in fields(cls)))
+
+    def put_on(self, quiz: Quiz) -> None:
+        for field in fields(self):
+            setattr(quiz, field.name, getattr(self, field.name))
+
+
+@dataclass(frozen=True)
+class MovedGrade:
+    name: str
+    before: Total | None
+    after: Total | None
+
+    @property
+    def may_drop(self) -> bool:
+        """A held attempt that starts to count will replace the grade, whatever it is worth."""
+        return bool(self.before and (not self.after or self.after.share < self.before.share))
+
+
+class LowersGrades(Conflict):
+    def __init__(self, moved: Sequence[MovedGrade]) -> None:
+        super().__init__("This change would lower grades, and has not been saved.")
+        self.moved = moved
+        self.confirmation = fingerprint(moved)
+
+
+def change_settings(
+    session: Session,
+    actor: Actor,
+    quiz: Quiz,
+    settings: QuizSettings,
+    *,
+    seen: str,
+    confirmation: str = "",
+) -> int:
+    """Returns how many grades moved. After a refusal, the caller rolls back.
+
+    `seen` is the fingerprint of the settings that the author started from. `confirmation` comes
+    from a LowersGrades, and holds only while the same grades would move in the same way.
+    """
+    settings = replace(settings, title=checked_title(settings.title))
+    _check_terms(settings.terms)
+    lock_to_change(session, actor, quiz)
+    before = QuizSettings.of(quiz)
+    if settings == before:
+        return 0
+    if seen != fingerprint(before):
+        raise Conflict(
+            "Someone else changed these settings while you were editing them, so yours were not "
+            "saved. Compare the two, and save again to replace theirs."
+        )
+
+    moves = moves_from(session, quiz, lambda: settings.put_on(quiz))
+    moves.sort(key=lambda move: (move.participant.student.display_name, move.participant.id))
+    moved = _as_in_gradebook(session, quiz, moves)
+    if any(grade.may_drop for grade in moved) and confirmation != fingerprint(moved):
+        raise LowersGrades(moved)
+    for move, grade in zip(moves, moved, strict=True):
+        record(session, move.participant, _describe_move(before, settings, grade), actor)
+    settle_quiz(session, quiz)
+    return len(moves)
+
+
+def _as_in_gradebook(session: Session, quiz: Quiz, moves: list[Move]) -> list[MovedGrade]:
+    """While the counting attempt is held, the gradebook still shows an earlier one's score."""
+    sent = select(Delivery).join(Delivery.participant).where(Participant.quiz_id == quiz.id)
+    left_there = {
+        delivery.participant_id: Total(delivery.earned, delivery.possible)
+        for delivery in session.scalars(sent.where(Delivery.sent_at.is_not(None)))
+    }
+    return [
+        MovedGrade(
+            move.participant.student.display_name,
+            move.before or left_there.get(move.participant.id),
+            move.after,
+        )
+        for move in moves
+    ]
+
+
+def _describe_move(before: QuizSettings, after: QuizSettings, grade: MovedGrade) -> str:
+    causes = []
+    if after.counting is not before.counting:
+        causes.append(f"the {after.counting} attempt counts")
+    if after.release is not before.release:
+        causes.append(f"grades are released {_RELEASE_WORDS[after.release]}")
+    old, new = (
+        f"{number(total.earned)} / {number(total.possible)}" if total else "held"
+        for total in (grade.before, grade.after)
+    )
+    return f"Settings changed so that {' and '.join(causes)}: from {old} to {new}"
+
+
+def extended(session: Session, quiz: Quiz) -> list[Participant]:
+    """The students who have an extension."""
+    everyone = select(Participant).filter_by(quiz_id=quiz.id)
+    participants = session.scalars(everyone.options(joinedload(Participant.student)))
+    found = [participant for participant in participants if participant.extension != Terms()]
+    return sorted(found, key=lambda participant: participant.student.display_name)
+
+
+def participant_for(session: Session, actor: Actor, quiz: Quiz, student_id: int) -> Participant:
+    """A student on the roster, who need not have opened the quiz yet."""
+    actor.require(Permission.MANAGE)
+    if student_id not in {student.id for student in students_of(session, quiz.course)}:
+        raise BadField("Choose one of this course's students.", "student")
+    lock_to_change(session, actor, quiz)
+    return get_or_create(session, Participant, quiz_id=quiz.id, student_id=student_id)
+
+
+def set_extension(
+    session: Session, actor: Actor, participant: Participant, extension: Terms, *, seen: str
+) -> None:
+    """Empty terms take the extension away. `seen` is the fingerprint of the one replaced."""
+    actor.require(Permission.MANAGE)
+    _check_terms(extension)
+    lock_to_change(session, actor, participant.quiz)
+    if extension == participant.extension:
+        return
+    if seen != fingerprint(participant.extension):
+        raise Conflict(
+            f"Someone else has just changed {participant.student.display_name}'s extension, so "
+            "yours was not saved. Look at theirs in the quiz's settings."
+        )
+    participant.extension = extension
+    record(session, participant, _describe_extension(extension), actor)
+
+
+def _describe_extension(terms: Terms) -> str:
+    times = {"opens": terms.opens_at, "due": terms.due_at, "locks": terms.locks_at}
+    parts = [f"{word} {_in_utc(time)}" for word, time in times.items() if time]
+    if terms.attempts:
+        parts.append(counted(terms.attempts, "attempt"))
+    return f"Extension given: {'; '.join(parts)}" if parts else "Extension removed"
+
+
+def _in_utc(time: datetime) -> str:
+    return time.astimezone(UTC).strftime("%d %b %Y, %H:%M UTC")
+
+
+def _check_terms(terms: Terms) -> None:
+    if terms.attempts is not None and not 1 <= terms.attempts <= MAX_ATTEMPTS:
+        raise BadField(f"Attempts must be from 1 to {MAX_ATTEMPTS:,}, or empty.", "attempts")
+    if terms.opens_at and terms.due_at and terms.due_at <= terms.opens_at:
+        raise BadField("The due date must be after the quiz opens.", "due_at")
+    if terms.opens_at and terms.locks_at and terms.locks_at <= terms.opens_at:
+        raise BadField("The lock date must be after the quiz opens.", "locks_at")
+    if terms.due_at and terms.locks_at and terms.locks_at < terms.due_at:
+        raise BadField("The lock date cannot be before the due date.", "locks_at")

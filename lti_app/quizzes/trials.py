@@ -1,0 +1,131 @@
+"""Trying an answer on a question as it stands in the form. Nothing here touches a grade."""
+
+from datetime import timedelta
+
+from sqlalchemy import delete, func, select, update
+from sqlalchemy.orm import Session
+from sqlalchemy.orm.attributes import set_committed_value
+
+from lti_app.actor import Actor
+from lti_app.attempts.feedback import Feedback, explain
+from lti_app.clock import now
+from lti_app.database import Database, lock_quiz
+from lti_app.errors import TooMany
+from lti_app.grades.assessments import FAILED, to_row
+from lti_app.grades.graders import MAX_TRIES, QuestionGrader
+from lti_app.grades.grading import LEASE
+from lti_app.models import Assessment, Course, Question, Quiz, RevealPolicy, Trial, Wording
+from lti_app.queue import Queue, wake
+from lti_app.quizzes.operations import require_may_change
+from lti_app.quizzes.values import BadField, QuestionValues, checked, checked_text
+from lti_app.roles import Permission
+
+KEPT_FOR = timedelta(hours=1)
+# Trials share a worker with students, who must not wait behind one author.
+MAX_WAITING = 5
+_ASSESSMENT_COLUMNS = {*Assessment.__table__.columns.keys()} - {"id", "wording_id", "created_at"}
+
+
+def start_trial(
+    session: Session,
+    actor: Actor,
+    course: Course,
+    values: QuestionValues,
+    text: str,
+    *,
+    quiz: Quiz | None = None,
+    question: Question | None = None,
+) -> Trial:
+    actor.require(Permission.WRITE)
+    if quiz:
+        require_may_change(session, actor, quiz)
+    values = checked(values)
+    if not (text := checked_text(text, "The answer", "answer")):
+        raise BadField("Type an answer to try.", "answer")
+    waiting = select(func.count()).where(
+        Trial.author_id == actor.person.id, Trial.due_at.is_not(None)
+    )
+    if session.scalars(waiting).one() >= MAX_WAITING:
+        raise TooMany(f"The grader has yet to reach your last {MAX_WAITING} answers. Please wait.")
+    trial = Trial(
+        course_id=course.id,
+        author_id=actor.person.id,
+        quiz_id=quiz.id if quiz else None,
+        question_id=question.id if question else None,
+        wording=values.wording_columns(),
+        points=values.points,
+        text=text,
+    )
+    session.add(trial)
+    session.flush()
+    wake(session, Queue.GRADING)
+    return trial
+
+
+def feedback_on_trial(session: Session, trial: Trial) -> Feedback | None:
+    """What a student would be told while the quiz is open; None until the grader has replied."""
+    if trial.assessment is None:
+        return None
+    quiz = session.get(Quiz, trial.quiz_id) if trial.quiz_id else None
+    return explain(
+        trial.text,
+        Assessment(**trial.assessment),
+        Wording(**trial.wording),
+        trial.points,
+        reveals=quiz is not None and quiz.reveal is RevealPolicy.WITH_FEEDBACK,
+    )
+
+
+def try_next(database: Database) -> bool:
+    """Delete old trials, and assess one that waits. Returns whether there was one."""
+    with database() as session:
+        _delete_old(session)
+        trial = _claim(session)
+        session.commit()
+        if trial is None:
+            return False
+
+        trial_id, quiz_id, question_id = trial.id, trial.quiz_id, trial.question_id
+        grader = QuestionGrader(session, _stand_in(session, trial))
+        result = FAILED if trial.tries > MAX_TRIES else grader.assess([trial.text])[0]
+        row = to_row(result, wording_id=0)
+        assessment = {name: getattr(row, name) for name in _ASSESSMENT_COLUMNS}
+
+        if quiz_id and question_id:
+            # The next trial then need not read every marked answer again.
+            lock_quiz(session, quiz_id)
+            if session.get(Question, question_id):
+                grader.cache.save()
+        done = update(Trial).filter_by(id=trial_id).values(assessment=assessment, due_at=None)
+        session.execute(done)
+        session.commit()
+    return True
+
+
+def _delete_old(session: Session) -> None:
+    is_old = Trial.created_at < now() - KEPT_FOR
+    # Looking first spares every sweep SQLite's write lock.
+    if session.scalar(select(Trial.id).where(is_old).limit(1)):
+        session.execute(delete(Trial).where(is_old))
+
+
+def _claim(session: Session) -> Trial | None:
+    is_due = Trial.due_at <= now()
+    first = select(Trial.id, Trial.tries).where(is_due).order_by(Trial.due_at).limit(1)
+    if (found := session.execute(first).first()) is None:
+        return None
+    trial_id, tries = found
+    return session.scalar(
+        update(Trial)
+        .where(Trial.id == trial_id, is_due)
+        .values(due_at=now() + LEASE * (tries + 1), tries=tries + 1)
+        .returning(Trial)
+    )
+
+
+def _stand_in(session: Session, trial: Trial) -> Question:
+    """The question with the form's wording, for the grader alone: it is never stored."""
+    quiz = Quiz(id=trial.quiz_id, course_id=trial.course_id)
+    set_committed_value(quiz, "course", session.get_one(Course, trial.course_id))
+    wording = Wording(id=0, **trial.wording)
+    return Question(id=trial.question_id, quiz=quiz, points=trial.points, wordings=[wording])

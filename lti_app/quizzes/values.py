@@ -1,0 +1,164 @@
+"""What an author says of a question, and the limits on it."""
+
+import hashlib
+import math
+import re
+from collections.abc import Sequence, Sized
+from dataclasses import asdict, dataclass, fields, replace
+from typing import Any
+
+from grader.types import MAX_TEXT_LENGTH
+from lti_app.errors import Refusal
+from lti_app.models import Question
+from lti_app.models.quizzes import StoredIdea, StoredWrongAnswer
+
+MAX_PASSAGE_LENGTH = 100_000
+MAX_TITLE_LENGTH = 255
+MIN_POINTS, MAX_POINTS = 0.01, 1000
+MAX_REFERENCES = 50
+MAX_IDEAS = 20
+MAX_WRONG_ANSWERS = 100
+# Three shares of 33% are meant as thirds.
+_SHARE_TOLERANCE = 0.0201
+
+
+class BadField(Refusal):
+    """A refusal that a form can point at: the field's name, and which of several."""
+
+    def __init__(self, message: str, field: str, index: int = 0) -> None:
+        super().__init__(message)
+        self.field, self.index = field, index
+
+
+@dataclass(frozen=True)
+class QuestionValues:
+    prompt: str
+    references: Sequence[str]
+    points: float = 1.0
+    ideas: Sequence[StoredIdea] = ()
+    wrong_answers: Sequence[StoredWrongAnswer] = ()
+    hint: str = ""
+    step: float | None = None
+    strictness: float = 0.0
+    passage: str = ""
+    shows_passage: bool = False
+
+    @classmethod
+    def of(cls, question: Question) -> "QuestionValues":
+        names = [field.name for field in fields(cls) if field.name != "points"]
+        return cls(points=question.points, **{n: getattr(question.wording, n) for n in names})
+
+    def wording_columns(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if name != "points"}
+
+    def has_wording_of(self, other: "QuestionValues") -> bool:
+        """Whether the two differ only in points, or in digits of a share that no form shows."""
+        shares = [[idea["share"] for idea in values.ideas] for values in (self, other)]
+        return self._without_shares() == other._without_shares() and all(
+            math.isclose(mine, theirs, abs_tol=0.0005) for mine, theirs in zip(*shares, strict=True)
+        )
+
+    def _without_shares(self) -> dict[str, Any]:
+        return self.wording_columns() | {"ideas": [(i["text"], i["hint"]) for i in self.ideas]}
+
+
+def checked(values: QuestionValues) -> QuestionValues:
+    """The values as they are stored, or a refusal that names what is wrong."""
+    prompt = checked_text(values.prompt, "The prompt", "prompt")
+    if not prompt:
+        raise BadField("Write the question's prompt.", "prompt")
+    references = checked_references(values.references)
+    if not MIN_POINTS <= values.points <= MAX_POINTS:
+        raise BadField(f"Points must be from {MIN_POINTS} to {MAX_POINTS:,}.", "points")
+    if values.step is not None and not 0.01 <= values.step <= 1:
+        raise BadField("The step must be from a hundredth of the points to all of them.", "step")
+    if not -1 <= values.strictness <= 1:
+        raise BadField("Strictness must be from -1 (lenient) to 1 (strict).", "strictness")
+    passage = checked_text(values.passage, "The passage", "passage", limit=MAX_PASSAGE_LENGTH)
+    return replace(
+        values,
+        prompt=prompt,
+        references=references,
+        ideas=_checked_ideas(values.ideas),
+        wrong_answers=_checked_wrong_answers(values.wrong_answers),
+        hint=checked_text(values.hint, "The hint", "hint"),
+        passage=passage,
+        shows_passage=values.shows_passage and bool(passage),
+    )
+
+
+def checked_text(
+    text: str, what: str, field: str, index: int = 0, limit: int = MAX_TEXT_LENGTH
+) -> str:
+    text = re.sub(r"\r\n?", "\n", text).replace("\0", "").rstrip()
+    # Blank lines go, but indentation stays: in Markdown it means code.
+    text = re.sub(r"\A\s*\n", "", text)
+    if len(text) > limit:
+        message = f"{what} has {len(text):,} characters, and the limit is {limit:,}."
+        raise BadField(message, field, index)
+    return text
+
+
+def checked_title(title: str) -> str:
+    title = checked_text(" ".join(title.split()), "The title", "title", limit=MAX_TITLE_LENGTH)
+    if not title:
+        raise BadField("Give the quiz a title.", "title")
+    return title
+
+
+def checked_references(references: Sequence[str]) -> list[str]:
+    texts = [
+        checked_text(text, f"Reference {index + 1}", "reference", index)
+        for index, text in enumerate(references)
+    ]
+    distinct = list(dict.fromkeys(filter(None, texts)))
+    if not distinct:
+        raise BadField("Write a reference: an answer that you would give full marks.", "reference")
+    _check_count(distinct, MAX_REFERENCES, "references", "reference")
+    return distinct
+
+
+def _checked_ideas(ideas: Sequence[StoredIdea]) -> list[StoredIdea]:
+    _check_count(ideas, MAX_IDEAS, "ideas", "idea_text")
+    total = sum(idea["share"] for idea in ideas)
+    kept: list[StoredIdea] = []
+    for index, idea in enumerate(ideas):
+        name = f"Idea {index + 1}"
+        text = checked_text(idea["text"], name, "idea_text", index)
+        if not text:
+            raise BadField(f"{name} has no text.", "idea_text", index)
+        if any(text == earlier["text"] for earlier in kept):
+            raise BadField(f"{name} repeats an earlier idea.", "idea_text", index)
+        if not idea["share"] > 0:
+            raise BadField(f"{name} needs a share of the points above 0%.", "idea_share", index)
+        hint = checked_text(idea["hint"], f"{name}'s hint", "idea_hint", index)
+        kept.append({"text": text, "share": idea["share"], "hint": hint})
+    if kept and abs(total - 1) > _SHARE_TOLERANCE:
+        message = f"The ideas' shares add up to {total:.0%}, and must add up to 100%."
+        raise BadField(message, "idea_share")
+    for idea in kept:
+        idea["share"] /= total
+    return kept
+
+
+def _checked_wrong_answers(answers: Sequence[StoredWrongAnswer]) -> list[StoredWrongAnswer]:
+    _check_count(answers, MAX_WRONG_ANSWERS, "known wrong answers", "wrong_text")
+    kept: list[StoredWrongAnswer] = []
+    for index, answer in enumerate(answers):
+        name = f"Wrong answer {index + 1}"
+        text = checked_text(answer["text"], name, "wrong_text", index)
+        if not text:
+            raise BadField(f"{name} has no text.", "wrong_text", index)
+        feedback = checked_text(answer["feedback"], f"{name}'s feedback", "wrong_feedback", index)
+        kept.append({"text": text, "feedback": feedback})
+    return kept
+
+
+def _check_count(items: Sized, limit: int, plural: str, field: str) -> None:
+    if len(items) > limit:
+        raise BadField(f"A question can have at most {limit} {plural}.", field, limit)
+
+
+def fingerprint(state: object) -> str:
+    """Goes out with a form and comes back, to show whether its author saw the present state."""
+    return hashlib.sha256(repr(state).encode()).hexdigest()[:20]

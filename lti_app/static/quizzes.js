@@ -1,0 +1,106 @@
+import { parse, send, showProblem } from "./shortmark.js";
+
+const OFFLINE = "Shortmark could not be reached. Nothing on this page is lost: please try again.";
+const UNSAVED = "This question is not saved. Save it, or follow the link again to leave without saving.";
+
+customElements.define("question-form", class extends HTMLElement {
+  connectedCallback() {
+    this.form = this.querySelector("form");
+    this.isUnsaved = "unsaved" in this.dataset;
+    this.addEventListener("input", (event) => this.noteEdit(event.target));
+    this.addEventListener("submit", (event) => this.submit(event));
+    // The body goes with this page, and takes the listener along.
+    document.body.addEventListener("click", (event) => this.warnOnLeaving(event));
+  }
+
+  noteEdit(field) {
+    field.removeAttribute("aria-invalid");
+    if (field.name === "prompt") this.querySelector("#prompt-preview").replaceChildren();
+    if (field.name !== "answer") this.isUnsaved = true;
+    this.querySelector("#tried").classList.add("stale");
+  }
+
+  warnOnLeaving(event) {
+    const link = event.target.closest("a[href]");
+    if (!this.isUnsaved || !link || link.target || "discards" in link.dataset || link === this.warnedOf) return;
+    event.preventDefault();
+    this.warnedOf = link;
+    showProblem(UNSAVED);
+  }
+
+  submit(event) {
+    const button = event.submitter;
+    if (this.isPlacing) return event.preventDefault();
+    if (button?.dataset.fills) {
+      event.preventDefault();
+      this.fill(button);
+    } else if (button?.value === "place") {
+      // Placing ends on one of the LMS's pages, so the browser must make this post itself.
+      this.form.dataset.native = "";
+      this.isPlacing = true;
+      // A double click must not make two quizzes, but a post that never arrived can be repeated.
+      setTimeout(() => (this.isPlacing = false), 10_000);
+    } else {
+      delete this.form.dataset.native;
+    }
+  }
+
+  // Posts the form, and takes from the reply only the part that the button names.
+  async fill(button) {
+    if (button.ariaBusy) return;
+    button.ariaBusy = "true";
+    const body = new FormData(this.form, button);
+    const page = await send(this.form.getAttribute("action"), { method: "POST", body }).then(parse).catch(() => null);
+    button.ariaBusy = null;
+    const refusal = page?.querySelector("[role=alert]");
+    const fresh = page?.getElementById(button.dataset.fills);
+    if (refusal || !fresh) return showProblem(refusal?.textContent ?? OFFLINE);
+    document.getElementById("problem")?.remove();
+    const part = this.querySelector(`#${fresh.id}`);
+    part.replaceChildren(...fresh.childNodes);
+    part.classList.remove("stale");
+    const field = part.querySelector("textarea");
+    field?.focus();
+    if (field) this.noteEdit(field);
+  }
+});
+
+customElements.define("row-list", class extends HTMLElement {
+  connectedCallback() {
+    this.addEventListener("click", ({ target }) => {
+      const items = this.querySelector(".items");
+      if (target.closest("[data-add]")) {
+        items.append(this.querySelector("template").content.cloneNode(true));
+        items.lastElementChild.querySelector("textarea").focus();
+      } else if (target.closest("[data-remove]")) {
+        target.closest(".item").remove();
+        this.querySelector("[data-add]").focus();
+        this.dispatchEvent(new Event("input", { bubbles: true }));
+      }
+    });
+  }
+});
+
+// With the offset in force at that time, which is not always today's.
+const asLocal = (time) => new Date(time - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+
+// Shows a time in the browser's zone, and posts it in UTC. One left alone is posted as it came.
+customElements.define("local-time", class extends HTMLElement {
+  connectedCallback() {
+    const [shown, posted] = this.querySelectorAll("input");
+    if (Date.parse(posted.value)) shown.value = asLocal(new Date(posted.value));
+    shown.addEventListener("input", () => {
+      const time = new Date(shown.value);
+      const isTime = !Number.isNaN(time.getTime());
+      const isSkipped = isTime && time.getFullYear() >= 2000 && asLocal(time) !== shown.value;
+      shown.setCustomValidity(isSkipped ? "The clocks go forward over this time. Choose another." : "");
+      posted.value = isTime ? time.toISOString() : "";
+    });
+  }
+});
+
+customElements.define("time-zone", class extends HTMLElement {
+  connectedCallback() {
+    this.textContent = ` (${Intl.DateTimeFormat().resolvedOptions().timeZone.replaceAll("_", " ")})`;
+  }
+});
