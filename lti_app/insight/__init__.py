@@ -1,0 +1,1 @@
+"""What a class made of each question."""

@@ -1,0 +1,59 @@
+"""The graded answers that speak for a class: each student's first, given before any feedback."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from sqlalchemy import case, func, select
+from sqlalchemy.orm import Session, aliased
+
+from lti_app.marking.conditions import PULLED_OUT, Latest, is_unjudged, select_answers
+from lti_app.models import Answer, Assessment, Attempt, Mark, Membership, Participant, Quiz
+from lti_app.models.attempts import StoredFinding
+from lti_app.roles import Role
+
+
+class Response(NamedTuple):
+    answer_id: int
+    attempt_id: int
+    text: str
+    grade: float
+    is_marked: bool
+    # A penalty, say, which tells nothing of the answer.
+    is_personal: bool
+    group: int | None
+    # The grader's newest, and the wording that they belong to.
+    findings: list[StoredFinding] | None
+    wording_id: int | None
+
+
+def responses_to(session: Session, quiz: Quiz) -> dict[int, list[Response]]:
+    """By question id. Answers with no grade yet, and the LMS's test student's, are left out."""
+    applied = aliased(Assessment)
+    testers = select(Membership.person_id).filter_by(
+        course_id=quiz.course_id, role=Role.TEST_STUDENT
+    )
+    rows = session.execute(
+        select_answers(
+            Answer.question_id,
+            Answer.id,
+            Answer.attempt_id,
+            Answer.text,
+            func.coalesce(Mark.share, applied.mark),
+            Answer.mark_id.is_not(None),
+            Mark.personal.is_(True),
+            case((~PULLED_OUT, Answer.group)),
+            Latest.findings,
+            Latest.wording_id,
+        )
+        .join(Answer.attempt)
+        .join(Attempt.participant)
+        .outerjoin(Answer.mark)
+        .outerjoin(applied, Answer.assessment_id == applied.id)
+        .where(Participant.quiz_id == quiz.id, Participant.student_id.not_in(testers))
+        .where(Attempt.number == 1, Answer.mark_id.is_not(None) | ~is_unjudged(applied))
+        .order_by(Answer.id)
+    )
+    responses = defaultdict(list)
+    for question_id, *response in rows:
+        responses[question_id].append(Response(*response))
+    return responses

@@ -1,0 +1,106 @@
+"""For each question: the spread of its marks, the ideas missed, and the wrong answers."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy.orm import Session
+
+from grader.types import Verdict
+from lti_app.insight.measures import Measures, measure
+from lti_app.insight.responses import Response, responses_to
+from lti_app.models import Question, Quiz
+
+MOST_BARS = 11
+MOST_GROUPS = 5
+# At or below this share of the points, an answer counts as wrong.
+WRONG = 0.5
+
+
+@dataclass(frozen=True)
+class MissedIdea:
+    text: str
+    missed: int
+    # Those of the missed that said the opposite.
+    contradicted: int
+    students: int
+
+
+@dataclass(frozen=True)
+class WrongGroup:
+    # The commonest way of putting it.
+    example: Response
+    students: int
+    other_texts: list[str]
+
+
+@dataclass(frozen=True)
+class Summary:
+    question: Question
+    measures: Measures
+    # How many students have each share of the points, highest first.
+    spread: list[tuple[float, int]]
+    is_rounded: bool
+    missed_ideas: list[MissedIdea]
+    wrong_groups: list[WrongGroup]
+    wrong: int
+    blank: int
+
+
+def summarise(session: Session, quiz: Quiz) -> list[Summary]:
+    responses = responses_to(session, quiz)
+    measures = measure(quiz.questions, responses)
+    return [_summary(q, measures[q.id], responses[q.id]) for q in quiz.questions]
+
+
+def _summary(question: Question, measures: Measures, responses: Sequence[Response]) -> Summary:
+    written = [response for response in responses if response.text.strip()]
+    wrong = [r for r in written if r.grade <= WRONG and not r.is_personal]
+    grades = [round(response.grade, 3) for response in responses]
+    is_rounded = len(set(grades)) > MOST_BARS
+    spread = Counter({0.0: 0, 1.0: 0})
+    spread.update(int(grade * 10 + 0.5) / 10 if is_rounded else grade for grade in grades)
+    return Summary(
+        question=question,
+        measures=measures,
+        spread=sorted(spread.items(), reverse=True),
+        is_rounded=is_rounded,
+        missed_ideas=_missed_ideas([r for r in written if r.wording_id == question.wording.id]),
+        wrong_groups=_wrong_groups(wrong),
+        wrong=len(wrong),
+        blank=len(responses) - len(written),
+    )
+
+
+def _missed_ideas(responses: Sequence[Response]) -> list[MissedIdea]:
+    verdicts: dict[str, Counter[str]] = defaultdict(Counter)
+    for response in responses:
+        for finding in response.findings or []:
+            verdicts[finding["idea"]][_verdict(finding["verdict"], response)] += 1
+    ideas = [
+        MissedIdea(text, missed, count[Verdict.CONTRADICTED], count.total())
+        for text, count in verdicts.items()
+        if (missed := count.total() - count[Verdict.FOUND])
+    ]
+    return sorted(ideas, key=lambda idea: -idea.missed)
+
+
+def _verdict(graders: str, response: Response) -> str:
+    """A teacher's full marks or zero overrule what the grader found, unless they were personal."""
+    mark = response.grade if response.is_marked and not response.is_personal else None
+    if mark == 1:
+        return Verdict.FOUND
+    return Verdict.MISSING if mark == 0 and graders == Verdict.FOUND else graders
+
+
+def _wrong_groups(wrong: Sequence[Response]) -> list[WrongGroup]:
+    alike: dict[int | str, list[Response]] = defaultdict(list)
+    for response in wrong:
+        alike[response.text.strip() if response.group is None else response.group].append(response)
+    commonest = sorted(alike.values(), key=lambda group: (-len(group), group[0].grade))
+    groups = []
+    for group in commonest[:MOST_GROUPS]:
+        text, *others = (text for text, _ in Counter(r.text.strip() for r in group).most_common())
+        example = next(response for response in group if response.text.strip() == text)
+        groups.append(WrongGroup(example, len(group), others))
+    return groups

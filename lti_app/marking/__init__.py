@@ -1,0 +1,1 @@
+"""The marking screen: a queue of answers, served to people one group at a time."""

@@ -1,0 +1,79 @@
+"""Lists of a question's answers, for finding one and for going over marks again."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Select, func, select, true
+from sqlalchemy.orm import Session, aliased, selectinload
+
+from lti_app.marking.conditions import NEEDS_A_PERSON, UNMARKED, select_answers
+from lti_app.models import (
+    Answer,
+    Assessment,
+    Attempt,
+    Mark,
+    Participant,
+    Person,
+    Question,
+    SampledAnswer,
+)
+
+PAGE_SIZE = 50
+
+_Applied = aliased(Assessment)
+FILTERS = {
+    "all": ("All", true()),
+    "needed": ("Need a person", NEEDS_A_PERSON),
+    "marked": ("Marked by a person", ~UNMARKED),
+    "grader": ("Left to the grader", UNMARKED & NEEDS_A_PERSON.is_(False)),
+    "sample": ("Spot checks", Answer.id.in_(select(SampledAnswer.answer_id))),
+    "low": ("Half marks or less", func.coalesce(Mark.share, _Applied.mark) <= 0.5),
+}
+
+
+@dataclass(frozen=True)
+class Listing:
+    question: Question
+    # A key of FILTERS.
+    show: str
+    search: str
+    searches_names: bool
+
+    def count(self, session: Session) -> int:
+        return session.scalars(self._select(func.count())).one()
+
+    def page(self, session: Session, number: int) -> Sequence[Answer]:
+        return session.scalars(
+            self._select(Answer)
+            .options(
+                selectinload(Answer.attempt)
+                .selectinload(Attempt.participant)
+                .selectinload(Participant.student)
+            )
+            .order_by(Answer.id)
+            .offset((number - 1) * PAGE_SIZE)
+            .limit(PAGE_SIZE)
+        ).all()
+
+    def before(self, session: Session, answer: Answer) -> int | None:
+        return session.scalar(self._select(func.max(Answer.id)).where(Answer.id < answer.id))
+
+    def after(self, session: Session, answer: Answer, seen_hashes: Collection[str]) -> int | None:
+        later = self._select(func.min(Answer.id)).where(Answer.id > answer.id)
+        return session.scalar(later.where(Answer.text_hash.not_in(seen_hashes)))
+
+    def _select(self, column: Any) -> Select[Any]:
+        query = (
+            select_answers(column)
+            .outerjoin(Mark, Answer.mark_id == Mark.id)
+            .outerjoin(_Applied, Answer.assessment_id == _Applied.id)
+            .where(Answer.question_id == self.question.id, FILTERS[self.show][1])
+        )
+        if not self.search:
+            return query
+        found = Answer.text.icontains(self.search, autoescape=True)
+        if self.searches_names:
+            query = query.join(Answer.attempt).join(Attempt.participant).join(Participant.student)
+            found |= Person.name.icontains(self.search, autoescape=True)
+        return query.where(found)

@@ -1,0 +1,127 @@
+"""The answers that share a screen, and the one mark that they get."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, exists, func, select
+from sqlalchemy.orm import Session
+
+from lti_app.actor import Actor
+from lti_app.database import insert_if_absent, lock_quiz
+from lti_app.errors import Refusal
+from lti_app.grades.marks import give_mark
+from lti_app.marking.conditions import PULLED_OUT, UNMARKED
+from lti_app.models import Answer, Attempt, Mark, Participant, Person, PulledOut, Question
+from lti_app.roles import Permission
+
+# More would not be read. The rest of a larger group stay in the queue.
+MOST_TEXTS = 8
+
+
+@dataclass(frozen=True)
+class Member:
+    """One text in a group, with the id and student's name of each answer that has it."""
+
+    answer: Answer
+    students: list[tuple[int, str]]
+
+
+def group_of(session: Session, answer: Answer, *, alone: bool = False) -> list[Member]:
+    """This answer's text first, then the commonest of those that are marked with it."""
+    together = Answer.id == answer.id if alone else _together_with(session, answer)
+    rows = session.execute(
+        select(Answer.id, Answer.text_hash, Person.name)
+        .join(Answer.attempt)
+        .join(Attempt.participant)
+        .join(Participant.student)
+        .outerjoin(Answer.mark)
+        .where(Answer.question_id == answer.question_id, together)
+        .order_by(Answer.id != answer.id, Answer.id)
+    )
+    by_text: dict[str, list[tuple[int, str]]] = {}
+    for answer_id, text_hash, name in rows:
+        by_text.setdefault(text_hash, []).append((answer_id, name))
+    # A colleague's mark may have arrived since the answer was read.
+    own = by_text.pop(answer.text_hash, [(answer.id, "")])
+    others = sorted(by_text.values(), key=len, reverse=True)[: MOST_TEXTS - 1]
+    firsts = select(Answer).where(Answer.id.in_([students[0][0] for students in others]))
+    loaded = {each.id: each for each in session.scalars(firsts)}
+    return [Member(answer, own), *(Member(loaded[each[0][0]], each) for each in others)]
+
+
+def _together_with(session: Session, answer: Answer) -> ColumnElement[bool]:
+    alike = Answer.text_hash == answer.text_hash
+    may_join = not session.scalar(select(PULLED_OUT).where(Answer.id == answer.id))
+    if answer.mark:
+        decision = func.coalesce(Mark.source_id, Mark.id)
+        given_together = decision == (answer.mark.source_id or answer.mark.id)
+        return given_together & (alike | ~PULLED_OUT if may_join else alike)
+    if may_join and answer.group is not None:
+        alike |= (Answer.group == answer.group) & ~PULLED_OUT
+    return UNMARKED & alike
+
+
+def has_twin(session: Session, answer: Answer) -> bool:
+    twin = exists().where(
+        Answer.question_id == answer.question_id,
+        Answer.text_hash == answer.text_hash,
+        Answer.id != answer.id,
+    )
+    return session.scalars(select(twin)).one()
+
+
+def pull_out(session: Session, actor: Actor, answers: Sequence[Answer]) -> None:
+    """Keep these texts out of every group from now on."""
+    actor.require(Permission.MARK)
+    for answer in answers:
+        insert_if_absent(
+            session, PulledOut, question_id=answer.question_id, text_hash=answer.text_hash
+        )
+
+
+def mark_group(
+    session: Session,
+    actor: Actor,
+    answers: Sequence[Answer],
+    share: float,
+    *,
+    seen_marks: Mapping[int, int | None],
+    comment: str,
+    personal: bool,
+) -> None:
+    """Give one mark, unless it is the one that the answers already have."""
+    actor.require(Permission.MARK)
+    if not answers:
+        raise Refusal("Every answer is pulled out, so there is nothing to mark. Tick one, or skip.")
+    if personal and len(answers) > 1:
+        raise Refusal("A mark for one student only cannot be given to a group.")
+    lock_quiz(session, answers[0].question.quiz_id)
+    given = {a.mark and (a.mark.share, a.mark.comment, a.mark.personal) for a in answers}
+    if given != {(share, comment, personal)}:
+        give_mark(
+            session,
+            actor,
+            answers,
+            share,
+            seen_marks=seen_marks,
+            comment=comment,
+            personal=personal,
+        )
+
+
+def last_mark(session: Session, actor: Actor, question: Question) -> Mark | None:
+    """The marker's latest decision on this question that still stands."""
+    return session.scalar(
+        select(Mark)
+        .select_from(Answer)
+        .join(Answer.mark)
+        .where(Answer.question_id == question.id, Mark.marker_id == actor.person.id)
+        .where(Mark.source_id.is_(None))
+        .order_by(Mark.id.desc())
+        .limit(1)
+    )
+
+
+def reach_of(session: Session, mark: Mark) -> int:
+    """How many answers were given this mark together."""
+    return 1 + session.scalars(select(func.count(Mark.id)).filter_by(source_id=mark.id)).one()

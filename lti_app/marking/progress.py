@@ -1,0 +1,83 @@
+"""How far the marking of each question has come, and what is left before it can stop."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import func
+from sqlalchemy.orm import Session, aliased
+
+from lti_app.marking.conditions import CONFIDENT, NEEDS_A_PERSON, UNMARKED, Latest, select_answers
+from lti_app.marking.sample import Sample, samples_of
+from lti_app.models import Answer, Assessment, Mark, Question, Scoring
+
+# However sure the grader is, it has not met this teacher until it has a few of their marks.
+FIRST_MARKS = 5
+SMALLEST_SAMPLE, LARGEST_SAMPLE = 5, 10
+ANSWERS_PER_CHECK = 20
+
+
+@dataclass(frozen=True)
+class Progress:
+    question: Question
+    sample: Sample
+    answers: int = 0
+    marked: int = 0
+    # Marks that the grader learns from: a group's counts once.
+    decisions: int = 0
+    doubtful: int = 0
+    confident: int = 0
+    unassessed: int = 0
+    # Grades that students have seen, and that the grader would now give differently.
+    changes_waiting: int = 0
+
+    @property
+    def counts(self) -> bool:
+        return self.question.scoring is Scoring.COUNTED
+
+    @property
+    def need_a_person(self) -> int:
+        return self.doubtful if self.counts else 0
+
+    @property
+    def left_to_grader(self) -> int:
+        return self.answers - self.marked - self.need_a_person - self.unassessed
+
+    @property
+    def sample_size(self) -> int:
+        return min(max(self.answers // ANSWERS_PER_CHECK, SMALLEST_SAMPLE), LARGEST_SAMPLE)
+
+    @property
+    def checks_left(self) -> int:
+        """How many of the grader's sure marks a person should still look at."""
+        first = max(FIRST_MARKS - self.decisions - self.doubtful, 0)
+        undrawn = max(self.sample_size - self.sample.drawn, 0)
+        wanted = first + undrawn + len(self.sample.unmarked_ids)
+        return min(wanted, self.confident) if self.counts else 0
+
+    @property
+    def is_done(self) -> bool:
+        return not (self.need_a_person or self.checks_left or self.unassessed)
+
+
+def progress_of(session: Session, questions: Sequence[Question]) -> list[Progress]:
+    ids = [question.id for question in questions]
+    applied = aliased(Assessment)
+    rows = session.execute(
+        select_answers(
+            Answer.question_id,
+            func.count(),
+            func.count(Answer.mark_id),
+            func.count(func.coalesce(Mark.source_id, Mark.id).distinct()).filter(~Mark.personal),
+            func.count().filter(NEEDS_A_PERSON),
+            func.count().filter(CONFIDENT),
+            func.count().filter(UNMARKED & Answer.latest_id.is_(None)),
+            func.count().filter(UNMARKED & (Latest.mark != applied.mark)),
+        )
+        .outerjoin(applied, Answer.assessment_id == applied.id)
+        .outerjoin(Answer.mark)
+        .where(Answer.question_id.in_(ids))
+        .group_by(Answer.question_id)
+    )
+    counts = {row[0]: row[1:] for row in rows}
+    samples = samples_of(session, ids)
+    return [Progress(q, samples[q.id], *counts.get(q.id, ())) for q in questions]

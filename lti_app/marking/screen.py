@@ -1,0 +1,91 @@
+"""What the marking pages show, and the addresses that lead from one to the next."""
+
+from collections.abc import Collection
+from typing import Any
+
+from flask import render_template, request, url_for
+
+from lti_app.marking import groups, markers, sample, turns
+from lti_app.marking.browsing import FILTERS, Listing
+from lti_app.marking.comments import reusable_comments
+from lti_app.marking.progress import progress_of
+from lti_app.marking.steps import steps_of
+from lti_app.models import Answer, Question
+from lti_app.roles import Permission
+from lti_app.web import context
+
+_LONGEST_SEARCH = 200
+
+
+def path() -> dict[str, Any]:
+    """The query that says what the marker is working through: a scope of the queue, or a list."""
+    return {name: request.args[name] for name in ("scope", "show", "q") if request.args.get(name)}
+
+
+def listing(question: Question) -> Listing:
+    show = request.args.get("show", "")
+    search = request.args.get("q", "").replace("\0", "").strip()[:_LONGEST_SEARCH]
+    preferences = markers.preferences_of(context.session(), context.actor())
+    return Listing(
+        question, show if show in FILTERS else "all", search, not preferences.hides_names
+    )
+
+
+def next_in_queue(question: Question) -> str:
+    scope = next((s for s in turns.Scope if s == request.args.get("scope")), turns.Scope.NEEDED)
+    if answer_id := turns.serve(context.session(), context.actor(), question, scope):
+        return url_for("marking.answer", answer=answer_id, **path())
+    return url_for("marking.done", question=question)
+
+
+def next_after(answer: Answer, seen_hashes: Collection[str]) -> str:
+    if "show" not in path():
+        return next_in_queue(answer.question)
+    if answer_id := listing(answer.question).after(context.session(), answer, seen_hashes):
+        return url_for("marking.answer", answer=answer_id, **path())
+    return url_for("marking.answers", question=answer.question, **path())
+
+
+def render(template: str, question: Question, answer: Answer | None = None, **values: Any) -> str:
+    """A page in the frame that all of a question's marking pages share."""
+    session, actor = context.session(), context.actor()
+    if answer and "show" in path():
+        previous_id = listing(question).before(session, answer)
+    else:
+        previous_id = turns.served_before(session, actor, question, answer)
+    last = groups.last_mark(session, actor, question)
+    return render_template(
+        f"marking/{template}.html",
+        quiz=question.quiz,
+        question=question,
+        answer=answer,
+        progress=progress_of(session, [question])[0],
+        preferences=markers.preferences_of(session, actor),
+        path=path(),
+        previous_id=previous_id,
+        last=last,
+        last_reach=last and groups.reach_of(session, last),
+        last_check=last and sample.said_when_drawn(session, last.answer),
+        **values,
+    )
+
+
+def render_answer(answer: Answer, error: str = "") -> str:
+    session, actor = context.session(), context.actor()
+    mark = answer.mark
+    alone = "alone" in request.args or bool(mark and mark.personal)
+    # Shown the grader's mark, a marker would tend to agree with it.
+    is_blind = not mark and sample.said_when_drawn(session, answer) is not None
+    return render(
+        "answer",
+        answer.question,
+        answer,
+        members=groups.group_of(session, answer, alone=alone),
+        alone=alone,
+        has_twin=groups.has_twin(session, answer),
+        is_blind=is_blind,
+        may_change=not mark or mark.marker_id == actor.person.id or actor.may(Permission.MANAGE),
+        steps=steps_of(answer.question),
+        comments=reusable_comments(session, answer.question),
+        error=error,
+    )

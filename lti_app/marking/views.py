@@ -1,0 +1,155 @@
+import math
+
+from flask import redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from lti_app.errors import Refusal
+from lti_app.grades.marks import undo_mark
+from lti_app.marking import browsing, groups, markers, screen, turns
+from lti_app.marking.comments import clean_comment
+from lti_app.marking.progress import progress_of
+from lti_app.marking.steps import share_of_points
+from lti_app.models import Answer, Mark, Question, Quiz
+from lti_app.roles import Permission
+from lti_app.web import context
+from lti_app.web.access import allow, fetch, launch_blueprint
+
+blueprint = launch_blueprint("marking")
+
+
+@blueprint.get("/quizzes/<row:quiz>/marking")
+@allow(Permission.MARK)
+def index(quiz: Quiz) -> str:
+    session = context.session()
+    return render_template(
+        "marking/index.html",
+        quiz=quiz,
+        questions=progress_of(session, quiz.questions),
+        markers=markers.markers_of(session, quiz),
+        sharing_ids=markers.sharing_ids(session, quiz.id),
+        strictness=markers.strictness_of(session, quiz),
+    )
+
+
+@blueprint.post("/quizzes/<row:quiz>/marking/divide")
+@allow(Permission.MARK)
+def divide(quiz: Quiz) -> ResponseReturnValue:
+    chosen = set(request.form.getlist("marker", type=int))
+    markers.divide(context.session(), context.actor(), quiz, chosen)
+    context.notify("The queue is divided." if chosen else "Everyone now shares one queue.")
+    return redirect(url_for(".index", quiz=quiz), 303)
+
+
+@blueprint.get("/questions/<row:question>/marking")
+@allow(Permission.MARK)
+def question(question: Question) -> ResponseReturnValue:
+    return redirect(screen.next_in_queue(question), 303)
+
+
+@blueprint.get("/questions/<row:question>/marking/done")
+@allow(Permission.MARK)
+def done(question: Question) -> str:
+    session, actor = context.session(), context.actor()
+    questions = question.quiz.questions
+    place = questions.index(question)
+    others = progress_of(session, questions[place + 1 :] + questions[:place])
+    return screen.render(
+        "done",
+        question,
+        has_next=turns.has_next(session, actor, question),
+        skipped=turns.count_skipped(session, actor, question),
+        next_question=next((p.question for p in others if p.need_a_person or p.checks_left), None),
+    )
+
+
+@blueprint.post("/questions/<row:question>/marking/skipped")
+@allow(Permission.MARK)
+def skipped(question: Question) -> ResponseReturnValue:
+    turns.return_to_skipped(context.session(), context.actor(), question)
+    return redirect(screen.next_in_queue(question), 303)
+
+
+@blueprint.get("/questions/<row:question>/marking/answers")
+@allow(Permission.MARK)
+def answers(question: Question) -> str:
+    listing = screen.listing(question)
+    count = listing.count(context.session())
+    pages = max(math.ceil(count / browsing.PAGE_SIZE), 1)
+    page = min(max(request.args.get("page", 1, type=int), 1), pages)
+    return screen.render(
+        "answers",
+        question,
+        listing=listing,
+        filters=browsing.FILTERS,
+        answers=listing.page(context.session(), page),
+        count=count,
+        page=page,
+        pages=pages,
+    )
+
+
+@blueprint.post("/questions/<row:question>/marking/preferences")
+@allow(Permission.MARK)
+def prefer(question: Question) -> ResponseReturnValue:
+    markers.prefer(
+        context.session(),
+        context.actor(),
+        hides_names=request.form.get("names") == "hidden",
+        uses_shortcuts=request.form.get("shortcuts") != "off",
+    )
+    if answer_id := request.args.get("answer", type=int):
+        return redirect(url_for(".answer", answer=fetch(Answer, answer_id), **screen.path()), 303)
+    page = ".answers" if "show" in request.args else ".done"
+    return redirect(url_for(page, question=question, **screen.path()), 303)
+
+
+@blueprint.get("/answers/<row:answer>/marking")
+@allow(Permission.MARK)
+def answer(answer: Answer) -> str:
+    return screen.render_answer(answer)
+
+
+@blueprint.post("/answers/<row:answer>/marking")
+@allow(Permission.MARK)
+def mark(answer: Answer) -> ResponseReturnValue:
+    session, actor, form = context.session(), context.actor(), request.form
+    shown = [fetch(Answer, each) for each in dict.fromkeys(form.getlist("shown", type=int))]
+    if answer not in shown or any(each.question_id != answer.question_id for each in shown):
+        raise Refusal("Those answers were not shown together. Open the answer again.")
+    included = [each for each in shown if each.id in form.getlist("included", type=int)]
+    try:
+        if "skip" in form:
+            turns.skip(session, actor, included[0] if included else answer)
+        else:
+            groups.mark_group(
+                session,
+                actor,
+                included,
+                _share(answer.question),
+                seen_marks={each.id: form.get(f"seen-{each.id}", type=int) for each in shown},
+                comment=clean_comment(form.get("comment", "")),
+                personal="personal" in form,
+            )
+    except Refusal as refusal:
+        session.rollback()
+        return screen.render_answer(answer, error=str(refusal)), refusal.status
+    pulled = [each for each in shown if each not in included]
+    groups.pull_out(session, actor, pulled)
+    # The queue would never come back to a marked answer, so it is opened now.
+    if marked := next((each for each in pulled if each.mark), None):
+        return redirect(url_for(".answer", answer=marked, **screen.path()), 303)
+    return redirect(screen.next_after(answer, {each.text_hash for each in included}), 303)
+
+
+@blueprint.post("/marks/<row:mark>/undo")
+@allow(Permission.MARK)
+def undo(mark: Mark) -> ResponseReturnValue:
+    undo_mark(context.session(), context.actor(), mark)
+    context.notify("The mark is undone.")
+    return redirect(url_for(".answer", answer=mark.answer, **screen.path()), 303)
+
+
+def _share(question: Question) -> float:
+    """A button carries the share that it showed. Without one, the points were typed."""
+    share = request.form.get("share", type=float)
+    return share_of_points(request.form.get("points", ""), question) if share is None else share

@@ -1,0 +1,89 @@
+// Keys for the marking pages. A key works the control whose data-keys names it, so nothing can be
+// done by key that cannot be done by mouse.
+
+import { showProblem } from "./shortmark.js";
+
+// Nobody reads an answer this quickly, so a press that comes sooner was meant for the one before.
+const READING_MILLISECONDS = 250;
+
+const isTextField = (element) => element.matches("textarea, select, input:not([type=checkbox])");
+
+customElements.define("marking-keys", class extends HTMLElement {
+  connectedCallback() {
+    this.listening = new AbortController();
+    const options = { signal: this.listening.signal };
+    document.addEventListener("keydown", (event) => this.press(event), options);
+    this.addEventListener("submit", (event) => this.guard(event), options);
+    this.addEventListener("click", (event) => this.toggleComment(event), options);
+    this.addEventListener("input", () => this.showComments(), options);
+    this.comment = this.querySelector("[name=comment]");
+    this.showComments();
+    // A hidden tab draws no frame, so the wait begins only once the answer can be seen.
+    requestAnimationFrame(() => setTimeout(() => this.toggleAttribute("ready", true), READING_MILLISECONDS));
+  }
+
+  disconnectedCallback() {
+    this.listening.abort();
+  }
+
+  get isReady() {
+    return this.hasAttribute("ready") && !document.querySelector("form[aria-busy]");
+  }
+
+  guard(event) {
+    if (!this.isReady) event.preventDefault();
+  }
+
+  press(event) {
+    const { target } = event;
+    const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+    const hasModifier = event.ctrlKey || event.metaKey || event.altKey;
+    if (event.isComposing) return;
+    if (key === "Enter" && event.repeat && target !== this.comment) return event.preventDefault();
+    if (isTextField(target)) {
+      if (key === "Escape") this.focusAnswer();
+      if (key !== "Enter" || !hasModifier || target !== this.comment) return;
+    } else if (key === "Enter") {
+      if (target.closest("a, button, summary")) return;
+    } else if (hasModifier || this.closest(".no-shortcuts")) return;
+    // The list of keys covers the answer.
+    if (key !== "?" && document.querySelector(":popover-open")) return;
+
+    const controls = [...document.querySelectorAll(`[data-keys~="${CSS.escape(key)}"]`)];
+    const lacksSuggestion = key === "Enter" && !controls.length && this.comment;
+    if (!controls.length && !lacksSuggestion) return;
+    event.preventDefault();
+    if (event.repeat) return;
+    if (lacksSuggestion) return this.isReady && showProblem("There is no suggestion to accept. Give your own mark.");
+    this.work(controls[(controls.indexOf(target) + 1) % controls.length]);
+  }
+
+  work(control) {
+    if (isTextField(control) || control.name === "included") control.focus();
+    else if (this.isReady) control.click();
+  }
+
+  focusAnswer() {
+    this.querySelector("#shown")?.focus();
+  }
+
+  get commentLines() {
+    return this.comment.value.split("\n").map((line) => line.trim()).filter(Boolean);
+  }
+
+  toggleComment(event) {
+    const line = event.target.closest("[data-comment]")?.dataset.comment;
+    if (!line) return;
+    const lines = this.commentLines;
+    this.comment.value = (lines.includes(line) ? lines.filter((each) => each !== line) : [...lines, line]).join("\n");
+    this.showComments();
+    // After a click, Enter should accept the mark and not press this button again.
+    if (event.detail) this.querySelector("#shown").focus({ preventScroll: true });
+  }
+
+  showComments() {
+    for (const button of this.querySelectorAll("[data-comment]")) {
+      button.ariaPressed = this.commentLines.includes(button.dataset.comment);
+    }
+  }
+});
