@@ -7,14 +7,13 @@ from typing import Any
 from sqlalchemy import ColumnElement, case, func, select
 from sqlalchemy.orm import Session
 
+from lti_app.appeals.operations import count_open_appeals
 from lti_app.models import (
     Answer,
-    Appeal,
     Attempt,
     Delivery,
     DeliveryState,
     Participant,
-    Question,
     Quiz,
 )
 from lti_app.results import conditions
@@ -28,7 +27,8 @@ class Waiting:
     held: int
     # So that "Release all" leaves out attempts submitted after the page was shown.
     last_held_id: int
-    flagged: int
+    # Flagged answers: those that have the grader's mark meanwhile, and those that have none.
+    doubted: int
     unjudged: int
     appeals: int
     regrades: int
@@ -39,7 +39,7 @@ class Waiting:
 
     @property
     def needs_a_person(self) -> bool:
-        about_marks = (self.flagged, self.unjudged, self.appeals, self.regrades, self.differing)
+        about_marks = (self.doubted, self.unjudged, self.appeals, self.regrades, self.differing)
         return any((*about_marks, self.held, self.undelivered, self.paused))
 
     @property
@@ -48,11 +48,11 @@ class Waiting:
 
 
 def what_waits(session: Session, quiz: Quiz) -> Waiting:
-    grading, flagged, unjudged, regrades = session.execute(
+    grading, doubted, unjudged, regrades = session.execute(
         conditions.counted_answers(
             quiz,
             _count(conditions.UNMARKED & Answer.assessment_id.is_(None)),
-            _count(conditions.FLAGGED),
+            _count(conditions.FLAGGED & ~conditions.UNJUDGED),
             _count(conditions.UNJUDGED),
             _count(conditions.WOULD_MOVE),
         )
@@ -71,22 +71,15 @@ def what_waits(session: Session, quiz: Quiz) -> Waiting:
         .join_from(Delivery, Participant)
         .where(Participant.quiz_id == quiz.id)
     ).one()
-    appeals = session.scalars(
-        select(func.count())
-        .select_from(Appeal)
-        .join(Appeal.answer)
-        .join(Answer.question)
-        .where(Question.quiz_id == quiz.id, Appeal.replied_at.is_(None))
-    ).one()
     on_purpose = Counter(difference.on_purpose for difference in differences(session, quiz))
     return Waiting(
         grading=grading,
         sending=sending,
         held=held,
         last_held_id=last_held_id or 0,
-        flagged=flagged,
+        doubted=doubted,
         unjudged=unjudged,
-        appeals=appeals,
+        appeals=count_open_appeals(session, quiz),
         regrades=regrades,
         undelivered=undelivered,
         paused=paused,

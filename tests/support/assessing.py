@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from grader.types import Label, Reason
 from lti_app.database import lock_quiz
 from lti_app.deliveries.owing import settle_answers
 from lti_app.grades.assessments import FAILED, offer, to_row
-from lti_app.models import Answer, Attempt
+from lti_app.models import Answer, Attempt, Question
 from lti_app.queue import Queue
 from lti_app.work import do_due_work
 from tests.support.site import wait_until
@@ -40,6 +40,12 @@ def assess(site, attempt_id, *verdicts, model="first"):
             answer.grading_due_at = None
         settle_answers(session, attempt.answers)
     return attempt_id
+
+
+def finish_learning(site):
+    """As if the grader had looked again, and found nothing new."""
+    with site.database.begin() as session:
+        session.execute(update(Question).values(learning_due_at=None))
 
 
 def deliver(quiz, scores):

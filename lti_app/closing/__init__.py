@@ -1,0 +1,1 @@
+"""Bringing a quiz to an end."""

@@ -1,0 +1,77 @@
+"""Ends a quiz's provisional status. It changes no grade and releases nothing."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from lti_app.actor import Actor
+from lti_app.attempts.drafts import waiting_drafts
+from lti_app.clock import now
+from lti_app.closing.zeros import absentees, extended_until
+from lti_app.database import lock_quiz
+from lti_app.errors import Refusal
+from lti_app.grades.history import record
+from lti_app.models import Participant, Quiz
+from lti_app.quizzes.terms import attempts_left
+from lti_app.results.waiting import what_waits
+from lti_app.roles import Permission
+from lti_app.web.filters import counted
+
+
+def left_undone(session: Session, quiz: Quiz) -> list[str]:
+    """What finalising now would leave as it is, in sentences."""
+    waiting = what_waits(session, quiz)
+    everyone = session.scalars(select(Participant).filter_by(quiz_id=quiz.id)).all()
+    extended = sum(attempts_left(each) != 0 for each in everyone if extended_until(each))
+    lines = [
+        (extended, "extension has", "extensions have", "not run out, and no more work is taken"),
+        (len(waiting_drafts(session, quiz)), "saved draft is", "saved drafts are", "not submitted"),
+        (waiting.grading, "answer is", "answers are", "still being graded"),
+        (
+            waiting.unjudged,
+            "answer has",
+            "answers have",
+            "no grade. That is not a zero: no score is sent for such an attempt until it is marked",
+        ),
+        (waiting.doubted, "flagged answer keeps", "flagged answers keep", "the grader's mark"),
+        (waiting.appeals, "appeal has", "appeals have", "no reply"),
+        (waiting.regrades, "grade is", "grades are", "not regraded"),
+        (
+            waiting.differing,
+            "answer has",
+            "answers have",
+            "different grades for different students",
+        ),
+        (waiting.held, "attempt stays", "attempts stay", "held, from student and gradebook alike"),
+        (waiting.undelivered + waiting.paused, "score is", "scores are", "not in the gradebook"),
+        (len(absentees(session, quiz, ())), "student has", "students have", "no attempt or zero"),
+    ]
+    return [f"{counted(count, one, many)} {rest}." for count, one, many, rest in lines if count]
+
+
+def finalise(session: Session, actor: Actor, quiz: Quiz, *, leave_undone: bool) -> None:
+    actor.require(Permission.MANAGE)
+    lock_quiz(session, quiz.id)
+    if quiz.finalised_at:
+        return
+    if not leave_undone and left_undone(session, quiz):
+        raise Refusal(
+            "Not finalised: some things are left undone. Deal with them, or tick the box."
+        )
+    quiz.finalised_at = now()
+    _record_for_everyone(session, actor, quiz, "Quiz finalised")
+
+
+def reopen(session: Session, actor: Actor, quiz: Quiz) -> None:
+    actor.require(Permission.MANAGE)
+    lock_quiz(session, quiz.id)
+    if quiz.finalised_at:
+        quiz.finalised_at = None
+        _record_for_everyone(session, actor, quiz, "Quiz reopened")
+
+
+def _record_for_everyone(session: Session, actor: Actor, quiz: Quiz, description: str) -> None:
+    graded = select(Participant).filter_by(quiz_id=quiz.id)
+    for each in session.scalars(
+        graded.where(Participant.attempts.any() | Participant.zeroed)
+    ).all():
+        record(session, each, description, actor)

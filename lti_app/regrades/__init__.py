@@ -1,0 +1,1 @@
+"""Changes to grades already given, each previewed before it is made."""
