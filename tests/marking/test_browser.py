@@ -1,0 +1,129 @@
+from playwright.sync_api import expect
+
+from grader.types import Finding, Verdict
+from tests.marking.classes import UNSURE, Said, marks, seed, start_marking
+from tests.support.assessing import deliver, finish_learning
+from tests.support.browser import check_page, open_tool
+from tests.support.site import ICE, OFF_TOPIC
+
+
+def press(page, frame, key):
+    """Press a key that leaves the screen, and wait until the next one takes keys."""
+    screen = frame.wait_for_selector("marking-keys[ready]")
+    page.keyboard.press(key)
+    screen.wait_for_element_state("hidden")
+    frame.wait_for_selector("marking-keys[ready]")
+
+
+def open_answer(page, quiz, answer_id):
+    page.goto(quiz.site.lms.launch_url(quiz.activity.id, "teacher"))
+    key = page.wait_for_selector("body[data-launch] .tabs").evaluate("document.body.dataset.launch")
+    page.goto(f"{quiz.site.url}/l/{key}/answers/{answer_id}/marking")
+    page.wait_for_selector("marking-keys[ready]")
+
+
+def test_a_teacher_marks_a_group_from_the_keyboard_and_the_gradebook_follows(site, page):
+    quiz = site.place_quiz()
+    texts = [OFF_TOPIC, OFF_TOPIC, OFF_TOPIC.lower(), OFF_TOPIC.removesuffix("."), ICE[1]]
+    for number, text in enumerate(texts, 1):
+        quiz.submit(f"student-{number}", text)
+    site.work()
+    site.skip_waiting()
+    site.work()
+
+    frame = open_tool(page, quiz.url("teacher"))
+    frame.get_by_role("link", name="Mark", exact=True).press("Enter")
+    frame.get_by_role("link", name="Mark question 1").press("Enter")
+    expect(frame.locator("#shown-title")).to_have_text("4 like answers")
+    frame.wait_for_selector("marking-keys[ready]")
+    page.keyboard.type("ggg c")
+    page.keyboard.type("Think about 2 densities.")
+    page.keyboard.press("Escape")
+    press(page, frame, "1")
+
+    expect(frame.locator("#shown .answer")).to_have_text([texts[3]])
+    expect(frame.locator("#last")).to_contain_text("1 / 2 to 3 answers")
+    page.keyboard.type("qm0.5")
+    expect(frame.get_by_label("Comment C")).to_have_value("Think about 2 densities.")
+    press(page, frame, "Enter")
+    expect(frame.locator("#shown .answer")).to_have_text([ICE[1]])
+    press(page, frame, "0")
+    press(page, frame, "u")
+    press(page, frame, "b")
+    expect(frame.locator("#verdict")).to_contain_text("You gave 0.5 / 2")
+    press(page, frame, "Enter")
+    press(page, frame, "Enter")
+
+    site.work()
+    expect(frame.get_by_text("A person has marked every answer")).to_be_visible()
+    deliver(quiz, {f"student-{n}": score for n, score in enumerate([1, 1, 1, 0.5, 2], 1)})
+
+
+def test_fast_or_held_keys_mark_only_the_answer_on_screen_and_can_be_switched_off(site, page):
+    quiz = site.place_quiz()
+    first, second, _ = seed(quiz, *(Said(f"answer {n}", 1, UNSURE) for n in range(3)))
+    open_answer(page, quiz, first)
+    # One key while the mark is being saved, and one the moment the next answer arrives.
+    page.evaluate("""() => {
+        const press = (key) => document.body.dispatchEvent(
+            new KeyboardEvent("keydown", { key, bubbles: true }));
+        new MutationObserver((_, observer) => { press("2"); observer.disconnect(); })
+            .observe(document.documentElement, { childList: true });
+        document.addEventListener("submit", () => setTimeout(press, 0, "2"), { once: true });
+    }""")
+    page.keyboard.down("0")
+    page.wait_for_selector(f"marking-keys[ready] [data-answer='{second}']")
+    page.keyboard.down("0")
+    page.keyboard.up("0")
+    page.keyboard.press("?")
+    page.keyboard.press("1")
+    page.get_by_role("button", name="Switch them off").click()
+    page.wait_for_selector(".no-shortcuts marking-keys[ready]")
+    assert marks(site) == {first: 0}
+
+    page.keyboard.press("0")
+    press(page, page, "Enter")
+    assert marks(site) == {first: 0, second: 1}
+
+
+def test_the_marking_pages_are_accessible_and_fit_a_phone(site, page):
+    ideas = [
+        {"text": "Ice is less dense than water", "share": 0.5, "hint": ""},
+        {"text": "Hydrogen bonds hold its molecules apart", "share": 0.5, "hint": ""},
+    ]
+    quiz = site.place_quiz((*ICE, {"ideas": ideas}))
+    found = (
+        Finding(ideas[0]["text"], Verdict.FOUND, ((0, 14),)),
+        Finding(ideas[1]["text"], Verdict.MISSING),
+    )
+    like = ["Ice is lighter than water.", "Ice is lighter than water.", "ice is lighter than water"]
+    *_, grouped = seed(
+        quiz,
+        *(Said(f"It has {n} bubbles of air in it.", worth=0.1) for n in range(14)),
+        *(Said(text, 0.5, UNSURE, group=1, findings=found) for text in like),
+    )
+    assistant = start_marking(quiz, "assistant")
+    for _ in range(6):
+        assistant.submit("Give 1 point", {"comment": "Say why ice is less dense."})
+
+    open_answer(page, quiz, grouped)
+    check_page(page, "marking-group")
+    page.keyboard.press("?")
+    check_page(page, "marking-keys")
+    page.keyboard.press("Escape")
+    press(page, page, "2")
+    expect(page.get_by_text("Give your own mark")).to_be_visible()
+    check_page(page, "marking-spot-check")
+    while page.locator("#marking").count():
+        press(page, page, "2")
+    finish_learning(site)
+    expect(page.get_by_text("Your part is done")).to_be_visible()
+    check_page(page, "marking-done")
+    press(page, page, "a")
+    check_page(page, "marking-answers")
+    page.get_by_role("link", name="Week 1").click()
+    page.get_by_text("Divide the queue").click()
+    check_page(page, "marking-index")
+    page.get_by_role("link", name="Insight").click()
+    expect(page.get_by_text("Ideas most often missed")).to_be_visible()
+    check_page(page, "insight")
