@@ -16,6 +16,7 @@ from lti_app.settings import Settings
 from lti_app.web import context
 from lti_app.web.access import NoLaunch, RowConverter
 from lti_app.web.filters import FILTERS
+from lti_app.web.framing import frame_ancestors
 from lti_app.web.highlights import highlighted
 
 log = logging.getLogger(__name__)
@@ -23,12 +24,14 @@ log = logging.getLogger(__name__)
 # Each has a `blueprint`. A feature's templates sit beside its views.
 VIEWS = [
     "lti_app.web.views",
+    "lti_app.operating.views",
     "lti_app.lti.views",
     "lti_app.lti.registration_views",
     "lti_app.lti.placing_views",
     "lti_app.courses.views",
     "lti_app.deliveries.views",
     "lti_app.quizzes.views",
+    "lti_app.quizzes.question_views",
     "lti_app.attempts.views",
     "lti_app.results.views",
     "lti_app.marking.views",
@@ -43,8 +46,8 @@ VIEWS = [
 ]
 
 MAX_UPLOAD_BYTES = 50 * 1024 * 1024
+POLICY = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'"
 HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; base-uri 'none'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
 }
@@ -97,6 +100,12 @@ def _finish(response: Response) -> Response:
     if "session" in g and response.status_code < 400:
         g.session.commit()
     response.headers.extend(HEADERS)
+    is_blank = request.path.startswith("/lti/") or "refused" in g
+    response.headers["Content-Security-Policy"] = (
+        f"{POLICY}; frame-ancestors {frame_ancestors(is_blank=is_blank)}"
+    )
+    if context.settings().is_https:
+        response.headers["Strict-Transport-Security"] = "max-age=31536000"
     response.headers.setdefault("Cache-Control", "no-store")
     return response
 
@@ -109,6 +118,9 @@ def _close_session(_error: BaseException | None) -> None:
 def _explain(error: Exception) -> ResponseReturnValue:
     if "session" in g:
         g.session.rollback()
+        if "launch" in g and g.launch not in g.session:  # It was refused while it began.
+            g.pop("launch")
+    g.refused = True
     if isinstance(error, Refusal):
         status, message = error.status, str(error)
     elif isinstance(error, RequestEntityTooLarge):

@@ -2,22 +2,29 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from sqlalchemy import Engine, create_engine, event, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session, sessionmaker
 
+from lti_app.errors import Refusal
 from lti_app.models import Base, Quiz
 from lti_app.queue import create_celery, send_wake_ups
 from lti_app.settings import Settings
+from lti_app.vault import Vault
+
+if TYPE_CHECKING:
+    from alembic.config import Config
 
 Database = sessionmaker[Session]
 Row = TypeVar("Row", bound=Base)
 
 
 def open_database(settings: Settings) -> Database:
-    database = sessionmaker(connect(settings), expire_on_commit=False)
+    database = sessionmaker(
+        connect(settings), expire_on_commit=False, info={"vault": Vault(settings)}
+    )
     event.listen(database, "after_commit", partial(send_wake_ups, create_celery(settings)))
     return database
 
@@ -37,15 +44,34 @@ def _configure_sqlite(connection: Any, _record: object) -> None:
 
 
 def migrate(settings: Settings) -> None:
-    from alembic import command, config
+    from alembic.command import upgrade
+    from alembic.util import CommandError
+
+    options = _alembic_options()
+    options.attributes["settings"] = settings
+    try:
+        upgrade(options, "head")
+    except CommandError as error:
+        raise Refusal(f"The database was made by a newer Shortmark ({error}).") from error
+
+
+def is_migrated(session: Session) -> bool:
+    from alembic.migration import MigrationContext
+    from alembic.script import ScriptDirectory
+
+    current = MigrationContext.configure(session.connection()).get_current_revision()
+    return current == ScriptDirectory.from_config(_alembic_options()).get_current_head()
+
+
+def _alembic_options() -> "Config":
+    from alembic.config import Config
 
     # A wheel has the migrations inside this package; a checkout has them beside it.
     package = Path(__file__).parent
     folder = next(p for p in (package / "migrations", package.parent / "migrations") if p.is_dir())
-    options = config.Config()
+    options = Config()
     options.set_main_option("script_location", str(folder).replace("%", "%%"))
-    options.attributes["settings"] = settings
-    command.upgrade(options, "head")
+    return options
 
 
 def lock_quiz(session: Session, quiz_id: int) -> None:

@@ -54,6 +54,9 @@ def create_celery(settings: Settings) -> Celery:
     )
     if _embedded_file(settings):
         celery.conf.broker_transport_options = {"connect_args": {"timeout": _BUSY_TIMEOUT_SECONDS}}
+    else:
+        # A broker that is down must not keep a student waiting.
+        celery.conf.broker_transport_options = {"socket_connect_timeout": 1, "max_retries": 0}
     return celery
 
 

@@ -10,8 +10,8 @@ from lti_app.deliveries.sending import deliver_next
 from lti_app.grades.graders import warm_up
 from lti_app.grades.grading import grade_next
 from lti_app.grades.learning import learn_next
-from lti_app.operating.heartbeats import beat
 from lti_app.imports.working import import_next
+from lti_app.operating.heartbeats import beat
 from lti_app.queue import Queue
 from lti_app.quizzes.trials import try_next
 from lti_app.retraining.jobs import schedule_next

@@ -1,23 +1,85 @@
 import os
 import shutil
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
+from click.testing import CliRunner
+from sqlalchemy import Engine, event
 
 from lti_app.app import create_app
+from lti_app.cli import main
+from lti_app.cli.processes import claim_port
 from lti_app.cli.serving import set_up
+from lti_app.database import open_database
 from lti_app.settings import Settings
 from tests.support.browser import ARGUMENTS, find_chromium
+from tests.support.deployment import Deployment
+from tests.support.servers import Postgres, Redis
 from tests.support.site import Site, practice_lms, serving
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--servers",
+        action="store_true",
+        help="run the tests that use a database on PostgreSQL and Redis, and skip the rest",
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("servers"):
+        items[:] = [item for item in items if "servers" in item.fixturenames]
+    else:
+        items[:] = [item for item in items if not item.get_closest_marker("needs_servers")]
+
+
 @pytest.fixture(scope="session")
-def blank_home(tmp_path_factory):
-    """A migrated data folder with a key, for each test to copy."""
-    home = tmp_path_factory.mktemp("blank")
-    database = set_up(Settings.from_environment({"SHORTMARK_HOME": str(home)}))
-    database.kw["bind"].dispose()
-    return home
+def servers(request):
+    """PostgreSQL and Redis with --servers; otherwise None, for the embedded default."""
+    if not request.config.getoption("servers"):
+        yield None
+        return
+    with Postgres() as postgres, Redis() as redis:
+        yield SimpleNamespace(postgres=postgres, redis=redis)
+
+
+@pytest.fixture(scope="session")
+def blank(tmp_path_factory, servers):
+    """The settings of a migrated installation with a key, for each test to copy."""
+    environment = {"SHORTMARK_HOME": str(tmp_path_factory.mktemp("blank"))}
+    if servers:
+        environment["SHORTMARK_DATABASE_URL"] = servers.postgres.new_database()
+        environment["SHORTMARK_BROKER_URL"] = servers.redis.url
+    set_up(Settings.from_environment(environment)).kw["bind"].dispose()
+    return environment
+
+
+@pytest.fixture
+def environment(blank, servers, tmp_path):
+    """The SHORTMARK_* variables of this test's own installation."""
+    home = shutil.copytree(blank["SHORTMARK_HOME"], tmp_path / "home")
+    environment = {**blank, "SHORTMARK_HOME": str(home), "SHORTMARK_ALLOW_LOOPBACK": "1"}
+    if servers:
+        like = blank["SHORTMARK_DATABASE_URL"]
+        environment["SHORTMARK_DATABASE_URL"] = servers.postgres.new_database(like)
+    return environment
+
+
+@pytest.fixture
+def shortmark(environment):
+    """Runs a command on this test's installation. Keywords change its settings."""
+    opened = []
+    event.listen(Engine, "engine_connect", note := lambda c: opened.append(c.engine))
+
+    def run(*arguments, **settings):
+        changed = {f"SHORTMARK_{name.upper()}": value for name, value in settings.items()}
+        return CliRunner().invoke(main, [*map(str, arguments)], env={**environment, **changed})
+
+    yield run
+    event.remove(Engine, "engine_connect", note)
+    for engine in set(opened):
+        engine.dispose()
 
 
 @pytest.fixture
@@ -27,17 +89,12 @@ def manner():
 
 
 @pytest.fixture
-def bare_site(blank_home, tmp_path, manner):
+def bare_site(environment, manner):
     """A Shortmark and an LMS that do not know each other yet."""
-    home = shutil.copytree(blank_home, tmp_path / "home")
     apps = []
 
     def make_app(url):
-        environment = {
-            "SHORTMARK_HOME": str(home),
-            "SHORTMARK_BASE_URL": url,
-            "SHORTMARK_ALLOW_LOOPBACK": "1",
-        }
+        environment["SHORTMARK_BASE_URL"] = url
         apps.append(create_app(Settings.from_environment(environment)))
         return apps[0]
 
@@ -55,6 +112,23 @@ def bare_site(blank_home, tmp_path, manner):
 def site(bare_site):
     bare_site.registration = bare_site.install()
     return bare_site
+
+
+@pytest.fixture
+def deployed_site(environment, servers, manner, tmp_path):
+    """Like `site`, with the web server and Celery workers as processes, in `site.deployment`."""
+    port = claim_port("127.0.0.1", 0)
+    environment["SHORTMARK_BASE_URL"] = f"http://127.0.0.1:{port}"
+    settings = Settings.from_environment(environment)
+    database = open_database(settings)
+    deployment = Deployment(environment, port, tmp_path / "log", 2 if servers else 1)
+    with ExitStack() as exits:
+        exits.callback(database.kw["bind"].dispose)
+        site = Site(settings, database, exits.enter_context(practice_lms(manner)), manner, exits)
+        site.deployment = exits.enter_context(deployment)
+        site.install()
+        deployment.wait_for_web()
+        yield site
 
 
 @pytest.fixture(scope="session")

@@ -1,18 +1,25 @@
 """One task for each queue. Each does whatever the database says is due, so any run is a sweep."""
 
+import warnings
 from functools import cache
 
 from celery import Celery
+from celery.exceptions import SecurityWarning
+from celery.signals import setup_logging
 from kombu.transport.sqlalchemy import Transport
 
 from lti_app.database import Database, open_database
 from lti_app.housekeeping import tidy
+from lti_app.logs import configure_logging
 from lti_app.queue import Queue, create_celery
 from lti_app.settings import Settings
 from lti_app.work import do_due_work
 
 SWEEP_SECONDS = 2
 TIDY_SECONDS = 300
+
+# Celery's warning about running as root is about pickled messages, which are refused here.
+warnings.simplefilter("ignore", SecurityWarning)
 
 settings = Settings.from_environment()
 app: Celery = create_celery(settings)
@@ -38,6 +45,11 @@ app.conf.update(
         },
     },
 )
+
+
+@setup_logging.connect
+def use_our_logs(**_: object) -> None:
+    configure_logging(settings.log_level)
 
 
 @cache

@@ -10,12 +10,17 @@ from lti_app.errors import Refusal
 
 # Each command's module, imported only when it is needed.
 COMMANDS = {
+    "backup": "operating",
     "benchmark": "benchmark",
     "demo": "demo",
+    "doctor": "operating",
     "grade": "grading",
     "keys": "platforms",
     "migrate": "serving",
     "platform": "platforms",
+    "prepare": "serving",
+    "restore": "operating",
+    "scheduler": "serving",
     "serve": "serving",
     "train": "grading",
     "web": "serving",

@@ -7,8 +7,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lti_app.cli.serving import set_up
+from lti_app.database import open_database
 from lti_app.lti import registration
-from lti_app.lti.keys import add_key
+from lti_app.lti.keys import add_key, replace_keys
 from lti_app.lti.platforms import add_platform, link_platforms
 from lti_app.models import Platform
 from lti_app.settings import Settings
@@ -101,3 +102,12 @@ def rotate() -> None:
     with transaction() as session:
         key = add_key(session)
     click.echo(f"The new key is published, and signs from {key.signs_from:%Y-%m-%d %H:%M} UTC.")
+
+
+@keys.command()
+@click.confirmation_option(prompt="Messages signed with the old keys will be refused. Go on?")
+def replace() -> None:
+    """Withdraw every key at once and make a new one, after a leak or a lost secret."""
+    with open_database(Settings.from_environment()).begin() as session:
+        replace_keys(session)
+    click.echo("A new key is published and signing.")

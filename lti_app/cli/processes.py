@@ -1,5 +1,6 @@
 """Starts Shortmark's processes, restarts any that die, and stops them all together."""
 
+import ctypes
 import os
 import signal
 import socket
@@ -34,7 +35,7 @@ def web_program(host: str, port: int, processes: int = 1) -> Program:
     options = [f"--bind={host}:{port}", f"--workers={processes}", "--threads=8"]
     # There is no access log, as a registration's address holds its tokens.
     quiet = ["--log-level=warning", "--no-control-socket"]
-    return Program("web", ["gunicorn", *options, *quiet, "lti_app.app:create_app()"])
+    return Program("web", ["gunicorn", *options, *quiet, "lti_app.wsgi:app"])
 
 
 def worker_program(queue: Queue, processes: int = 1) -> Program:
@@ -110,10 +111,18 @@ class Supervisor:
             [sys.executable, "-m", *program.arguments],
             env={**self._environment, **program.environment},
             stdin=subprocess.DEVNULL,
-            stdout=sys.stderr,
+            stdout=subprocess.DEVNULL,
             # Its own group, so that its children can be stopped with it.
             process_group=0,
+            preexec_fn=_stop_with_parent,
         )
+
+
+def _stop_with_parent() -> None:
+    """Have Linux stop this process if the supervisor is killed outright."""
+    if sys.platform == "linux":
+        set_parent_death_signal = 1
+        ctypes.CDLL(None).prctl(set_parent_death_signal, signal.SIGTERM)
 
 
 def _kill_group(process: subprocess.Popen[bytes]) -> None:

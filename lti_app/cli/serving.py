@@ -1,11 +1,13 @@
 """The commands that run Shortmark."""
 
 import os
+from collections.abc import Mapping
 
 import click
 
 from lti_app import database
 from lti_app.cli.processes import (
+    Program,
     Supervisor,
     all_workers,
     claim_port,
@@ -13,6 +15,7 @@ from lti_app.cli.processes import (
     web_program,
     worker_program,
 )
+from lti_app.errors import Refusal
 from lti_app.lti.keys import ensure_key
 from lti_app.queue import Queue, prepare_broker
 from lti_app.settings import DEFAULT_PORT, Settings
@@ -20,6 +23,13 @@ from lti_app.settings import DEFAULT_PORT, Settings
 host_option = click.option("--host", default="127.0.0.1", show_default=True)
 port_option = click.option(
     "--port", type=click.IntRange(1, 65535), default=DEFAULT_PORT, show_default=True
+)
+queue_option = click.option(
+    "--queue",
+    "queues",
+    type=click.Choice([queue.value for queue in Queue]),
+    multiple=True,
+    help="Only this queue's worker. May be repeated.",
 )
 
 
@@ -61,29 +71,44 @@ def serve(host: str, port: int) -> None:
 @click.option("--processes", type=click.IntRange(1), default=1, show_default=True)
 def web(host: str, port: int, processes: int) -> None:
     """Run the web server alone."""
-    with Supervisor([web_program(host, port, processes)], _environment(host, port)) as supervisor:
-        supervisor.watch()
+    _run([web_program(host, port, processes)], _environment(host, port))
 
 
 @click.command()
-@click.option(
-    "--queue",
-    "queues",
-    type=click.Choice([queue.value for queue in Queue]),
-    multiple=True,
-    help="Serve only this queue. May be repeated.",
-)
+@queue_option
 @click.option(
     "--processes", type=click.IntRange(1), default=1, show_default=True, help="For grading."
 )
 def worker(queues: tuple[str, ...], processes: int) -> None:
-    """Run the workers alone. The scheduler runs beside the delivery worker."""
+    """Run the workers and the scheduler, or with --queue only those workers."""
     chosen = [queue for queue in Queue if queue in queues or not queues]
     programs = [worker_program(q, processes if q is Queue.GRADING else 1) for q in chosen]
-    if Queue.DELIVERY in chosen:
+    if not queues:
         programs.append(scheduler_program())
-    Settings.from_environment()  # A bad setting is refused here, not by each restart.
-    with Supervisor(programs, os.environ) as supervisor:
+    _run(programs, os.environ)
+
+
+@click.command()
+def scheduler() -> None:
+    """Run the scheduler alone. It wakes the workers to sweep for due work."""
+    _run([scheduler_program()], os.environ)
+
+
+@click.command()
+def prepare() -> None:
+    """Download the encoders and make them ready, so that grading needs no internet."""
+    from grader.prepare import main
+
+    main()
+
+
+def _run(programs: list[Program], environment: Mapping[str, str]) -> None:
+    # Bad settings are refused here, and not by each restart.
+    settings = Settings.from_environment(environment)
+    with database.open_database(settings)() as session:
+        if not database.is_migrated(session):
+            raise Refusal("The database is not up to date. Run `shortmark migrate`.")
+    with Supervisor(programs, environment) as supervisor:
         supervisor.watch()
 
 

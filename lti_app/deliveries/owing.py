@@ -63,6 +63,8 @@ def participants_with_work(session: Session, quiz: Quiz) -> Sequence[Participant
 
 
 def send_again(session: Session, delivery: Delivery) -> None:
+    if delivery.state is not DeliveryState.WAITING:
+        delivery.owed_since = now()
     delivery.state = DeliveryState.WAITING
     delivery.revision += 1
     delivery.tries = 0

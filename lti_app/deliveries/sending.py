@@ -163,6 +163,7 @@ class _Sending:
         if attempt and is_new:
             delivery.sent_attempt_ids = [*delivery.sent_attempt_ids, attempt.id]
         delivery.sent_at = now()
+        log.info("Delivery %d was sent", delivery.id)
         sent = f"Sent {score.earned:g} of {score.possible:g} to the gradebook"
         record(self.session, delivery.participant, sent)
 

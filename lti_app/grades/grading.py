@@ -1,5 +1,7 @@
 """Gives each new answer its first assessment. Safe to run twice, or to kill at any point."""
 
+import logging
+import time
 from datetime import timedelta
 
 from sqlalchemy import select, update
@@ -13,6 +15,8 @@ from lti_app.grades.assessments import FAILED, offer, to_row
 from lti_app.grades.graders import MAX_TRIES, QuestionGrader
 from lti_app.grades.learning import request_learning, request_ranking
 from lti_app.models import Answer, Assessment
+
+log = logging.getLogger(__name__)
 
 BATCH_SIZE = 16
 # A worker that dies leaves its answers for this long, times the number of tries.
@@ -32,7 +36,9 @@ def grade_next(database: Database) -> bool:
         grader = QuestionGrader(session, question)
         texts = list({answer.text for answer in answers})
         given_up = answers[0].grading_tries > MAX_TRIES
+        started = time.monotonic()
         results = [FAILED] if given_up else grader.assess(texts)
+        seconds = (time.monotonic() - started) / len(texts)
         by_text = dict(zip(texts, results, strict=True))
 
         lock_quiz(session, question.quiz_id)
@@ -40,6 +46,7 @@ def grade_next(database: Database) -> bool:
         for answer in answers:
             if answer.assessment is None:
                 assessment = _assessment_for(session, answer, by_text[answer.text], grader)
+                assessment.seconds = assessment.seconds or seconds
                 offer(session, answer, assessment)
             answer.grading_due_at = None
         request_ranking(question)
@@ -47,6 +54,7 @@ def grade_next(database: Database) -> bool:
             request_learning(session, question)
         settle_answers(session, answers)
         session.commit()
+        log.info("Assessed %d answers to question %d", len(answers), question.id)
     return True
 
 

@@ -10,6 +10,7 @@ from lti_app.models import Attempt, Launch, Platform, Quiz
 from lti_app.roles import Permission
 from lti_app.web import context
 from lti_app.web.access import fetch, start_launch
+from lti_app.web.framing import origins_in
 
 
 def arrive(platform: Platform, message: Message) -> str:
@@ -21,6 +22,7 @@ def arrive(platform: Platform, message: Message) -> str:
         platform=platform,
         deployment_id=message.deployment_id,
         deep_linking=message.deep_linking,
+        frame_origins=origins_in(platform, message),
     )
     start_launch(launch)
     actor = context.actor()

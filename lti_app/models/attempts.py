@@ -92,6 +92,8 @@ class Assessment(Base):
     findings: Mapped[list[StoredFinding]] = mapped_column(JSON)
     feedback: Mapped[str]
     model_version: Mapped[str]
+    # What the grader took, for a first assessment.
+    seconds: Mapped[float | None]
     created_at: Mapped[datetime] = mapped_column(default=now)
 
     wording: Mapped[Wording] = relationship()

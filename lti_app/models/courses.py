@@ -85,6 +85,8 @@ class Launch(Base):
     role: Mapped[Role]
     platform_id: Mapped[int] = mapped_column(ForeignKey("platforms.id"))
     deployment_id: Mapped[str]
+    # The sites that may show this launch's pages in a frame.
+    frame_origins: Mapped[list[str]] = mapped_column(JSON, default=list)
     quiz_id: Mapped[int | None] = mapped_column(ForeignKey("quizzes.id", ondelete="SET NULL"))
     # The LMS's deep linking settings, when it has asked which quiz to place.
     deep_linking: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))

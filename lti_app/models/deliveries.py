@@ -43,6 +43,7 @@ class Delivery(Base):
 
     state: Mapped[DeliveryState] = mapped_column(default=DeliveryState.WITHDRAWN)
     cause: Mapped[str] = mapped_column(default="")
+    owed_since: Mapped[datetime] = mapped_column(default=now)
     tries: Mapped[int] = mapped_column(default=0)
     due_at: Mapped[datetime] = mapped_column(default=now)
     leased_until: Mapped[datetime] = mapped_column(default=now)

@@ -55,7 +55,7 @@ class Invitation(Base):
 class ToolKey(Base):
     __tablename__ = "tool_keys"
 
-    private_pem: Mapped[str]
+    sealed_private_pem: Mapped[str]
     public_pem: Mapped[str]
     signs_from: Mapped[datetime]
 

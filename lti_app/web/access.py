@@ -22,6 +22,7 @@ from lti_app.models import Base, Launch, Quiz
 from lti_app.roles import Permission, Role
 from lti_app.tokens import hash_token, new_token, token_matches
 from lti_app.web import context
+from lti_app.web.framing import allow_frames_from
 
 LAUNCH_LIFETIME = timedelta(hours=12)
 TOKEN_HEADER = "X-Launch-Token"
@@ -104,6 +105,9 @@ def model_named(name: str) -> type[Base]:
 
 def _admit(launch_key: str) -> None:
     launch = context.session().scalar(select(Launch).filter_by(key=launch_key))
+    if launch:
+        # Even a refusal: in a frame without cookies, it goes on to fetch the page.
+        allow_frames_from(launch.frame_origins)
     token = request.headers.get(TOKEN_HEADER)
     if launch and token is None:
         is_reading = request.method in {"GET", "HEAD"}
@@ -127,6 +131,7 @@ def start_launch(launch: Launch) -> None:
     launch.token_hash = hash_token(token)
     launch.expires_at = now() + LAUNCH_LIFETIME
     context.session().add(launch)
+    allow_frames_from(launch.frame_origins)
     act_as(launch, token)
 
 

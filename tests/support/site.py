@@ -134,7 +134,9 @@ class Site:
     def install(self, **options):
         """Register Shortmark and the LMS with each other, by hand."""
         urls = (f"{self.url}/lti/login", [f"{self.url}/lti/launch"], f"{self.url}/lti/jwks")
-        registration = self.lms.register_tool(*urls, **options)
+        return self.trust(self.lms.register_tool(*urls, **options))
+
+    def trust(self, registration):
         with self.database.begin() as session:
             add_platform(
                 session,
@@ -199,6 +201,10 @@ class Site:
             if rests_until is None or rests_until < now() - timedelta(seconds=2):
                 return
             time.sleep(max((rests_until - now()).total_seconds(), 0.05))
+
+    def deliver(self):
+        """Make one pass of the delivery worker, waiting for nothing."""
+        do_due_work(Queue.DELIVERY, self.database, self.settings)
 
     def skip_waiting(self):
         """Make every retry and delayed piece of work due now."""

@@ -1,0 +1,42 @@
+"""The commands that look after an installation."""
+
+from pathlib import Path
+
+import click
+
+from lti_app.cli.serving import queue_option, set_up
+from lti_app.operating import backup as backups
+from lti_app.operating.doctor import CHECKS, Doctor
+from lti_app.queue import Queue
+from lti_app.settings import Settings
+
+
+@click.command()
+@click.argument("checks", nargs=-1, type=click.Choice(CHECKS))
+@queue_option
+def doctor(checks: tuple[str, ...], queues: tuple[str, ...]) -> None:
+    """Check the installation, and say what to fix. Exits 1 if anything is wrong."""
+    is_well = True
+    for outcome in Doctor(Settings.from_environment(), queues or tuple(Queue)).examine(checks):
+        click.echo(f"{'ok ' if outcome.is_well else 'FIX'}  {outcome.check:9} {outcome.detail}")
+        is_well &= outcome.is_well
+    if not is_well:
+        raise SystemExit(1)
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def backup(file: Path) -> None:
+    """Copy the database to FILE. Shortmark may keep running."""
+    backups.back_up(Settings.from_environment(), file)
+    click.echo(f"Wrote {file}. Keep the secret key too, in another place.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def restore(file: Path) -> None:
+    """Fill an empty database from a backup, and bring it up to date."""
+    settings = Settings.from_environment()
+    backups.restore(settings, file)
+    set_up(settings)
+    click.echo(f"Restored {file}.")

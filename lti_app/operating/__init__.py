@@ -1,0 +1,1 @@
+"""What an operator needs: health, metrics, a check-up and backups."""

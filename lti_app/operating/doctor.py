@@ -1,0 +1,131 @@
+"""Checks an installation. Each check returns what it found, or raises what to fix."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+
+import requests
+from kombu.exceptions import OperationalError as BrokerError
+from sqlalchemy import select
+from sqlalchemy.exc import DBAPIError
+
+from lti_app.clock import now
+from lti_app.database import is_migrated, open_database
+from lti_app.errors import Refusal
+from lti_app.grades.graders import base_model, warm_up
+from lti_app.lti.http import LmsSession
+from lti_app.lti.keys import public_key_set, signing_key
+from lti_app.models import Platform
+from lti_app.operating.heartbeats import seconds_silent
+from lti_app.queue import Queue, create_celery
+from lti_app.settings import Settings
+
+SILENT_FOR_TOO_LONG = 120
+# Moodle refuses a score dated before its own clock's record of the last one.
+CLOCK_TOLERANCE_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Outcome:
+    check: str
+    is_well: bool
+    detail: str
+
+
+class Doctor:
+    def __init__(self, settings: Settings, queues: Sequence[str] = tuple(Queue)) -> None:
+        self._queues = queues
+        self._settings = settings
+        self._database = open_database(settings)
+
+    def examine(self, only: tuple[str, ...] = ()) -> Iterator[Outcome]:
+        checks: list[Callable[[], str]] = [getattr(self, name) for name in only or CHECKS]
+        for check in checks:
+            try:
+                yield Outcome(check.__name__, True, check())
+            except Refusal as problem:
+                yield Outcome(check.__name__, False, str(problem))
+            except DBAPIError:
+                yield Outcome(check.__name__, False, "Not checked: mend the database first.")
+
+    def database(self) -> str:
+        try:
+            with self._database() as session:
+                if not is_migrated(session):
+                    raise Refusal("It is not up to date. Run `shortmark migrate`.")
+                return f"{session.get_bind().dialect.name}, up to date."
+        except DBAPIError as error:
+            cause = str(error.orig).strip().splitlines()[0]
+            raise Refusal(f"Cannot connect ({cause}). Check SHORTMARK_DATABASE_URL.") from error
+
+    def broker(self) -> str:
+        try:
+            with create_celery(self._settings).connection_for_write() as connection:
+                connection.ensure_connection(max_retries=0)
+                return f"{connection.transport.driver_name} answers."
+        except BrokerError as error:
+            raise Refusal(f"Cannot connect ({error}). Check SHORTMARK_BROKER_URL.") from error
+
+    def workers(self) -> str:
+        with self._database() as session:
+            silences = seconds_silent(session)
+        if silent := [name for name in self._queues if silences[Queue(name)] > SILENT_FOR_TOO_LONG]:
+            raise Refusal(
+                f"No worker has served {', '.join(silent)} in the last two minutes. Start "
+                "`shortmark worker`, and check that the scheduler runs and the broker answers."
+            )
+        return f"Serving {', '.join(self._queues)}."
+
+    def models(self) -> str:
+        try:
+            warm_up()
+        except Exception as error:
+            raise Refusal(
+                f"The grader does not load ({error}). Run `shortmark prepare`."
+            ) from error
+        return f"The grader works, with base model {base_model().version}."
+
+    def keys(self) -> str:
+        with self._database() as session:
+            signing_key(session)
+            return f"{len(public_key_set(session)['keys'])} published; the signing key opens."
+
+    def clock(self) -> str:
+        with self._database() as session:
+            platforms = {p.jwks_url: p for p in session.scalars(select(Platform))}
+        problems = [problem for p in platforms.values() if (problem := _clock_problem(p))]
+        if problems:
+            raise Refusal(" ".join(problems))
+        return "It agrees with every LMS." if platforms else "No LMS is registered to compare with."
+
+    def address(self) -> str:
+        settings = self._settings
+        if not settings.is_https and not settings.is_loopback:
+            raise Refusal("An LMS will not frame plain http. Make SHORTMARK_BASE_URL https.")
+        try:
+            served = requests.get(settings.url("/lti/jwks"), timeout=10).json()
+        except requests.RequestException as error:
+            raise Refusal(
+                f"{settings.base_url} does not answer ({type(error).__name__}). Check that the "
+                "web server runs, and SHORTMARK_BASE_URL, its proxy and its certificate."
+            ) from error
+        with self._database() as session:
+            if served != public_key_set(session):
+                raise Refusal(f"{settings.base_url} is not this installation. Check the address.")
+        return f"{settings.base_url} serves this installation."
+
+
+CHECKS = ("database", "broker", "workers", "models", "keys", "clock", "address")
+
+
+def _clock_problem(platform: Platform) -> str | None:
+    try:
+        with LmsSession.to(platform) as http:
+            reply = http.get(platform.jwks_url)
+        theirs = parsedate_to_datetime(reply.headers["Date"].split(" GMT")[0] + " GMT")
+    except (requests.RequestException, Refusal, KeyError, ValueError):
+        return f"{platform.jwks_url} does not answer: check the firewall and that LMS."
+    ahead = (now() - theirs).total_seconds() - int(reply.headers.get("Age", 0))
+    if abs(ahead) > CLOCK_TOLERANCE_SECONDS:
+        return f"It is {ahead:+.0f} s from {platform.issuer}'s. Set both by NTP."
+    return None

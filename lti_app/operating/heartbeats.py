@@ -1,0 +1,30 @@
+import time
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from lti_app.clock import now
+from lti_app.database import Database, get_or_create
+from lti_app.models import Heartbeat
+from lti_app.queue import Queue
+
+EVERY_SECONDS = 15
+
+_last_beats: dict[Queue, float] = {}
+
+
+def beat(database: Database, queue: Queue) -> None:
+    """Note that this queue is being served. Cheap to call often."""
+    if time.monotonic() - _last_beats.get(queue, -EVERY_SECONDS) >= EVERY_SECONDS:
+        _last_beats[queue] = time.monotonic()
+        with database.begin() as session:
+            get_or_create(session, Heartbeat, queue=queue.value).beat_at = now()
+
+
+def seconds_silent(session: Session) -> dict[Queue, float]:
+    """Infinite for a queue that has never been served."""
+    beats = {row.queue: row.beat_at for row in session.scalars(select(Heartbeat))}
+    return {
+        queue: (now() - at).total_seconds() if (at := beats.get(queue)) else float("inf")
+        for queue in Queue
+    }

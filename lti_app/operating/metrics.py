@@ -1,0 +1,80 @@
+"""Prometheus metrics. They are read from SQL, so any web process speaks for every worker."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from statistics import fmean
+
+from prometheus_client import CollectorRegistry, generate_latest
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from lti_app.clock import now
+from lti_app.deliveries.owing import UNDELIVERED
+from lti_app.models import Answer, Assessment, Attempt, Delivery, DeliveryState, Question
+from lti_app.operating.heartbeats import seconds_silent
+from lti_app.queue import Queue
+
+RECENT_ASSESSMENTS = 500
+
+
+def render_metrics(session: Session) -> bytes:
+    registry = CollectorRegistry()
+    registry.register(_SqlCollector(session))
+    return generate_latest(registry)
+
+
+def backlog(session: Session) -> dict[Queue, tuple[int, float]]:
+    """For each queue: how much waits, and for how many seconds the oldest has."""
+    queries = {
+        Queue.GRADING: select(func.count(), func.min(Attempt.submitted_at))
+        .select_from(Answer)
+        .join(Answer.attempt)
+        # An imported attempt may be months old.
+        .where(Answer.grading_due_at.is_not(None), ~Answer.in_background),
+        Queue.DELIVERY: select(func.count(), func.min(Delivery.owed_since)).where(
+            Delivery.state == DeliveryState.WAITING
+        ),
+        Queue.TRAINING: select(func.count(), func.min(Question.learning_due_at)).where(
+            Question.learning_due_at <= now()
+        ),
+    }
+    rows = {queue: session.execute(query).one() for queue, query in queries.items()}
+    return {queue: (row[0], _age(row[1])) for queue, row in rows.items()}
+
+
+def _age(since: datetime | None) -> float:
+    return (now() - since).total_seconds() if since else 0.0
+
+
+def _gauge(name: str, meaning: str, label: str, values: dict[str, float]) -> Metric:
+    gauge = GaugeMetricFamily(f"shortmark_{name}", meaning, labels=[label])
+    for key, value in values.items():
+        gauge.add_metric([key], value)
+    return gauge
+
+
+class _SqlCollector(Collector):
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def collect(self) -> Iterator[Metric]:
+        waiting = backlog(self._session)
+        depths: dict[str, float] = {queue: depth for queue, (depth, _) in waiting.items()}
+        yield _gauge("queue_depth", "Pieces of work waiting.", "queue", depths)
+        ages: dict[str, float] = {queue: age for queue, (_, age) in waiting.items()}
+        yield _gauge("queue_age_seconds", "How long the oldest has waited.", "queue", ages)
+        silences = {queue.value: s for queue, s in seconds_silent(self._session).items()}
+        yield _gauge("worker_silence_seconds", "Since a worker took a turn.", "queue", silences)
+
+        states: dict[str, float] = dict.fromkeys(UNDELIVERED, 0)
+        by_state = select(Delivery.state, func.count()).where(Delivery.state.in_(UNDELIVERED))
+        for state, count in self._session.execute(by_state.group_by(Delivery.state)):
+            states[state] = count
+        yield _gauge("undelivered_scores", "Scores not in a gradebook.", "state", states)
+
+        recent = select(Assessment.seconds).order_by(Assessment.id.desc()).limit(RECENT_ASSESSMENTS)
+        if times := [seconds for seconds in self._session.scalars(recent) if seconds is not None]:
+            figures = {"mean": fmean(times), "max": max(times)}
+            yield _gauge("grading_seconds", "Time to grade a recent answer.", "figure", figures)

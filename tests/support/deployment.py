@@ -1,0 +1,64 @@
+"""Shortmark as separate processes, started by the commands that production uses."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+
+import requests
+
+from lti_app.cli.processes import scheduler_program, web_program, worker_program
+from lti_app.queue import Queue
+from tests.support.site import wait_until
+
+
+class Deployment:
+    """The processes, by name: web, scheduler, and one for each queue. Each can be killed."""
+
+    def __init__(self, environment, port, log, grading_workers=1):
+        self.environment = {**os.environ, **environment}
+        self.port, self.log = port, log
+        self.programs = {
+            "web": web_program("127.0.0.1", port),
+            "scheduler": scheduler_program(),
+            **{queue.value: worker_program(queue) for queue in Queue},
+            **{
+                f"grading-{n}": worker_program(Queue.GRADING) for n in range(2, grading_workers + 1)
+            },
+        }
+        self.processes = {}
+
+    def __enter__(self):
+        for name in self.programs:
+            self.start(name)
+        return self
+
+    def __exit__(self, *_):
+        for name in list(self.processes):
+            self.kill(name)
+
+    def start(self, name):
+        program = self.programs[name]
+        with self.log.open("ab") as log:
+            self.processes[name] = subprocess.Popen(
+                [sys.executable, "-m", *program.arguments],
+                env={**self.environment, **program.environment},
+                stdout=log,
+                stderr=log,
+                process_group=0,
+            )
+
+    def kill(self, name):
+        process = self.processes.pop(name)
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+    def wait_for_web(self):
+        def is_ready():
+            assert self.processes["web"].poll() is None, self.log.read_text()
+            with suppress(requests.RequestException):
+                return requests.get(f"http://127.0.0.1:{self.port}/readyz", timeout=5).ok
+
+        wait_until(is_ready, "the web server answers")
