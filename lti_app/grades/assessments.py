@@ -52,13 +52,17 @@ def _verdict(result: types.Assessment, wording_id: int) -> dict[str, Any]:
 
 
 def offer(session: Session, answer: Answer, assessment: Assessment) -> bool:
-    """Keep the assessment as the newest, and apply it unless the student has seen a grade.
+    """Keep the assessment as the newest, and apply it unless that takes a confirmed regrade.
 
     Returns whether it was applied.
     """
     answer.latest = assessment
-    if answer.attempt.seen_at and answer.grade is not None and answer.assessment:
-        return False
+    if (applied := answer.assessment) and answer.grade is not None:
+        is_moved_by_new_model = applied.model_version != assessment.model_version and (
+            (applied.mark, applied.judged) != (assessment.mark, assessment.judged)
+        )
+        if answer.attempt.seen_at or is_moved_by_new_model:
+            return False
     apply_latest(session, answer)
     return True
 

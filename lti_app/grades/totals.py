@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from lti_app.models import Attempt, CountingPolicy, Participant, ReleasePolicy, Scoring
+from lti_app.models import Answer, Attempt, CountingPolicy, Participant, ReleasePolicy, Scoring
 
 
 @dataclass(frozen=True)
@@ -38,9 +38,15 @@ def is_held(attempt: Attempt) -> bool:
         case ReleasePolicy.AT_ONCE:
             return False
         case ReleasePolicy.WHEN_SURE:
-            return total_of(attempt) is None or any(answer.flagged for answer in attempt.answers)
+            return total_of(attempt) is None or any(map(_is_in_doubt, attempt.answers))
         case ReleasePolicy.AFTER_REVIEW:
             return True
+
+
+def _is_in_doubt(answer: Answer) -> bool:
+    # A newer model may be sure of its own mark, but the one applied is what would be released.
+    is_unmarked = answer.mark is None and answer.question.scoring is Scoring.COUNTED
+    return answer.flagged or bool(is_unmarked and answer.assessment and answer.assessment.reasons)
 
 
 def released_total(attempt: Attempt) -> Total | None:

@@ -14,6 +14,8 @@ from lti_app.lti import names
 from lti_app.lti.message import CANVAS, Message
 from lti_app.models import Course, Membership, Participant, Platform, Quiz
 from lti_app.quizzes.copying import copy_quiz
+from lti_app.quizzes.terms import note_lms_terms
+from lti_app.retraining.inheritance import inherit_model
 from lti_app.roles import Permission, Role
 
 
@@ -41,7 +43,7 @@ def open_link(
         participant.lms_terms = message.terms
         participant.lms_attempts_used = message.count("attempts_used")
     elif message.role.may(Permission.MARK):
-        quiz.lms_terms = message.terms
+        note_lms_terms(session, quiz, message.terms)
     if is_reinstalled or message.role.may(Permission.MANAGE):
         retry_held(session, quiz)
     return quiz
@@ -105,6 +107,7 @@ def _copy(session: Session, membership: Membership, message: Message, named: Qui
     if source.course_id != course.id:
         _check_may_copy(session, membership, message, source)
         course.copied_from_id = course.copied_from_id or source.course_id
+        inherit_model(session, course)
     copy = copy_quiz(session, source, course)
     copy.awaits_confirmation = True
     return copy

@@ -22,6 +22,17 @@ def _combine(extension: Terms, lms_terms: Terms, own_terms: Terms) -> Terms:
     return terms
 
 
+def note_lms_terms(session: Session, quiz: Quiz, terms: Terms) -> None:
+    """A teacher's launch tells of new dates. Students who had the old ones move with them."""
+    old, quiz.lms_terms = quiz.lms_terms, terms
+    # A teacher is told the latest due date of any student, so only the lock date is everyone's.
+    if old.locks_at != terms.locks_at:
+        for participant in session.scalars(select(Participant).filter_by(quiz_id=quiz.id)):
+            theirs = participant.lms_terms
+            if theirs.locks_at == old.locks_at:
+                participant.lms_terms = replace(theirs, locks_at=terms.locks_at)
+
+
 def attempts_left(participant: Participant) -> int | None:
     """None when there is no limit."""
     allowed = terms_for(participant).attempts
