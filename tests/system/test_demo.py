@@ -1,0 +1,50 @@
+import os
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import requests
+
+from lti_app.practice.control_client import Control
+from tests.support.site import wait_until
+
+COMMAND = [sys.executable, "-m", "lti_app.cli", "demo"]
+
+
+def test_the_check_plays_a_student_through_and_touches_no_real_installation(tmp_path):
+    real = {"SHORTMARK_HOME": str(tmp_path), "SHORTMARK_DATABASE_URL": f"sqlite:///{tmp_path}/real"}
+    run = subprocess.run(
+        [*COMMAND, "--check"], env=os.environ | real, capture_output=True, text=True, timeout=300
+    )
+    assert (run.returncode, run.stdout) == (0, "Score in the gradebook: 10 / 10\n"), run.stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+def processes_in(session_id):
+    def is_alive_in_session(stat):
+        try:
+            state, _parent, _group, session = stat.read_text().rpartition(") ")[2].split()[:4]
+        except OSError:
+            return False
+        return state != "Z" and int(session) == session_id
+
+    return list(filter(is_alive_in_session, Path("/proc").glob("[0-9]*/stat")))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_the_demo_marks_a_class_and_ctrl_c_stops_every_process():
+    with subprocess.Popen(
+        COMMAND, stdout=subprocess.PIPE, text=True, start_new_session=True
+    ) as demo:
+        try:
+            address = next(m[0] for line in demo.stdout if (m := re.search(r"http://\S+", line)))
+            assert "Cells and how they work" in requests.get(address, timeout=30).text
+            wait_until(lambda: len(Control(address).gradebook(1)) >= 18, "the class is marked")
+            assert len(processes_in(demo.pid)) >= 7
+        finally:
+            demo.send_signal(signal.SIGINT)
+        assert demo.wait(timeout=60) == 0
+    wait_until(lambda: not processes_in(demo.pid), "every process has gone", seconds=10)
