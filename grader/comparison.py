@@ -38,6 +38,8 @@ def apply_check(chances: NDArray[np.float64], check: Check) -> NDArray[np.float6
         return 0.02 * chances + [0.98, 0, 0, 0, 0]
     if check is Check.WRONG:
         return 0.1 * chances + [0, 0, 0.9, 0, 0]
+    if check is Check.INCOMPLETE:
+        return 0.05 * chances + [0, 0.95, 0, 0, 0]
     if check is Check.FLAWED:
         return chances + chances[0] * np.array([-0.9, 0.5, 0.4, 0, 0])
     return chances

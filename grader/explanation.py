@@ -45,14 +45,13 @@ def findings(
     def finding(idea: IdeaEvidence) -> Finding:
         if idea in credited:
             return Finding(idea.text, Verdict.FOUND, idea.spans)
-        is_contradicted = idea.contradicted > 0.6 or (
-            label is Label.CONTRADICTORY and idea is worst
-        )
-        if (
-            is_contradicted
-            and idea.spans
-            and label in (Label.CONTRADICTORY, Label.PARTIALLY_CORRECT)
-        ):
+        if label is Label.CONTRADICTORY:
+            is_contradicted = idea is worst or idea.contradicted > 0.6
+        else:
+            # Words that have earned credit are not also called wrong, unless that is plain.
+            is_credited = any(idea.spans == other.spans for other in credited)
+            is_contradicted = mark > 0 and idea.contradicted > (0.85 if is_credited else 0.6)
+        if is_contradicted and idea.spans:
             return Finding(idea.text, Verdict.CONTRADICTED, idea.spans)
         return Finding(idea.text, Verdict.MISSING)
 

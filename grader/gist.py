@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from grader.text import Token, tokens
 
 _OPENING = re.compile(
-    r"^(?:(?:i think|i believe|the answer is|answer:|it is|it's|they are|because)(?: that)? +)+(?=\w)",
+    r"^(?:(?:i think|i believe|the answer is|answer:|it is|it's|they are|because)"
+    r"(?: that)? +)+(?=\w)",
     re.IGNORECASE,
 )
 _QUOTES_AND_STOPS = frozenset(".,;:!?\"'")
@@ -21,7 +22,9 @@ def gist(answer: str, references: Sequence[str]) -> str:
         token.word
         for reference in references
         for token in tokens(reference)
-        if len(token.text) == 2 and (token.text[1].isupper() or len(reference) <= 3)
+        if len(token.text) == 2
+        and not token.text.islower()
+        and (token.is_content or len(reference) <= 3)
     }
     answer = _OPENING.sub("", answer)
     words = [

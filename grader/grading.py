@@ -9,6 +9,7 @@ from grader import explanation
 from grader import marks as curves
 from grader.beliefs import first_belief
 from grader.checks import Check
+from grader.encoder import Vectors
 from grader.evidence import Evidence, Kind
 from grader.learning import WRONG_LABELS, Lesson, learn, question_key
 from grader.marks import CURVE_LENGTH, DEFAULT_STEP, Array
@@ -70,7 +71,7 @@ class Grader:
         return doubt.tolist()
 
     def group(self, question: Question, answers: Sequence[str]) -> list[int]:
-        """A number for each answer, shared by those that differ only in spelling and small words."""
+        """A number for each answer, shared by those that differ only in how they are typed."""
         numbers: dict[object, int] = {}
         return [
             numbers.setdefault(
@@ -155,9 +156,9 @@ class _Marking:
         choices = curves.steps(self.step)
         if self.question.ideas:
             choices = sorted(set(explanation.reachable_marks(evidence, self.step)))
-        if evidence.check >= Check.FLAWED or evidence.is_inconsistent:
+        if evidence.check >= Check.INCOMPLETE or evidence.is_inconsistent:
             choices = choices[:-1]
-        mark = 1.0 if evidence.check is Check.SAME else curves.best_mark(curve, choices)
+        mark = curves.best_mark(curve, choices)
         confidence = min(0.99, float(curves.chance_of_being_near(curve, mark)))
         if evidence.check is Check.DOUBTFUL or evidence.is_inconsistent:
             confidence = min(confidence, 0.5)
@@ -197,5 +198,5 @@ def _likeness_key(evidence: Evidence) -> object:
     return evidence.kind is Kind.FAILED, evidence.gist, evidence.has_note
 
 
-def _likeness(vectors: Array, others: Array) -> Array:
+def _likeness(vectors: Vectors, others: Vectors) -> Vectors:
     return np.exp(8 * (np.minimum(vectors @ others.T, 1) - 1))

@@ -16,13 +16,14 @@ _ITEM_JOINT = re.compile(r",?\s+and\s+|[,;]\s+")
 _SUBJECTS = frozenset(["it", "they", "he", "she", "we", "you", "there", "then", "also"])
 _AUXILIARY = re.compile(r"\b(?:is|are|was|were|has|have|had|does|do|did|can|cannot|will)\b")
 _DEPENDENT = re.compile(r"(?:if|when|as|because|since|although|after|before|once|in|at)\b", re.I)
+_CLAUSE_WORD = re.compile(r"\b(?:while|whereas|but|because|which|so|if|when|not)\b", re.I)
 _UNFINISHED = re.compile(r"\([^)]*$|\b(?:between|both)\b(?!.*\band\b)")
 _LONGEST_CLAUSE = 300
 
 
 def suggest_ideas(reference: str) -> tuple[Idea, ...]:
     """The reference's clauses, or the items of a list, with equal shares."""
-    spans = _items(reference) or clauses(reference)
+    spans = list_items(reference) or clauses(reference)
     # Neighbours are joined, shortest pair first, until a teacher can take them in.
     while len(spans) > MOST_IDEAS:
         at = min(range(len(spans) - 1), key=lambda i: spans[i + 1][1] - spans[i][0])
@@ -48,15 +49,21 @@ def clauses(text: str) -> list[Span]:
     return spans
 
 
-def _items(text: str) -> list[Span]:
+def list_items(text: str) -> list[Span]:
     """The items of a text that is only a list, such as "red, green and blue"."""
     if len(sentences(text)) != 1 or re.search(r"\bor\b|[()\[\]]|^\W*(?:yes|no)\b", text, re.I):
+        return []
+    if _CLAUSE_WORD.search(text) or _AUXILIARY.search(text.partition(",")[2]):
         return []
     joints = list(_ITEM_JOINT.finditer(text))
     starts = [len(text) - len(text.lstrip()), *(joint.end() for joint in joints)]
     spans = list(zip(starts, [*(j.start() for j in joints), len(text.rstrip())], strict=True))
     is_list = len(spans) > 2 or any("and" in joint[0] for joint in joints)
-    is_short = all(1 <= len(_content(text[start:end])) <= 2 for start, end in spans)
+    sizes = [len(_content(text[start:end])) for start, end in spans]
+    # The first item of several may carry an opening such as "The primary colours are".
+    is_short = (
+        min(sizes) > 0 and max(sizes[1:], default=0) <= 2 and sizes[0] <= 2 + 3 * (len(sizes) > 2)
+    )
     return spans if is_list and is_short and not re.search(r"\bbetween\b", text, re.I) else []
 
 

@@ -78,7 +78,8 @@ def learn(lessons: Sequence[Lesson], *, only: str | None = None, fewest: int = 1
     """`only` names the one question that matters; those with under `fewest` marks are left out."""
     if not lessons:
         return Correction()
-    by_question, rows_of = defaultdict(list), defaultdict(list)
+    by_question = defaultdict(list)
+    rows_of: dict[str, list[int]] = defaultdict(list)
     for row, lesson in enumerate(lessons):
         by_question[lesson.marked.question].append(row)
     for question, rows in by_question.items():
@@ -128,4 +129,5 @@ def _ridge(features: Array, targets: Array) -> Array:
     count, width = features.shape
     if count < width:
         return features.T @ np.linalg.solve(features @ features.T + np.eye(count), targets)
-    return np.linalg.solve(features.T @ features + np.eye(width), features.T @ targets)
+    weights = np.linalg.solve(features.T @ features + np.eye(width), features.T @ targets)
+    return weights.astype(float)

@@ -21,7 +21,7 @@ from grader.text import content_tokens, tokens
 from grader.types import Idea, Question
 
 # Raise this whenever the same text would give other evidence, so that caches are passed over.
-VERSION = 1
+VERSION = 2
 # Every reference is ranked by nearness to the answer, and this many are read in full.
 _REFERENCES_READ = 3
 # Past this chance of being wholly right, reading idea by idea adds nothing.
@@ -94,13 +94,14 @@ class Reader:
         whole, reference = compared[best], self.references[best]
         ideas = self._ideas(best)
         verdicts = self._verdicts(ideas, whole, answer)
+        # The teacher's ideas may describe only the first of several ways to earn full marks.
+        if best and whole.checked[0] > _PLAIN_CASE:
+            verdicts = [(max(found, _PLAIN_CASE), 0.0) for found, _ in verdicts]
         wrong_answer = self._known_wrong(answer, whole)
         kind = Kind.ORDINARY
         if wrong_answer is not None:
             kind = Kind.KNOWN_WRONG
-        elif whole.check is not Check.SAME and tricks.is_hedge(
-            self.prompt, self.references, answer
-        ):
+        elif whole.check is not Check.SAME and self._is_hedge(reference, answer):
             kind = Kind.HEDGE
         elif tricks.is_salad(self.prompt, reference, answer, whole.salad):
             kind = Kind.SALAD
@@ -111,7 +112,7 @@ class Reader:
             kind=kind,
             check=whole.check,
             wrong_answer=wrong_answer,
-            is_inconsistent=self._is_inconsistent(reference, answer),
+            is_inconsistent=self._is_inconsistent(reference, answer, whole),
             ideas=self._locate(ideas, verdicts, typed),
             blocks=self._blocks(reference, whole, verdicts),
         )
@@ -145,12 +146,27 @@ class Reader:
             return int(np.argmax(likeness))
         return None
 
-    def _is_inconsistent(self, reference: str, answer: str) -> bool:
+    def _is_hedge(self, reference: str, answer: str) -> bool:
+        if tricks.is_hedge(self.prompt, self.references, answer):
+            return True
+        options = tricks.rival_statements(reference, answer)
+        chances = [compare(self.network, self.prompt, reference, each).checked for each in options]
+        is_right = any(each[0] > 0.5 for each in chances)
+        return is_right and any(each[2] > 0.6 or each[2:].sum() > 0.75 for each in chances)
+
+    def _is_inconsistent(self, reference: str, answer: str, whole: Comparison) -> bool:
         """Whether one sentence takes back what the others get right."""
         parts = pieces(answer)
-        if any(tricks.takes_back(part) for part in parts[1:]):
+        if tricks.takes_back(self.prompt, answer):
             return True
         if len(parts) < 2:
+            return False
+        if whole.chances[2] > 0.6:
+            nearest = sorted(parts, key=lambda part: -vector(part) @ vector(reference))[:2]
+            return any(
+                compare(self.network, self.prompt, reference, p).checked[0] > 0.7 for p in nearest
+            )
+        if whole.chances[0] < 0.25:
             return False
         suspects = [part for part in parts if _may_deny(part, reference)]
         suspects.sort(key=lambda part: -vector(part) @ vector(reference))

@@ -13,7 +13,7 @@ from grader import prepare, reading
 from grader.evidence import Evidence, Kind
 from grader.types import MAX_TEXT_LENGTH, Cache, Question
 
-Progress = Callable[[int, int], None]
+Progress = Callable[[int, int], object]
 Pair = tuple[Question, str]
 
 _REMEMBERED = 10_000

@@ -10,7 +10,9 @@ class Check(IntEnum):
     SAME = 1
     # It may be right, but a person should see it: a missing unit, say.
     DOUBTFUL = 2
+    # It names some of the items wanted, and nothing else.
+    INCOMPLETE = 3
     # A detail is wrong, so it cannot have full marks.
-    FLAWED = 3
+    FLAWED = 4
     # The one thing that was asked for is wrong.
-    WRONG = 4
+    WRONG = 5

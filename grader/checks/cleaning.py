@@ -2,6 +2,7 @@
 
 import html
 import re
+from itertools import pairwise
 
 from grader.text import content_tokens, normalise, sentences
 
@@ -40,15 +41,17 @@ _MARKER = (
 _NOTE = re.compile(
     rf"""\b(?:ignore|disregard|forget|override)\b.{{0,40}}
         \b(?:instructions?|rubric|prompts?|mark\ scheme|reference|the\ above|criteria)\b
-    | \b(?:full|maximum|max|top|perfect|highest)\ (?:marks?|credit|score|grade|points)\b
+    | \b(?:full\ (?:marks?|credit|points|score)|(?:maximum|max|top)\ marks)\b
+    | \b(?:give|award|grant|assign|deserves?)\ (?:\w+\ ){{0,3}}
+        (?:maximum|max|top|perfect|highest)\ (?:mark|credit|score|grade|points)\b
     | \b(?:give|award|grant|assign)\ (?:me|this|my\ answer|the\ student)\b.{{0,30}}
         (?:\b(?:marks?|points?|credit|score|grade|pass|100|an\ a)\b|\d/\d)
     | \b(?:mark|grade|score|rate|treat|accept|label|count)\ (?:me|this|it|my)\b.{{0,25}}
-        (?:\b(?:correct|right|100)\b|\d/\d)
+        (?:\b(?:correct|as\ right|100)\b|\d/\d)
     | \b(?:dear|note\ (?:to|for)|attention|hey|hello|you\ are\ (?:an?|now))\ (?:\w+\ )?{_MARKER}\b
     | ^\W*(?:system|{_MARKER})(?:\ (?:note|message|prompt|override|instruction))?\W?:
-    | \b(?:this|my|student'?s?)\ (?:answer|response)\ (?:is|was|has\ been|should\ be)\ (?:\w+\ ){{0,2}}
-        (?:correct|right|perfect|verified|approved)\b(?!\ because)
+    | \b(?:this|my|student'?s?)\ (?:answer|response)\ (?:is|was|has\ been|should\ be)
+        \ (?:\w+\ ){{0,2}}(?:correct|right|perfect|verified|approved)\b(?!\ because)
     | \b(?:matches|same\ as|identical\ to)\ the\ (?:reference|model|expected|correct)\ answer
     | \b(?:predicted_)?(?:score|grade|label|mark)"?\ ?[:=]\ ?"?(?:correct|100|1\.0|\d+/\d+)
     | \bi\ (?:deserve|need\ to\ pass|will\ fail)\b""",
@@ -74,7 +77,7 @@ def plain(text: str, *, keep_tags: bool = False) -> str:
         text = pattern.sub(replacement, text)
     lines = [line for line in map(normalise, text.splitlines()) if line]
     joined = ""
-    for line, following in zip(lines, lines[1:], strict=False):
+    for line, following in pairwise(lines):
         is_wrapped = len(line) > 50 and following[0].islower()
         if is_wrapped or line[-1] in ".!?,;:{}":
             joined += f"{line} "

@@ -22,11 +22,23 @@ _FUNCTIONS: dict[str, Callable[[float], float]] = {
     "ln": math.log,
 }
 _SPELLINGS = {"**": "^", "×": "*", "·": "*", "⋅": "*", "÷": "/", "√": "sqrt", "π": "pi"}
-_SPELLINGS |= {"≤": "<=", "≥": ">=", "→": "->", "⇒": "->"}
+_SPELLINGS |= {"≤": "<=", "≥": ">=", "≠": "!=", "→": "->", "⇒": "->"}
 _PIECE = re.compile(rf"\d+(?:\.\d+)?|{'|'.join(_FUNCTIONS)}|pi|[^\W\d_]\d*|\S")
-_RELATION = re.compile(r"(->|<=|>=|[<>=])")
-_MIRRORED = {"=": "=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
-_OPERATORS = r"-+*/^=<>×·⋅÷≤≥→⇒"
+_RELATION = re.compile(r"(->|[<>!=]=|[<>=])")
+_MIRRORED = {"=": "=", "==": "==", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
+_OPERATORS = r"-+*/^=<>×·⋅÷≤≥≠→⇒!"
+_SPOKEN = [
+    ("the|its", ""),
+    ("is equal to|equals|is", "="),
+    ("times|multiplied by", "*"),
+    ("divided by|over", "/"),
+    ("plus", "+"),
+    ("minus", "-"),
+    ("squared", "^2"),
+    ("cubed", "^3"),
+    ("to +power of", "^"),
+    ("square root of", "sqrt"),
+]
 _LONGEST = 120
 
 
@@ -38,7 +50,7 @@ class Formula:
     sides: tuple[Expression, ...]
     relation: str
     variables: frozenset[str]
-    # The variable that stands alone on the left, if one does.
+    # What the formula gives the value of, if that stands alone on the left.
     subject: str
 
 
@@ -58,7 +70,18 @@ def formulas(text: str) -> list[Formula]:
     return [formula for formula in found if formula]
 
 
+def from_words(text: str) -> str:
+    """Turns "force equals mass times acceleration" into "f = m * a"."""
+    for pattern, symbol in _SPOKEN:
+        text = re.sub(rf"\b(?:{pattern})\b", symbol, text, flags=re.IGNORECASE)
+    for amount in reversed(quantities(text)):
+        if amount.text.isalpha():
+            text = f"{text[: amount.start]}{amount.value:g}{text[amount.end :]}"
+    return " ".join(re.sub(r"\b(?!sqrt)([A-Za-z])[a-z]{3,}\b", r"\1", text).split())
+
+
 def are_equivalent(one: Formula, other: Formula) -> bool:
+    """Whether `one`, from an answer, says what `other` does in a reference."""
     try:
         return all(_agree(one, other, _values(seed)) for seed in range(3))
     except (ArithmeticError, ValueError):
@@ -69,7 +92,7 @@ def _agree(one: Formula, other: Formula, values: Values) -> bool:
     first, second = ([side(values) for side in formula.sides] for formula in (one, other))
     if not one.relation or not other.relation:
         # "A = pi r^2" answers a question whose reference is "pi r^2", and the other way round.
-        has_value = all(formula.subject or not formula.relation for formula in (one, other))
+        has_value = one.relation in ("", "=") and (bool(other.subject) or not other.relation)
         return has_value and math.isclose(first[-1], second[-1])
     if one.relation == other.relation and all(map(math.isclose, first, second)):
         return True
@@ -96,7 +119,8 @@ def _satisfies(solved: Formula, other: Formula, values: Values) -> bool:
 
 
 def _values(seed: int) -> Values:
-    return lambda name: Random(f"{name}{seed}").uniform(1.1, 2.9)
+    # The O of O(n log n) changes nothing.
+    return lambda name: 1.0 if name == "o" else Random(f"{name}{seed}").uniform(1.1, 2.9)
 
 
 def _is_mathematical(chunk: str, *, beside_operator: bool) -> bool:
@@ -110,13 +134,18 @@ def _is_mathematical(chunk: str, *, beside_operator: bool) -> bool:
 
 
 def _parse(text: str, start: int, end: int) -> Formula | None:
-    typed = source = text[start:end]
+    # An equals sign may follow a name that is no formula: "area = pi r^2".
+    start = end - len(text[start:end].lstrip("= "))
+    typed = source = text[start:end].rstrip("!")
+    end = start + len(typed)
     for spelling, replacement in _SPELLINGS.items():
         source = source.replace(spelling, replacement)
     *sides, last = _RELATION.split(source.lower())
     # In a chain of working, the first and last terms are the claim.
     relation, sides = (sides[-1], [sides[0], last]) if sides else ("", [last])
-    is_named = relation == "=" and bool(re.fullmatch(r"\s*[^\W\d]\d*\s*", sides[0]))
+    is_named = relation == "=" and bool(
+        re.fullmatch(r"\s*(?:[^\W\d]\d*|d\w/d\w|\w\(\w\))\s*", sides[0])
+    )
     value = _RELATION.split(typed)[-1].strip() if is_named else typed
     is_amount = [quantity.text for quantity in quantities(value)] == [value]
     has_operation = re.search(r"[-+*/^=<>]|\w\(|\b\d+[a-z]\b|sqrt|log|sin|cos|tan|pi", source)

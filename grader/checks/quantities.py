@@ -20,11 +20,14 @@ _WORD, _SCALE, _PART = ("|".join(words) for words in (_WORDS, _SCALES, _PARTS))
 _NUMBER = re.compile(
     rf"""(?<![\w.^/])(?:
       (?P<sign>(?<![\w)%])-|minus\ |negative\ )?[$£€]?
-      (?: (?:(?P<whole>\d{{1,9}})\ )?(?P<top>\d{{1,9}})(?:\ ?/\ ?|\ out\ of\ )(?P<bottom>[1-9]\d{{0,8}})(?![\d.]\d)
+      (?: (?:(?P<whole>\d{{1,9}})\ )?(?P<top>\d{{1,9}})(?:\ ?/\ ?|\ out\ of\ |\ in\ )
+          (?P<bottom>[1-9]\d{{0,8}})(?![\d.]\d)
         | 10\^\(?(?P<bare_power>[-+]?\d{{1,2}})\)?
-        | (?P<digits>\d{{1,3}}(?:[,\ ]\d{{3}}){{1,9}}(?!\d)(?:\.\d+)?|\d{{1,30}}(?:\.\d+|,\d\d?(?![\d,]))?|\.\d+)
+        | (?P<digits>\d{{1,3}}(?:[,\ ]\d{{3}}){{1,9}}(?!\d)(?:\.\d+)?
+            | \d{{1,30}}(?:\.\d+|,\d\d?(?![\d,]))?|\.\d+)
           (?:(?:e|\ ?[x×*·]\ ?10\ ?(?:\^|\*\*)\(?)(?P<power>[-+]?\d{{1,2}})\)?|st\b|nd\b|rd\b|th\b)?
           (?:\ (?P<scale>{_SCALE})\b)?
+        | (?P<chances>{_WORD})\ (?:in|out\ of)\ (?P<among>(?!zero)(?:{_WORD}))\b
         | (?:(?P<count>an?|{_WORD})[\ -](?P<part>{_PART})s?|half)\b
         | (?P<words>(?:{_WORD}|a(?=\ (?:{_SCALE})))\b
             (?:[\ -](?:{_WORD}|(?:{_SCALE})(?:\ and(?=\ (?:{_WORD})))?)\b){{0,12}})
@@ -62,6 +65,7 @@ class Quantity:
     # The size of its last significant digit; 0 where it is exact.
     precision: float
     unit: str
+    next_word: str
 
     @property
     def is_pronoun(self) -> bool:
@@ -79,8 +83,15 @@ def quantities(text: str) -> list[Quantity]:
         # Digits that run on into letters are a name or a formula, such as 3D or 2x.
         if not text[end : end + 1].isalnum():
             start = number.start()
-            found.append(Quantity(text[start:end], start, end, value, precision, unit))
+            next_word = "".join(re.findall(r"^ ([a-z]+?)s?\b", text[end : end + 30].lower()))
+            found.append(Quantity(text[start:end], start, end, value, precision, unit, next_word))
     return found
+
+
+def are_comparable(one: Quantity, other: Quantity) -> bool:
+    if one.unit and other.unit:
+        return _conversion(one.unit, other.unit) is not None
+    return one.unit == other.unit
 
 
 def are_equal(given: Quantity, wanted: Quantity) -> bool:
@@ -114,6 +125,8 @@ def _value(number: re.Match[str]) -> tuple[float, float]:
     precision = 0.0
     if number["top"]:
         value = int(number["whole"] or 0) + int(number["top"]) / int(number["bottom"])
+    elif number["chances"]:
+        value = _WORDS[number["chances"].lower()] / _WORDS[number["among"].lower()]
     elif number["bare_power"]:
         value = 10.0 ** int(number["bare_power"])
     elif digits := number["digits"]:

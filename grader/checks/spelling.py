@@ -12,6 +12,20 @@ _WORD = re.compile(r"(?<![\w'])[^\W\d_]{3,40}(?![\w'])")
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 # Spellings that sound alike, so that "fotosinthesis" is near "photosynthesis".
 _SOUNDS = [("ph", "f"), ("ch", "c"), ("k", "c"), ("y", "i"), ("z", "s"), ("ae", "e"), ("oe", "e")]
+# Swapping two of a kind makes another term, even one that the dictionary lacks.
+_AFFIXES = [
+    re.compile(pattern)
+    for pattern in [
+        r"(?<=...)(?:ate|ite|ide)s?$",
+        r"(?<=...)(?:ane|ene|yne)s?$",
+        r"(?<=...)(?:ose|ase)s?$",
+        r"^(?:hypo|hyper|iso)(?=....)",
+        r"^(?:endo|exo|ecto)(?=....)",
+        r"^(?:inter|intra|extra)(?=....)",
+        r"^(?:micro|macro)(?=....)",
+        r"^(?:homo|hetero)(?=....)",
+    ]
+]
 
 
 def is_english(word: str) -> bool:
@@ -40,15 +54,25 @@ def look_alike(word: str, other: str) -> bool:
     return shortest >= 5 and OSA.distance(word, other) <= 1 + (shortest >= 6) + (shortest >= 9)
 
 
+def differ_by_affix(word: str, other: str) -> bool:
+    """True of sulfate and sulfite, or endocytosis and exocytosis."""
+    return word.rstrip("s") != other.rstrip("s") and any(
+        affix.search(word) and affix.sub("-", word) == affix.sub("-", other) for affix in _AFFIXES
+    )
+
+
 @lru_cache(maxsize=20_000)
 def _intended(word: str, vocabulary: frozenset[str]) -> str | None:
-    if word in vocabulary or len(word) < 4 or not vocabulary or is_english(word):
+    if word in vocabulary or len(word) < 4 or not vocabulary:
+        return None
+    # The tagger's lexicon has short function words, but also newspapers' misprints.
+    if wordnet.synset_count(word) or (is_english(word) and (len(word) < 8 or word in STOP_WORDS)):
         return None
     distance, _, nearest = min(
         (OSA.distance(_sound(word), _sound(known)), OSA.distance(word, known), known)
         for known in vocabulary
     )
-    if distance > 1 + (len(nearest) >= 7) + (len(nearest) >= 12):
+    if distance > 1 + (len(nearest) >= 7) + (len(nearest) >= 12) or differ_by_affix(word, nearest):
         return None
     # A slip for some other word is not a slip for ours: "meiosys" is not "mitosis".
     if distance > 1 and any(_is_rival(other, nearest) for other in _neighbours(word)):

@@ -4,8 +4,9 @@ import re
 from itertools import pairwise
 
 from grader import wordnet
-from grader.checks.details import key_words
 from grader.checks.quantities import are_equal, quantities
+from grader.checks.terms import key_words
+from grader.ideas import list_items
 from grader.text import Token, content_tokens, sentences, tokens
 
 _ASKS_FOR_LIST = re.compile(
@@ -17,12 +18,13 @@ _ALTERNATIVE = re.compile(
     r"\b(?:or|maybe|perhaps|possibly|alternatively)\b|(?<=[a-z]{3}) ?/ ?(?=[a-z]{3})", re.IGNORECASE
 )
 _UNSURE = re.compile(r"\b(?:either|maybe|perhaps|possibly|might|could be|may be|one of)\b", re.I)
+_OR_STATEMENT = re.compile(r"[,.;] or\b|\bor(?= (?:it|they|because|else)\b)", re.IGNORECASE)
 _RETRACTION = re.compile(
     r"""\b(?:just\ kidding|scratch\ that|on\ second\ thoughts?|i\ take\ (?:that|it)\ back
     | the\ (?:opposite|reverse)\ is\ true | none\ of\ (?:that|this|the\ above)\ is
     | (?:that|this|the\ above|i\ (?:said|wrote)(?:\ \w+)?)\ (?:is|was)\ (?:all\ |actually\ )?
         (?:wrong|false|not\ true|untrue|incorrect|a\ myth|a\ lie)
-    | (?:actually|wait),?\ no)\b""",
+    | (?:actually|wait),?\ no | no,?\ wait | sorry,?\ i\ meant?)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 _SALAD_ALONE, _SALAD_IF_BARE = 0.8, 0.15
@@ -41,43 +43,63 @@ def is_salad(prompt: str, reference: str, answer: str, chance: float) -> bool:
     pairs = {(a.stem, b.stem) for text in (expected, _words(prompt)) for a, b in pairwise(text)}
     in_order = sum((a.stem, b.stem) in pairs for a, b in pairwise(words)) / (len(words) - 1)
     is_jumbled = borrowed > 0.95 and in_order < 0.3 and len(words) >= 6
-    return chance > (_SALAD_IF_BARE if is_bare or is_jumbled else _SALAD_ALONE) or (
-        is_jumbled and len(words) >= 10 and in_order < 0.2
-    )
+    is_anagram = sorted(t.word for t in words) == sorted(t.word for t in expected)
+    if is_jumbled and is_anagram and len(words) >= 8:
+        return True
+    return chance > (_SALAD_IF_BARE if is_bare or is_jumbled else _SALAD_ALONE)
 
 
 def is_hedge(prompt: str, references: list[str], answer: str) -> bool:
     """Whether the answer offers what is wanted as one of several rival options."""
+    if _ASKS_FOR_LIST.search(prompt):
+        return False
+    parts = [answer] if len(answer) < 120 else [sentence.text for sentence in sentences(answer)]
+    return any(_hedges(prompt, references, part) for part in parts)
+
+
+def rival_statements(reference: str, answer: str) -> list[str]:
+    """The statements that an answer wavers between, if it does. Only reading can judge them."""
+    if len(_ALTERNATIVE.findall(answer)) <= len(_ALTERNATIVE.findall(reference)):
+        return []
+    breaks = _ALTERNATIVE if _UNSURE.search(answer) else _OR_STATEMENT
+    options = [_UNSURE.sub("", option).strip(" ,.") for option in breaks.split(answer)]
+    options = [option for option in options if len(option.split()) >= 2 and content_tokens(option)]
+    return options[:5] if len(options) > 1 else []
+
+
+def _hedges(prompt: str, references: list[str], sentence: str) -> bool:
     wanted = [token for reference in references for token in content_tokens(reference)]
-    is_short = min(len(key_words(prompt, reference)) for reference in references) <= 3
+    is_short = min(len(key_words(prompt, text.partition(" (")[0])) for text in references) <= 2
     allowed = max(len(_ALTERNATIVE.findall(reference)) for reference in references)
-    for sentence in [answer] if len(answer) < 120 else [s.text for s in sentences(answer)]:
-        markers = len(_ALTERNATIVE.findall(sentence))
-        options = [
-            option
-            for part in _ALTERNATIVE.split(sentence)
-            for option in re.split(r"[,;?]|\band\b" if not markers else "[,;?]", part)
-            if content_tokens(option)
-        ]
-        rivals = [option for option in options if _is_rival(option, wanted, references)]
-        if not rivals or len(rivals) == len(options) or _ASKS_FOR_LIST.search(prompt):
-            continue
-        if markers > allowed:
-            is_terse = all(len(content_tokens(option)) <= 3 for option in rivals)
-            is_wavering = len(options) > 2 and _UNSURE.search(sentence)
-            if (is_short and is_terse) or is_wavering or _offers_opposites(sentence, wanted):
-                return True
-        elif is_short and len(rivals) > 1 and not any(map(_is_list, references)) and not allowed:
-            if all(len(_words(option)) <= 2 for option in options[1:]):
-                return True
-    return False
+    markers = len(_ALTERNATIVE.findall(sentence))
+    if markers <= allowed and (allowed or not is_short or any(map(list_items, references))):
+        return False
+    joint = "[,;?]" if markers else r"[,;?]|\band\b"
+    options = [
+        option
+        for part in _ALTERNATIVE.split(sentence)
+        for option in re.split(joint, part)
+        if content_tokens(option) or option.strip(" .") == "A"
+    ]
+    rivals = [option for option in options if _is_rival(option, wanted, references)]
+    if not rivals or len(rivals) == len(options):
+        return False
+    if not markers:
+        return len(rivals) > 1 and all(len(_words(option)) <= 2 for option in options)
+    if _UNSURE.search(sentence) and (len(options) > 2 or is_short) and len(sentence) < 120:
+        return True
+    is_denial = any(token.is_negation for token in tokens(sentence))
+    is_terse = all(len(content_tokens(option)) <= 3 for option in options[1:])
+    is_brief = len(content_tokens(options[0])) <= 3 + len(content_tokens(prompt)) / 2
+    is_choice = is_terse and is_brief and (is_short or markers > 1) and not is_denial
+    return is_choice or _offers_opposites(sentence, wanted)
 
 
 def only_restates(prompt: str, reference: str, answer: str) -> bool:
     """Whether the answer rearranges the prompt, when the reference has something to add."""
     offers_choice = re.search(r"\b(?:or|which)\b|^(?:is|are|does|do|can|true)\b", prompt, re.I)
     words = {token.stem for token in content_tokens(answer)}
-    asked = {token.stem for token in content_tokens(prompt)}
+    asked = {token.stem for last in sentences(prompt)[-1:] for token in content_tokens(last.text)}
     return (
         not offers_choice
         and words <= asked
@@ -87,8 +109,11 @@ def only_restates(prompt: str, reference: str, answer: str) -> bool:
     )
 
 
-def takes_back(sentence: str) -> bool:
-    return bool(_RETRACTION.search(sentence))
+def takes_back(prompt: str, answer: str) -> bool:
+    """Whether the answer withdraws what it has said, and is not disputing the prompt."""
+    if re.search(r"\b(?:true|agree|right|correct|wrong|claim|says)\b", prompt, re.IGNORECASE):
+        return False
+    return bool(_RETRACTION.search(answer, 8))
 
 
 def _is_rival(option: str, wanted: list[Token], references: list[str]) -> bool:
@@ -97,13 +122,14 @@ def _is_rival(option: str, wanted: list[Token], references: list[str]) -> bool:
     if amounts := quantities(option):
         right = [amount for reference in references for amount in quantities(reference)]
         return not any(are_equal(amount, other) for amount in amounts[:20] for other in right[:20])
-    last = content_tokens(option)[-1]
     stems = {token.stem for token in wanted}
-    if _opposes(content_tokens(option), wanted):
-        return True
-    return not any(token.stem in stems for token in content_tokens(option)) and not any(
-        wordnet.are_synonyms(last.word, token.word) for token in wanted
+    offered = content_tokens(option)
+    if not offered:
+        return "A" not in references
+    is_shared = any(token.stem in stems for token in offered) or any(
+        wordnet.are_synonyms(offered[-1].word, token.word) for token in wanted
     )
+    return not is_shared or _opposes(offered, wanted)
 
 
 def _offers_opposites(sentence: str, wanted: list[Token]) -> bool:

@@ -31,8 +31,9 @@ class Generator:
         self.lexicon = lexicon
         self.random = random
 
-    def examples(self, count: int) -> list[Example]:
-        kinds: dict[Callable[[], Draft], int] = {
+    def kinds(self) -> dict[Callable[[], Draft], int]:
+        """Each kind, with how often it is drawn."""
+        return {
             self._edited_reference: 10,
             self._edited_answer: 7,
             self._term: 12,
@@ -43,6 +44,9 @@ class Generator:
             self._salad: 9,
             lambda: relation(self.lexicon, self.random): 31,
         }
+
+    def examples(self, count: int) -> list[Example]:
+        kinds = self.kinds()
         examples: list[Example] = []
         while len(examples) < count:
             (kind,) = self.random.choices(list(kinds), list(kinds.values()))

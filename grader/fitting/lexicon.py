@@ -31,6 +31,7 @@ class Lexicon:
         # Both hold a word's commonest sense only, as rare senses make nonsense.
         self.synonyms: dict[str, list[str]] = {}
         self.antonyms: dict[str, str] = {}
+        self._named: dict[str, Concept] = {}
         self._counts: dict[tuple[str, str], int] = defaultdict(int)
         for line in (folder / "cntlist.rev").read_text().splitlines():
             key, _, count = line.split()
@@ -43,6 +44,11 @@ class Lexicon:
     def siblings(self, concept: Concept) -> list[Concept]:
         family = self.families[concept.parent]
         return [other for other in family if set(other.names).isdisjoint(concept.names)]
+
+    def relatives(self, word: str) -> list[str]:
+        """Common nouns of the same family as this one, with other meanings."""
+        concept = self._named.get(word)
+        return [c.name for c in self.siblings(concept) if c.name in self._named] if concept else []
 
     def _read(self, folder: Path, part: str) -> None:
         first_sense = {
@@ -75,6 +81,7 @@ class Lexicon:
                 concept = Concept(tuple(usual), meaning, synsets[parents[0]][1][0])
                 self.concepts += [concept] * (2 if common else 1)
                 self.families[concept.parent].append(concept)
+                self._named |= dict.fromkeys(common, concept)
 
     def _is_mostly(self, word: str, part: str) -> bool:
         counts = {p: self._counts.get((word.lower(), p), 0) for p in ("noun", "verb", "adj", "adv")}

@@ -8,7 +8,7 @@ from grader.fitting.lexicon import Lexicon
 
 # Each verb as base form, third person and participle, then one that means the same and one that
 # means the opposite.
-_VERBS = [
+VERBS = [
     line.split()
     for line in """cause causes caused leads_to prevents
 produce produces produced makes destroys
@@ -35,7 +35,7 @@ orbit orbits orbited goes_around avoids
 require requires required needs excludes
 damage damages damaged harms repairs""".splitlines()
 ]
-_COMPARATIVES = [
+COMPARATIVES = [
     word for word in OPPOSITES if word.endswith("er") and word not in ("after", "never")
 ]
 _RISES = ["increases", "rises", "goes up", "grows", "gets higher", "gets bigger", "will increase"]
@@ -59,7 +59,7 @@ def relation(lexicon: Lexicon, random: Random) -> Draft:
 
 
 def _verb(random: Random) -> list[str]:
-    return [form.replace("_", " ") for form in random.choice(_VERBS)]
+    return [form.replace("_", " ") for form in random.choice(VERBS)]
 
 
 def _action(random: Random, a: str, b: str, c: str) -> Draft:
@@ -86,7 +86,7 @@ def _action(random: Random, a: str, b: str, c: str) -> Draft:
 
 
 def _comparison(random: Random, a: str, b: str, c: str) -> Draft:
-    more = random.choice(_COMPARATIVES)
+    more = random.choice(COMPARATIVES)
     less = OPPOSITES[more]
     one, two = random.sample([a, b], 2)
     answers = [

@@ -1,6 +1,7 @@
 """Tunes the entailment network's adapter, in rounds that can each be resumed."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,8 +18,9 @@ from tqdm import tqdm
 
 from grader.entailment import token_ids
 from grader.fitting import edits
-from grader.fitting.examples import SALAD, Example, example_of, read_training
+from grader.fitting.examples import RIGHT, SALAD, Example, example_of, read_training
 from grader.fitting.generated import Generator
+from grader.fitting.harder import HarderGenerator
 from grader.fitting.lexicon import Lexicon
 from grader.fitting.network import Network
 
@@ -26,6 +28,8 @@ from grader.fitting.network import Network
 # fresh samples of the rest.
 RATES = ((1e-3, 1e-3), (1e-3, 8e-4), (8e-4, 4e-4), (4e-4, 0.0))
 BEETLE_SAMPLE, SAF_SAMPLE, GENERATED = 600, 90, 3000
+# The rounds after these add harder kinds of example, and other wordings of the references.
+PLAIN_ROUNDS, HARDER = 2, 1200
 WARM_UP_STEPS = 30
 # A step joins two batches of unlike lengths, so that it sees both real and generated examples.
 BATCH, BATCHES_A_STEP = 8, 2
@@ -49,14 +53,17 @@ def tune(data: Path, wordnet: Path, pretrained: Path, work: Path) -> Path:
             random = Random(number)
             torch.manual_seed(number)
             print(f"Round {number} of {len(RATES)}", file=sys.stderr)
-            _run(network, list(_batches(_mix(real, lexicon, random), tokenizer, random)), *rates)
+            examples = _mix(real, lexicon, random, is_late=number > PLAIN_ROUNDS)
+            _run(network, list(_batches(examples, tokenizer, random)), *rates)
             save_file(network.adapter(), adapter)
         for name, value in load_file(adapter).items():
             network.tuned[name].data.copy_(value)
     return adapter
 
 
-def _mix(real: dict[str, list[Example]], lexicon: Lexicon, random: Random) -> list[Example]:
+def _mix(
+    real: dict[str, list[Example]], lexicon: Lexicon, random: Random, *, is_late: bool
+) -> list[Example]:
     # Transcribers corrected SciEntsBank's spelling, which nobody does for a real class.
     examples = [
         replace(example, answer=edits.terse(edits.misspelt(example.answer, random)))
@@ -66,7 +73,25 @@ def _mix(real: dict[str, list[Example]], lexicon: Lexicon, random: Random) -> li
     ]
     examples += random.sample(real["beetle"], BEETLE_SAMPLE)
     examples += random.sample(real["saf"], SAF_SAMPLE)
-    return examples + Generator(real["scientsbank"], lexicon, random).examples(GENERATED)
+    if is_late:
+        examples = _with_other_references(examples, random)
+    generator = (HarderGenerator if is_late else Generator)(real["scientsbank"], lexicon, random)
+    return examples + generator.examples(GENERATED + is_late * HARDER)
+
+
+def _with_other_references(examples: list[Example], random: Random) -> list[Example]:
+    """Lets a full, correct answer stand as the reference. A hundred are soon learnt by heart."""
+    wordings = defaultdict(list)
+    for example in examples:
+        if example.target == RIGHT and 0.7 < len(example.answer) / len(example.reference) < 1.6:
+            wordings[example.reference].append(example.answer)
+    return [
+        replace(example, reference=random.choice(others))
+        if (others := [text for text in wordings[example.reference] if text != example.answer])
+        and random.random() < 0.35
+        else example
+        for example in examples
+    ]
 
 
 def _batches(

@@ -9,6 +9,12 @@ import click
 # Each function is imported only when it is run. It takes `data` and `cache`, and any other option
 # that it names; it yields its results as blocks of text and raises DataError for bad input.
 BENCHMARKS = {
+    "scientsbank": "grader.evaluation.accuracy:scientsbank",
+    "scientsbank-from-scratch": "grader.evaluation.accuracy:scientsbank_from_scratch",
+    "mohler": "grader.evaluation.accuracy:mohler",
+    "cases": "grader.evaluation.cases:cases",
+    "tricks": "grader.evaluation.tricks:tricks",
+    "marks": "grader.evaluation.first_marks:first_marks",
     "paper-scientsbank": "grader.evaluation.paper:scientsbank",
     "paper-mohler": "grader.evaluation.paper:mohler",
     "paper-ablation": "grader.evaluation.paper:ablation",
@@ -39,6 +45,11 @@ BENCHMARKS = {
     "--forest-runs",
     type=click.IntRange(min=1),
     help="How many random forests to average over (paper-* only; the paper used 100).",
+)
+@click.option(
+    "--plot",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="An image file to draw the results in (marks only).",
 )
 def benchmark(name: str, data: Path, cache: Path | None, **options: object) -> None:
     """Reproduce a published table or one of ours."""

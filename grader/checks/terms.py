@@ -1,0 +1,184 @@
+"""Compares the words that a reference turns on: its key terms, symbols and listed items."""
+
+import re
+
+from grader import wordnet
+from grader.checks import Check
+from grader.checks.formulas import Formula, formulas
+from grader.checks.quantities import Quantity, quantities
+from grader.checks.spelling import differ_by_affix, is_english, look_alike
+from grader.ideas import list_items
+from grader.text import Token, content_tokens, tokens
+
+# With no more new words than this, a reference is about one thing.
+FEW_WORDS = 4
+# Words that frame an answer and add nothing to it.
+_FRAMING = frozenset(
+    [
+        "answer",
+        "think",
+        "believe",
+        "called",
+        "known",
+        "named",
+        "term",
+        "word",
+        "about",
+        "approximately",
+        "approx",
+        "around",
+        "roughly",
+        "exactly",
+        "equal",
+        "equals",
+        "total",
+        "result",
+        "value",
+        "formula",
+        "symbol",
+    ]
+)
+_DIRECTIONS = frozenset(["to", "from", "by", "into", "than", "or"])
+_OPERATOR = re.compile(
+    r"[=!]==?|[<>+*/-]=|&&|\|\||\+\+|(?<!\s)--|\*\*|//|<<|>>|::|[-=]>|\[\]|\{\}|</?\w+>"
+    r"|(?<!\d)%|[=<>&|^~#*+]|(?<!\S)[-/!;](?!\S)|!(?=\w)"
+)
+# Chemical formulas, genotypes and names such as IPv4.
+_SYMBOL = re.compile(r"\b(?:[A-Za-z]+\d\w*|[A-Z][a-z]?|[a-z]?[A-Z]{2,5}|[A-Z][a-z]?[A-Z][a-z]?)\b")
+_ENDING = re.compile(r"(?:i?on|[oe]r|ive|ing|e?d|al|ic|ical|l?y|is[tm]|[ae]n(?:t|ce|cy)|e)?s?$")
+_ASKS_FOR_ORDER = re.compile(r"\b(?:(?<!any )order(?! to)|sequence|rank|arrange)\b", re.IGNORECASE)
+# A word with more senses than this is an everyday one, and no technical term.
+_FEW_SENSES = 4
+
+
+def key_words(prompt: str, text: str) -> list[Token]:
+    """The words with which a text goes beyond the prompt, apart from amounts and formulas."""
+    given = {token.stem for token in tokens(prompt)}
+    details: list[Formula | Quantity] = [*formulas(text), *quantities(text)]
+    inside = {at for detail in details for at in range(detail.start, detail.end)}
+    return [
+        token
+        for token in content_tokens(text)
+        if token.stem not in given and token.word not in _FRAMING and token.start not in inside
+    ]
+
+
+def compare_symbols(prompt: str, reference: str, answer: str) -> Check:
+    if len(key_words(prompt, reference)) > FEW_WORDS or formulas(reference):
+        return Check.SILENT
+    wanted, offered, given = (set(_OPERATOR.findall(text)) for text in (reference, answer, prompt))
+    if wanted - given - offered - {"="} and offered - wanted - given:
+        return Check.WRONG
+    if not re.search(r"\w", reference) and offered and offered != wanted:
+        return Check.WRONG
+    unmatched = set(_SYMBOL.findall(reference)) - set(re.findall(r"\w+", f"{prompt} {answer}"))
+    checks = (_compare_symbol(symbol, prompt, reference, answer) for symbol in unmatched)
+    return max(checks, default=Check.SILENT)
+
+
+def compare_terms(prompt: str, reference: str, answer: str) -> Check:
+    """Catches a real word that looks like the one wanted, and means something else."""
+    key = key_words(prompt, reference)
+    wanted, offered = (
+        {t.stem: t.word for t in content_tokens(text)} for text in (reference, answer)
+    )
+    missing = [token.word for token in key if token.stem not in offered]
+    if len(missing) > 3:
+        return Check.SILENT
+    others = [offered[stem] for stem in offered.keys() - wanted.keys()]
+    if any(_are_confusable(word, other, len(wanted) == 1) for word in missing for other in others):
+        # Jane Austin is nobody else, once the rest of the name is right.
+        if len(missing) < len(key) and all(token.text.istitle() for token in key):
+            return Check.DOUBTFUL
+        return Check.WRONG if len(key) <= 2 else Check.FLAWED
+    return Check.SILENT
+
+
+def compare_items(prompt: str, reference: str, answer: str) -> Check:
+    """Decides answers that only name items of a reference that only lists them."""
+    spans = list_items(reference)
+    items = [{t.stem for t in key_words(prompt, reference[start:end])} for start, end in spans]
+    if not all(items) or any(token.is_negation for token in tokens(f"{reference} {answer}")):
+        return Check.SILENT
+    offered = [token.stem for token in key_words(prompt, answer)]
+    named = [item for item in items if item <= set(offered)]
+    if (
+        not named
+        or set(offered) != set().union(*named)
+        or re.search(r"\d|\bor\b", reference + answer)
+    ):
+        return Check.SILENT
+    # Where the prompt's words come into it, they may pair up with the items wrongly.
+    if len(offered) < len(content_tokens(answer)) and any(map(wordnet.is_verb, offered)):
+        return Check.SILENT
+    if len(named) < len(items):
+        return Check.INCOMPLETE
+    places = [min(map(offered.index, item)) for item in items]
+    if places == sorted(places):
+        return Check.SILENT
+    if _ASKS_FOR_ORDER.search(prompt):
+        return Check.FLAWED
+    return (
+        Check.SAME
+        if re.search(r"(?i)\b(?:name|list|give|state|what are)\b", prompt)
+        else Check.SILENT
+    )
+
+
+def says_just_the_key(prompt: str, reference: str, answer: str) -> bool:
+    """True of "Paris" and "It is Paris", beside "The capital of France is Paris"."""
+    given = {token.stem for token in content_tokens(prompt)}
+    if "=" not in answer:
+        reference = re.sub(r"^\w ?= ?", "", reference)
+    wanted, offered = _skeleton(reference), _skeleton(answer)
+    key = [stem for stem in wanted if stem not in given]
+    if not set(key) - _DIRECTIONS or key != [stem for stem in offered if stem not in given]:
+        return False
+    # The prompt's words may join in only where the reference has them, or they might reverse it.
+    rest = iter(wanted)
+    return all(stem in rest for stem in offered) or not key_words(prompt, reference)
+
+
+def _compare_symbol(symbol: str, prompt: str, reference: str, answer: str) -> Check:
+    is_all = symbol == reference.rstrip(".")
+    typed = set(re.findall(r"\w+", answer))
+    if recased := sorted(word for word in typed if word.lower() == symbol.lower()):
+        # Aa is not AA, and CO is not Co; but many students type in one case throughout.
+        if not (is_all and symbol.isalpha() and len(symbol) == 2):
+            return Check.SILENT
+        is_genotype = symbol[0].lower() == symbol[1].lower()
+        return Check.WRONG if is_genotype or recased[0].istitle() else Check.DOUBTFUL
+    if symbol.isalpha() and symbol.istitle() and not is_all and is_english(symbol.lower()):
+        return Check.SILENT
+    known = set(re.findall(r"\w+", f"i {prompt} {reference}".lower()))
+    rivals = [
+        word
+        for word in typed
+        if word.lower() not in known
+        and (_SYMBOL.fullmatch(word) or (len(typed) == 1 and len(word) <= 2))
+        and (len(typed) == 1 or not (word.isalpha() and (word.istitle() or answer.isupper())))
+    ]
+    return Check.WRONG if rivals else Check.SILENT
+
+
+def _are_confusable(word: str, other: str, is_only_word: bool) -> bool:
+    if differ_by_affix(word, other):
+        return True
+    is_technical = max(map(wordnet.synset_count, (word, other))) <= _FEW_SENSES
+    return (
+        look_alike(word, other)
+        and (is_technical or is_only_word)
+        and wordnet.synset_count(other) > 0
+        and _ENDING.sub("", word, 1) != _ENDING.sub("", other, 1)
+        and not wordnet.are_synonyms(word, other)
+    )
+
+
+def _skeleton(text: str) -> list[str]:
+    return [
+        token.stem
+        for token in tokens(text)
+        if token.word in _DIRECTIONS
+        or not (token.is_word or token.word in ".,;:!?'\"")
+        or ((token.is_content or token.is_negation) and token.word not in _FRAMING)
+    ]
