@@ -20,6 +20,14 @@ if TYPE_CHECKING:
 Database = sessionmaker[Session]
 Row = TypeVar("Row", bound=Base)
 
+_SQLITE_PRAGMAS = (
+    "busy_timeout=30000",
+    "journal_mode=WAL",
+    "synchronous=FULL",
+    "foreign_keys=ON",
+    "secure_delete=ON",
+)
+
 
 def open_database(settings: Settings) -> Database:
     database = sessionmaker(
@@ -39,7 +47,7 @@ def connect(settings: Settings) -> Engine:
 
 
 def _configure_sqlite(connection: Any, _record: object) -> None:
-    for pragma in ("busy_timeout=30000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+    for pragma in _SQLITE_PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
 
 

@@ -10,6 +10,7 @@ from lti_app.errors import Refusal
 
 # Each command's module, imported only when it is needed.
 COMMANDS = {
+    "admin": "admin",
     "backup": "operating",
     "benchmark": "benchmark",
     "demo": "demo",
@@ -17,11 +18,13 @@ COMMANDS = {
     "grade": "grading",
     "keys": "platforms",
     "migrate": "serving",
+    "model": "models",
     "platform": "platforms",
     "prepare": "serving",
     "restore": "operating",
     "scheduler": "serving",
     "serve": "serving",
+    "student": "students",
     "train": "grading",
     "web": "serving",
     "worker": "serving",

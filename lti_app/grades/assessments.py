@@ -56,6 +56,7 @@ def offer(session: Session, answer: Answer, assessment: Assessment) -> bool:
 
     Returns whether it was applied.
     """
+    assessment.text_hash = answer.text_hash
     answer.latest = assessment
     if (applied := answer.assessment) and answer.grade is not None:
         is_moved_by_new_model = applied.model_version != assessment.model_version and (

@@ -84,6 +84,8 @@ class Assessment(Base):
     __tablename__ = "assessments"
 
     wording_id: Mapped[int] = mapped_column(ForeignKey("wordings.id"), index=True)
+    # Of the text assessed, so that it can be erased with it.
+    text_hash: Mapped[str] = mapped_column(default="")
     label: Mapped[Label]
     mark: Mapped[float]
     expected_mark: Mapped[float]

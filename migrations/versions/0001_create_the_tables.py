@@ -726,6 +726,7 @@ def upgrade() -> None:
         "assessments",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("wording_id", sa.Integer(), nullable=False),
+        sa.Column("text_hash", sa.Text(), nullable=False),
         sa.Column(
             "label",
             sa.Enum(

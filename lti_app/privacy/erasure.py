@@ -1,0 +1,164 @@
+"""Removes students' work, and nobody else's grade with it."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from sqlalchemy import ColumnElement, delete, exists, func, or_, select, update
+from sqlalchemy.orm import Session
+
+from lti_app.admin.audit import audit
+from lti_app.admin.manager import SHORTMARK
+from lti_app.clock import now
+from lti_app.database import Database, lock_quiz
+from lti_app.models import (
+    Answer,
+    Appeal,
+    Assessment,
+    Attempt,
+    Base,
+    CachedFeatures,
+    Course,
+    Delivery,
+    Draft,
+    Event,
+    Mark,
+    Membership,
+    Participant,
+    Person,
+    PulledOut,
+    Quiz,
+    Wording,
+)
+from lti_app.retraining.retiring import forget_student
+from lti_app.roles import Role
+
+_STUDENT_ROLES = (Role.STUDENT, Role.TEST_STUDENT)
+
+
+def erase_student(session: Session, who: str, student: Person) -> None:
+    """Someone who also teaches keeps their name, as their marks on others' work carry it."""
+    theirs = select(Participant).filter_by(student_id=student.id).order_by(Participant.quiz_id)
+    for participant in session.scalars(theirs).all():
+        _erase_work(session, participant.quiz_id, [participant])
+    audit(session, who, f"Erased the work of person {student.id}.")
+    session.execute(
+        delete(Membership)
+        .filter_by(person_id=student.id)
+        .where(Membership.role.in_(_STUDENT_ROLES))
+    )
+    session.execute(delete(Person).where(Person.id == student.id, _is_unreferenced()))
+
+
+def apply_retention(database: Database, days: int) -> None:
+    """Empty each quiz in which no student or teacher has done anything for this long."""
+    cutoff = now() - timedelta(days=days)
+    with database() as session:
+        has_students = exists().where(Participant.quiz_id == Quiz.id)
+        for quiz in session.scalars(select(Quiz).where(has_students, _is_idle(cutoff))).all():
+            lock_quiz(session, quiz.id)
+            if session.scalar(select(Quiz.id).where(Quiz.id == quiz.id, _is_idle(cutoff))):
+                students = session.scalars(select(Participant).filter_by(quiz_id=quiz.id)).all()
+                _erase_work(session, quiz.id, students)
+                description = f"Removed students' work in quiz {quiz.id} after {days} days."
+                audit(session, SHORTMARK.name, description, quiz.course)
+            session.commit()
+
+        roster_read_at = select(Course.roster_read_at).where(Course.id == Membership.course_id)
+        has_work = exists().where(
+            Participant.student_id == Membership.person_id,
+            Participant.quiz_id == Quiz.id,
+            Quiz.course_id == Membership.course_id,
+        )
+        session.execute(
+            delete(Membership).where(
+                Membership.role.in_(_STUDENT_ROLES),
+                func.coalesce(Membership.launched_at, cutoff) <= cutoff,
+                func.coalesce(roster_read_at.scalar_subquery(), cutoff) <= cutoff,
+                ~has_work,
+            )
+        )
+        session.execute(delete(Person).where(_is_unreferenced()))
+        session.commit()
+
+
+def _is_idle(cutoff: datetime) -> ColumnElement[bool]:
+    in_quiz = Participant.quiz_id == Quiz.id
+    recently = [
+        select(model.id).join(Participant).where(in_quiz, time > cutoff).exists()
+        for model, time in [
+            (Attempt, Attempt.submitted_at),
+            (Draft, Draft.saved_at),
+            (Event, Event.created_at),
+        ]
+    ]
+    launched = (
+        select(Membership.id)
+        .join(Participant, Participant.student_id == Membership.person_id)
+        .where(in_quiz, Membership.course_id == Quiz.course_id, Membership.launched_at > cutoff)
+    )
+    return (Quiz.created_at < cutoff) & ~or_(*recently, launched.exists())
+
+
+def _is_unreferenced() -> ColumnElement[bool]:
+    """Whether no row of any table would be left pointing at this person."""
+    references = [
+        exists().where(key.parent == Person.id)
+        for table in Base.metadata.tables.values()
+        for key in table.foreign_keys
+        if key.column.table is Person.__table__ and key.ondelete is None
+    ]
+    return ~or_(*references)
+
+
+def _erase_work(session: Session, quiz_id: int, participants: Sequence[Participant]) -> None:
+    lock_quiz(session, quiz_id)
+    for participant in participants:
+        forget_student(session, participant.student_id, quiz_id)
+    session.flush()
+
+    ids = [participant.id for participant in participants]
+    attempts = select(Attempt.id).where(Attempt.participant_id.in_(ids))
+    is_theirs = Answer.attempt_id.in_(attempts)
+    answers = select(Answer.id).where(is_theirs)
+    texts = session.execute(select(Answer.question_id, Answer.text_hash).where(is_theirs)).all()
+
+    _hand_on_spread_marks(session, Mark.answer_id.in_(answers))
+    session.execute(update(Answer).where(is_theirs).values(mark_id=None))
+    session.execute(update(Mark).where(Mark.answer_id.in_(answers)).values(source_id=None))
+    for statement in (
+        delete(Event).where(Event.participant_id.in_(ids)),
+        delete(Delivery).where(Delivery.participant_id.in_(ids)),
+        delete(Appeal).where(Appeal.answer_id.in_(answers)),
+        delete(Mark).where(Mark.answer_id.in_(answers)),
+        delete(Answer).where(is_theirs),
+        delete(Attempt).where(Attempt.participant_id.in_(ids)),
+        delete(Participant).where(Participant.id.in_(ids)),
+    ):
+        session.execute(statement, execution_options={"synchronize_session": False})
+
+    for question_id, text_hash in set(texts):
+        _forget_text(session, question_id, text_hash)
+    # Features are stored under keys that name no student, so all of the question's go.
+    asked = {question_id for question_id, _ in texts}
+    session.execute(delete(CachedFeatures).where(CachedFeatures.question_id.in_(asked)))
+
+
+def _hand_on_spread_marks(session: Session, is_going: ColumnElement[bool]) -> None:
+    """Where a mark spread to other students, the first of theirs becomes its source."""
+    going = select(Mark.id).where(is_going)
+    heirs: dict[int | None, int] = {}
+    spread = select(Mark).where(Mark.source_id.in_(going), ~is_going).order_by(Mark.id)
+    for mark in session.scalars(spread).all():
+        heir_id = heirs.setdefault(mark.source_id, mark.id)
+        mark.source_id = None if heir_id == mark.id else heir_id
+    session.flush()
+
+
+def _forget_text(session: Session, question_id: int, text_hash: str) -> None:
+    """Assessments quote their answer. They stay only if someone else wrote the same."""
+    same = select(Answer.id).filter_by(question_id=question_id, text_hash=text_hash)
+    if session.scalar(same.limit(1)) is None:
+        wordings = select(Wording.id).filter_by(question_id=question_id)
+        of_text = Assessment.wording_id.in_(wordings) & (Assessment.text_hash == text_hash)
+        session.execute(delete(Assessment).where(of_text))
+        session.execute(delete(PulledOut).filter_by(question_id=question_id, text_hash=text_hash))
