@@ -1,6 +1,6 @@
 """Saves drafts, and submits those that are left when a quiz closes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 
 from sqlalchemy import Select, select
@@ -82,13 +82,19 @@ def waiting_drafts(session: Session, quiz: Quiz) -> Sequence[Draft]:
     return [draft for draft in session.scalars(_drafts_of(quiz)) if _can_submit(draft, questions)]
 
 
-def submit_drafts(session: Session, actor: Actor, quiz: Quiz) -> int:
-    """Submit each draft that has text and an attempt left, whatever the date. Returns how many."""
+def submit_drafts(
+    session: Session, actor: Actor, quiz: Quiz, only: Collection[int] | None = None
+) -> int:
+    """Submit each draft that has text and an attempt left, whatever the date. Returns how many.
+
+    `only` limits it to the participants with these ids.
+    """
     actor.require(Permission.MANAGE)
     lock_quiz(session, quiz.id)
     questions = load_questions(session, quiz)
     drafts = session.scalars(_drafts_of(quiz).with_for_update(of=Draft)).all()
-    waiting = [draft for draft in drafts if _can_submit(draft, questions)]
+    chosen = [draft for draft in drafts if only is None or draft.participant_id in only]
+    waiting = [draft for draft in chosen if _can_submit(draft, questions)]
     for draft in waiting:
         _submit(session, draft, questions, actor)
     return len(waiting)

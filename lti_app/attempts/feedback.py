@@ -61,12 +61,14 @@ def explain(
         if finding["verdict"] != Verdict.FOUND and assessment.mark < 1
     ]
     hints = [idea["hint"] for idea in wording.ideas if idea["text"] in missing and idea["hint"]]
+    # Ideas that the grader took from a reference would, all together, only repeat it.
+    repeats_reference = not wording.ideas and len(missing) == len(assessment.findings)
     return replace(
         bare,
         words=highlighted(text, assessment),
         explanation=assessment.feedback,
         hints=list(dict.fromkeys([*hints, *bare.hints])),
-        missing_ideas=missing if reveals else (),
+        missing_ideas=missing if reveals and not repeats_reference else (),
     )
 
 

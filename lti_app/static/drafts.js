@@ -25,10 +25,12 @@ customElements.define("draft-keeper", class extends HTMLElement {
     this.form = this.querySelector("form");
     this.boxes = [...this.querySelectorAll("textarea")];
     this.choice = this.querySelector("[data-choice]");
+    this.warning = Object.assign(document.createElement("p"), { className: "notice bad", ariaHidden: "true" });
     this.savedEdits = this.get("edits");
     this.listening = new AbortController();
     const on = (target, type, act) => target.addEventListener(type, act, { signal: this.listening.signal });
     on(this, "input", (event) => {
+      this.lastBox = event.target;
       this.showLength(event.target);
       this.edited();
     });
@@ -101,8 +103,8 @@ customElements.define("draft-keeper", class extends HTMLElement {
   edited() {
     this.form.edits.value = this.get("edits") + 1;
     this.keepCopy();
+    this.report(this.hasFailed ? this.warning.textContent : "Saving…", this.hasFailed);
     if (this.other) return;
-    if (!this.hasFailed) this.report("Saving…");
     this.unsavedSince ??= Date.now();
     this.saveIn(Math.min(PAUSE, this.unsavedSince + LONGEST_UNSAVED - Date.now()));
   }
@@ -220,6 +222,10 @@ customElements.define("draft-keeper", class extends HTMLElement {
     this.hasFailed = hasFailed;
     status.textContent = text;
     status.classList.toggle("unsaved", hasFailed);
+    // In a long quiz the status is out of sight, so a failure is repeated where they are typing.
+    this.warning.textContent = text;
+    if (hasFailed && this.lastBox !== this.boxes.at(-1)) this.lastBox?.after(this.warning);
+    else this.warning.remove();
   }
 });
 

@@ -2,7 +2,8 @@ from lti_app.appeals.operations import count_open_appeals
 from lti_app.models import Answer, Appeal, Event, Quiz
 from tests.support.assessing import assess
 from tests.support.site import ICE
-from tests.support.students import boxes, mark, rows
+from tests.support.staff import mark
+from tests.support.students import boxes, rows
 
 
 def appealed_quiz(site):
@@ -57,7 +58,7 @@ def test_a_student_has_one_open_appeal_and_a_new_mark_is_theirs_alone(site):
 def test_markers_do_not_overwrite_each_other_and_an_assistant_may_only_reply(site):
     quiz, _ = appealed_quiz(site)
     assistant = queue(quiz, "assistant")
-    mark(quiz, "teacher", 1, 0.5)
+    mark(site, 1, 0.5)
     teacher = queue(quiz, "teacher")
 
     page = assistant.submit("Send reply", {"reply": "Agreed.", "points": "2"})

@@ -92,6 +92,7 @@ def test_a_teacher_submits_the_drafts_that_are_left(site):
         teacher = Actor(session.get(Person, teacher_id), Role.TEACHER)
         row = session.get(Quiz, quiz.id)
         assert len(waiting_drafts(session, row)) == 1
+        assert submit_drafts(session, teacher, row, only=[]) == 0
         assert [submit_drafts(session, teacher, row) for _ in range(2)] == [1, 0]
     assert [answer.text for answer in rows(site, Answer)] == ["Density."]
     assert [event.actor_id for event in rows(site, Event)] == [teacher_id]

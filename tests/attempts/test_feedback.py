@@ -21,7 +21,8 @@ from lti_app.models import (
 )
 from tests.support.assessing import assess, deliver
 from tests.support.site import ICE, LEAVES
-from tests.support.students import mark, rows
+from tests.support.staff import mark
+from tests.support.students import rows
 
 IDEAS = [
     {"text": "Leaves hold chlorophyll", "share": 0.5, "hint": "Name the pigment."},
@@ -79,11 +80,11 @@ def test_feedback_credits_their_words_and_keeps_the_answer_back_until_the_quiz_c
 def test_the_graders_explanation_gives_way_to_a_different_mark(site):
     quiz = site.place_quiz(WITH_HINTS)
     assess_as_half_right(site, quiz.submit("student-1", "<b>Pigment</b> is in them."))
-    mark(quiz, "teacher", 1, 0.5)
+    mark(site, 1, 0.5)
     student = quiz.launch("student-1")
     assert "Partly right" in student.page.text
 
-    mark(quiz, "teacher", 1, 1, comment="Good <enough>.")
+    mark(site, 1, 1, comment="Good <enough>.")
     page = student.reload()
     for shown in ("3 out of 3", "Marked by your teacher", "Good <enough>."):
         assert shown in page.text
@@ -110,7 +111,7 @@ def test_a_mark_is_provisional_until_ten_marks_unless_flagged_or_finalised(site)
     for number in range(10):
         if number == 9:
             assert provisional() == [True, True]
-        mark(quiz, "teacher", quiz.submit("student-2", f"Answer {number}"), 0)
+        mark(site, quiz.submit("student-2", f"Answer {number}"), 0)
     assert provisional() == [False, True]
     with site.database.begin() as session:
         session.get(Quiz, quiz.id).finalised_at = now()

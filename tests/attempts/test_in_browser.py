@@ -3,9 +3,11 @@ from datetime import timedelta
 from playwright.sync_api import expect
 from sqlalchemy import update
 
+from grader.types import Reason
 from lti_app.attempts.drafts import submit_due_drafts
 from lti_app.clock import now
 from lti_app.models import Answer, Draft, Launch, Quiz, RevealPolicy, Terms
+from tests.support.assessing import assess
 from tests.support.browser import check_page, open_tool
 from tests.support.site import ICE, LEAVES, OFF_TOPIC
 from tests.support.students import rows
@@ -19,7 +21,7 @@ def expect_status(frame, text):
     expect(frame.locator("[data-status]")).to_contain_text(text)
 
 
-def test_a_draft_survives_a_reload_a_dropped_connection_and_an_expired_launch(site, page):
+def test_a_draft_survives_a_reload_and_a_dropped_connection(site, page):
     quiz = site.place_quiz()
     frame = open_tool(page, quiz.url("student-1"))
     box(frame).fill("\nIce")
@@ -36,19 +38,37 @@ def test_a_draft_survives_a_reload_a_dropped_connection_and_an_expired_launch(si
     expect_status(frame, "Draft saved")
     assert rows(site, Draft)[0].texts == {"1": "Ice is"}
 
-    with site.database.begin() as session:
-        session.execute(update(Launch).values(expires_at=now()))
-    box(frame).fill("Ice is less dense.")
-    expect_status(frame, "Open the activity again from your course. Your text is kept")
 
-    frame = open_tool(page, quiz.url("student-2"))
-    expect_status(frame, "saved as you type")
-    expect(box(frame)).to_have_value("")
-    frame = open_tool(page, quiz.url("student-1"))
-    expect(box(frame)).to_have_value("Ice is less dense.")
-    expect_status(frame, "Draft saved")
-    assert rows(site, Draft)[0].texts == {"1": "Ice is less dense."}
-    assert not frame.evaluate("Object.keys(localStorage).some((key) => key.startsWith('draft'))")
+def test_text_typed_after_a_launch_expires_comes_back_to_its_author_alone(site, page):
+    quiz = site.place_quiz(ICE, LEAVES)
+
+    def launch(student_id):
+        page.goto(site.lms.launch_url(quiz.activity.id, student_id))
+        expect(box(page)).to_be_visible()
+
+    def type_after_expiry(text):
+        with site.database.begin() as session:
+            session.execute(update(Launch).values(expires_at=now()))
+        box(page).fill(text)
+
+    launch("student-1")
+    type_after_expiry("Ice is less dense.")
+    expect_status(page, "Open the activity again from your course. Your text is kept")
+    expect(page.locator("#answer-1 + .notice")).to_contain_text("Not saved")
+    check_page(page, "take-expired")
+
+    launch("student-2")
+    expect_status(page, "saved as you type")
+    expect(box(page)).to_have_value("")
+    launch("student-1")
+    expect(box(page)).to_have_value("Ice is less dense.")
+    expect_status(page, "Draft saved")
+    assert rows(site, Draft)[0].texts == {"1": "Ice is less dense.", "2": ""}
+    assert not page.evaluate("Object.keys(localStorage).some((key) => key.startsWith('draft'))")
+
+    page.evaluate("Object.defineProperty(window, 'localStorage', {get() { throw Error(); }}) && 0")
+    type_after_expiry("With no storage.")
+    expect_status(page, "Copy your text before you leave this page")
 
 
 def test_an_old_tab_must_choose_and_text_that_missed_the_lock_date_is_shown(site, page):
@@ -118,3 +138,23 @@ def test_feedback_arrives_in_the_frame_without_a_reload(site, page):
     page.get_by_role("link", name="Attempt 1").click()
     expect(page.locator(".outcome")).to_be_visible()
     check_page(page, "feedback")
+
+
+def test_the_preview_and_the_waiting_pages_are_accessible(site, page):
+    quiz = site.place_quiz(ICE, LEAVES)
+    assess(site, quiz.submit("student-1", "", "Chlorophylle."), 0, Reason.OTHER_LANGUAGE)
+    page.goto(site.lms.launch_url(quiz.activity.id, "student-1"))
+    expect(page.get_by_role("heading", name="Waiting for your teacher")).to_be_visible()
+    check_page(page, "feedback-waiting")
+
+    page.goto(site.lms.launch_url(quiz.activity.id, "student-2"))
+    page.get_by_role("button", name="Submit answers").click()
+    expect(page.get_by_role("alert")).to_contain_text("questions 1 and 2")
+    check_page(page, "take-blanks")
+
+    page.goto(site.lms.launch_url(quiz.activity.id, "teacher"))
+    expect(page.get_by_role("navigation", name="Quiz")).to_be_visible()
+    launch_key = page.locator("body").get_attribute("data-launch")
+    page.goto(f"{site.url}/l/{launch_key}/quizzes/{quiz.id}/preview")
+    expect(box(page)).to_be_visible()
+    check_page(page, "preview")
