@@ -32,7 +32,7 @@ def question_fields(values: QuestionValues) -> Fields:
             "reference": list(values.references),
             "points": exactly(values.points),
             "idea_text": [idea["text"] for idea in values.ideas],
-            "idea_share": [_percentage(idea["share"]) for idea in values.ideas],
+            "idea_share": _percentages([idea["share"] for idea in values.ideas]),
             "idea_hint": [idea["hint"] for idea in values.ideas],
             "wrong_text": [wrong["text"] for wrong in values.wrong_answers],
             "wrong_feedback": [wrong["feedback"] for wrong in values.wrong_answers],
@@ -73,11 +73,7 @@ def add_suggestions(form: Fields, ideas: Sequence[Idea]) -> None:
     """Add ideas after those already typed, which are never replaced."""
     rows = idea_rows(form)
     typed = {text.strip() for text, _, _ in rows}
-    rows += [
-        (idea.text, "" if typed else _percentage(idea.share), "")
-        for idea in ideas
-        if idea.text not in typed
-    ]
+    rows += [(idea.text, "", "") for idea in ideas if idea.text not in typed]
     for name, column in zip(_IDEA, zip(*rows, strict=True), strict=False):
         form.setlist(name, column)
 
@@ -171,5 +167,7 @@ def exactly(value: float) -> str:
     return repr(float(value)).removesuffix(".0")
 
 
-def _percentage(share: float) -> str:
-    return exactly(round(share * 100, 2))
+def _percentages(shares: Sequence[float]) -> list[str]:
+    """Equal shares are left empty, so that they stay equal when an idea is added or removed."""
+    typed = [exactly(round(share * 100, 2)) for share in shares]
+    return typed if len(set(typed)) > 1 else [""] * len(typed)

@@ -76,6 +76,11 @@ def duplicate_quiz(session: Session, actor: Actor, quiz: Quiz) -> Quiz:
 def check_deletable(session: Session, quiz: Quiz) -> None:
     if has_grades(session, quiz):
         raise Refusal("Students have attempts or grades in this quiz, so it cannot be deleted.")
+    if session.scalar(select(Quiz.id).where(Quiz.link_key == quiz.key, Quiz.id != quiz.id)):
+        raise Refusal(
+            "This quiz's activity has been copied. Later copies of that copy are found through "
+            "this quiz, so it cannot be deleted."
+        )
 
 
 def delete_quiz(session: Session, actor: Actor, quiz: Quiz) -> None:

@@ -11,6 +11,15 @@ customElements.define("question-form", class extends HTMLElement {
     this.addEventListener("submit", (event) => this.submit(event));
     // The body goes with this page, and takes the listener along.
     document.body.addEventListener("click", (event) => this.warnOnLeaving(event));
+    this.showShares();
+  }
+
+  // An empty share shows what it will be: an equal part of what the others leave.
+  showShares() {
+    const fields = [...this.querySelectorAll("[name=idea_share]")];
+    const empty = fields.filter((field) => !field.value);
+    const left = fields.reduce((rest, field) => rest - Number(field.value), 100);
+    for (const field of empty) field.placeholder = Math.max(Math.round(left / empty.length), 0);
   }
 
   noteEdit(field) {
@@ -18,6 +27,7 @@ customElements.define("question-form", class extends HTMLElement {
     if (field.name === "prompt") this.querySelector("#prompt-preview").replaceChildren();
     if (field.name !== "answer") this.isUnsaved = true;
     this.querySelector("#tried").classList.add("stale");
+    this.showShares();
   }
 
   warnOnLeaving(event) {
@@ -75,8 +85,10 @@ customElements.define("row-list", class extends HTMLElement {
       } else if (target.closest("[data-remove]")) {
         target.closest(".item").remove();
         this.querySelector("[data-add]").focus();
-        this.dispatchEvent(new Event("input", { bubbles: true }));
+      } else {
+        return;
       }
+      this.dispatchEvent(new Event("input", { bubbles: true }));
     });
   }
 });

@@ -33,6 +33,14 @@ def test_a_quiz_is_copied_and_can_be_deleted_only_without_attempts(site):
     assert site.lms.activities()[-1].title == "Copy of Taken"
 
 
+def test_a_quiz_that_a_copied_course_still_names_cannot_be_deleted(site):
+    quiz = site.place_quiz(ICE)
+    [copied] = site.lms.activities(site.lms.copy_course())
+    site.user().launch(site.lms.launch_url(copied.id, "teacher"))
+    assert "has been copied" in quiz.launch("teacher").send(f"/quizzes/{quiz.id}/delete").text
+    assert titles(site) == ["Week 1", "Week 1"]
+
+
 def test_no_table_stands_in_the_way_of_deleting_a_quiz_without_attempts():
     deleted = {"quizzes", "questions", "wordings", "participants", "deliveries", "events"}
     only_with_attempts = {"attempts", "answers", "assessments"}

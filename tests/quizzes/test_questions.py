@@ -1,6 +1,7 @@
 import pytest
 from sqlalchemy import func, select
 
+from grader.types import Idea
 from lti_app.models import Answer, Question, Quiz, Wording
 from lti_app.quizzes import forms, questions
 from lti_app.quizzes.values import BadField, QuestionValues, checked
@@ -166,6 +167,21 @@ def test_a_bad_question_is_refused_with_its_cause(changes, message):
 
 def test_a_line_break_counts_once_towards_the_limit():
     assert len(read(prompt="x\r\n" * 4_999 + "xx").prompt) == 10_000
+
+
+@pytest.mark.parametrize("shares", [[1 / 3] * 3, [1 / 6, 1 / 3, 1 / 2], [1 / 7] * 7, [1]])
+def test_a_stored_question_reads_back_from_its_form_unchanged(shares):
+    ideas = [{"text": f"Idea {n}", "share": share, "hint": ""} for n, share in enumerate(shares)]
+    wrong = [{"text": "No", "feedback": "Yes"}]
+    values = checked(QuestionValues("    code", ["A"], 1 / 3, ideas, wrong, step=0.125))
+    again = checked(forms.read_question(forms.question_fields(values)))
+    assert again.has_wording_of(values) and again.points == values.points
+
+
+def test_suggested_ideas_never_replace_typed_ones():
+    form = forms.MultiDict({"idea_text": ["Mine", "Red"], "idea_hint": ["My hint", ""]})
+    forms.add_suggestions(form, [Idea("Red", 0.5), Idea("Blue", 0.5)])
+    assert forms.idea_rows(form) == [("Mine", "", "My hint"), ("Red", "", ""), ("Blue", "", "")]
 
 
 def test_ideas_without_a_share_divide_the_rest():
