@@ -41,6 +41,7 @@ VIEWS = [
     "lti_app.insight.views",
     "lti_app.imports.views",
     "lti_app.admin.views",
+    "lti_app.admin.institution_views",
     "lti_app.retraining.views",
     "lti_app.checks.views",
 ]

@@ -15,6 +15,7 @@ BENCHMARKS = {
     "cases": "grader.evaluation.cases:cases",
     "tricks": "grader.evaluation.tricks:tricks",
     "marks": "grader.evaluation.first_marks:first_marks",
+    "retraining": "grader.courses.benchmark:retraining",
     "paper-scientsbank": "grader.evaluation.paper:scientsbank",
     "paper-mohler": "grader.evaluation.paper:mohler",
     "paper-ablation": "grader.evaluation.paper:ablation",

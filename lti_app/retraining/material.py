@@ -33,8 +33,10 @@ def read_material(data: bytes, name: str) -> str:
         _check_length(len(text), name)
         if suffix in (".md", ".markdown"):
             text = html_to_text(MarkdownIt("js-default", {"html": True}).render(text))
-        elif suffix in (".html", ".htm", ".xhtml") or re.match(r"(?i)\s*<(!doctype|html)", text):
-            text = html_to_text(text)
+        elif suffix in (".html", ".htm", ".xhtml") or re.match(
+            r"(?i)\s*<(!doctype|html|\?xml)", text
+        ):
+            text = html_to_text(re.sub(r"(?i)<(!doctype|\?xml)[^<>]*>", "", text))
     # PDFs bring ligatures, and may bring characters that a database cannot store.
     text = re.sub("[\0\ud800-\udfff\xad\u200b]", "", unicodedata.normalize("NFKC", text))
     if not re.search(r"[^\W\d_]{2}", text):

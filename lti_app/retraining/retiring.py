@@ -40,7 +40,9 @@ def check_next(database: Database) -> bool:
     return True
 
 
-def versions_holding(session: Session, student_id: int) -> Sequence[ModelVersion]:
+def versions_holding(
+    session: Session, student_id: int, quiz_id: int | None = None
+) -> Sequence[ModelVersion]:
     """Every version fitted on an answer of this student's, and its copies in other courses."""
     names = (
         select(ModelVersion.name)
@@ -52,16 +54,18 @@ def versions_holding(session: Session, student_id: int) -> Sequence[ModelVersion
         .where(Participant.student_id == student_id)
         .correlate(None)
     )
+    if quiz_id is not None:
+        names = names.where(Participant.quiz_id == quiz_id)
     query = select(ModelVersion).where(ModelVersion.name.in_(names))
     return session.scalars(query.order_by(ModelVersion.course_id, ModelVersion.id)).all()
 
 
-def forget_student(session: Session, student_id: int) -> int:
+def forget_student(session: Session, student_id: int, quiz_id: int | None = None) -> int:
     """Destroy the versions that hold a student's answers, and say how many there were.
 
     Call it just before the answers are deleted, in the same transaction.
     """
-    versions = versions_holding(session, student_id)
+    versions = versions_holding(session, student_id, quiz_id)
     for version in versions:
         lock_training(session, version.course)
         version.file, version.report = b"", None

@@ -30,6 +30,8 @@ from lti_app.models import (
     TrainingUpload,
     UploadUse,
 )
+from lti_app.operating.heartbeats import beat
+from lti_app.queue import Queue
 from lti_app.retraining import versions
 from lti_app.retraining.active import active_model
 from lti_app.retraining.courses import lock_training, training_of
@@ -47,7 +49,7 @@ LEARNING_FOR_SECONDS = 5
 
 
 def train_next(database: Database, job_id: int | None = None, show: Progress | None = None) -> bool:
-    """Run this job if it is due, or by default any that is. Returns whether one was."""
+    """Run a job that is due, and say whether there was one. A command names its own job."""
     lease = Lease.claim(database, job_id)
     if lease is None:
         return False
@@ -58,6 +60,8 @@ def train_next(database: Database, job_id: int | None = None, show: Progress | N
         lease.report(stage, done, total)
         if show:
             show(stage, done, total)
+        else:
+            beat(database, Queue.TRAINING)
         if time.monotonic() >= learning_due:
             _let_learning_pass(database)
             learning_due = time.monotonic() + LEARNING_EVERY_SECONDS

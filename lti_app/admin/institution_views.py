@@ -1,0 +1,26 @@
+"""The console for an LMS administrator who arrives by launch: their own institution's part."""
+
+from functools import wraps
+from typing import Any
+
+from lti_app.admin.manager import Manager
+from lti_app.admin.pages import add_console_pages
+from lti_app.roles import Permission
+from lti_app.web import context
+from lti_app.web.access import View, allow, launch_blueprint
+
+blueprint = launch_blueprint("institution")
+
+
+def _for_administrators(view: View) -> View:
+    @allow(Permission.MANAGE)
+    @wraps(view)
+    def guarded(**arguments: Any) -> Any:
+        manager = Manager.launched(context.actor(), context.course())
+        manager.require_admin("open the console")
+        return view(manager, **arguments)
+
+    return guarded
+
+
+add_console_pages(blueprint, "/admin", _for_administrators)

@@ -1,0 +1,69 @@
+"""The pages of the console that operators and LMS administrators share."""
+
+from collections.abc import Callable
+
+from flask import Blueprint, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from lti_app.admin import console
+from lti_app.admin.manager import Manager
+from lti_app.admin.notices import notify
+from lti_app.operating.heartbeats import seconds_silent
+from lti_app.results.paging import requested_page
+from lti_app.retraining.pages import add_model_pages
+from lti_app.retraining.versions import label
+from lti_app.web import context
+from lti_app.web.access import View
+from lti_app.web.filters import counted
+
+AUDIT_PAGE = 100
+SILENT_SECONDS = 120
+
+
+def add_console_pages(blueprint: Blueprint, prefix: str, guard: Callable[[View], View]) -> None:
+    """`guard` admits the request, and gives each view a `manager`."""
+    blueprint.get(prefix, strict_slashes=False)(guard(courses))
+    blueprint.get(f"{prefix}/queues")(guard(queues))
+    blueprint.post(f"{prefix}/resend")(guard(resend))
+    blueprint.get(f"{prefix}/audit")(guard(audit_log))
+    add_model_pages(blueprint, f"{prefix}/courses/<int:course_id>/model", guard)
+
+
+def courses(manager: Manager) -> str:
+    search = request.args.get("search", "").strip()
+    return render_template(
+        "admin/courses.html",
+        manager=manager,
+        page=requested_page(console.course_summaries(context.session(), manager, search)),
+        search=search,
+        label=label,
+    )
+
+
+def queues(manager: Manager) -> str:
+    session = context.session()
+    silence = seconds_silent(session)
+    return render_template(
+        "admin/queues.html",
+        manager=manager,
+        depths=console.queue_depths(session, manager),
+        silent=[queue for queue, seconds in silence.items() if seconds > SILENT_SECONDS],
+        failures=console.failed_deliveries(session, manager),
+    )
+
+
+def resend(manager: Manager) -> ResponseReturnValue:
+    count = console.resend_quiz(context.session(), manager, request.form.get("quiz", 0, type=int))
+    notify(f"Sending {counted(count, 'score')} again.")
+    return redirect(url_for(".queues"), 303)
+
+
+def audit_log(manager: Manager) -> str:
+    before = request.args.get("before", type=int)
+    entries = console.audit_entries(context.session(), manager, limit=AUDIT_PAGE + 1, before=before)
+    return render_template(
+        "admin/audit.html",
+        manager=manager,
+        entries=entries[:AUDIT_PAGE],
+        has_older=len(entries) > AUDIT_PAGE,
+    )

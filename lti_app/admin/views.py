@@ -1,0 +1,127 @@
+"""The operator's console. It is never framed, so an ordinary cookie proves its requests."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from flask import Blueprint, g, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from sqlalchemy import select
+
+from lti_app.admin import console, operators
+from lti_app.admin.audit import audit
+from lti_app.admin.manager import Manager
+from lti_app.admin.notices import notify
+from lti_app.admin.pages import add_console_pages
+from lti_app.errors import Forbidden, Refusal
+from lti_app.lti import registration
+from lti_app.models import Institution, Operator, Platform
+from lti_app.tokens import hash_token, token_matches
+from lti_app.web import context
+from lti_app.web.access import TOKEN_NAME, View
+
+COOKIE = "shortmark_admin"
+PATH = "/admin"
+
+blueprint = Blueprint("admin", __name__)
+
+
+@blueprint.before_request
+def refuse_other_sites() -> None:
+    # The sign-in form has no token yet, so this is what stops another site from posting it.
+    is_foreign = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
+    if request.method == "POST" and is_foreign:
+        raise Forbidden("That form came from another site.")
+
+
+@blueprint.context_processor
+def operators_notices() -> dict[str, Callable[[], str]]:
+    def take_notice() -> str:
+        if "sign_in" not in g:
+            return ""
+        notice, g.sign_in.notice = g.sign_in.notice, ""
+        return notice
+
+    return {} if "refused" in g else {"take_notice": take_notice}
+
+
+def for_operators(view: View) -> View:
+    @wraps(view)
+    def guarded(**arguments: Any) -> Any:
+        token = request.cookies.get(COOKIE, "")
+        signed_in = operators.find_sign_in(context.session(), token)
+        if signed_in is None:
+            return redirect(url_for(".sign_in_form"), 303)
+        # Forms carry this where a launch's forms carry its token. Only the cookie's holder has it.
+        g.sign_in, g.launch_token = signed_in, hash_token(f"form {token}")
+        given = request.form.get(TOKEN_NAME)
+        if request.method == "POST" and not token_matches(given, hash_token(g.launch_token)):
+            raise Forbidden("That form has expired. Go back, reload the page and try again.")
+        return view(Manager(operators.title_of(signed_in.operator)), **arguments)
+
+    return guarded
+
+
+add_console_pages(blueprint, PATH, for_operators)
+
+
+@blueprint.get(f"{PATH}/sign-in")
+def sign_in_form(error: str = "") -> str:
+    has_operator = context.session().scalar(select(Operator.id).limit(1)) is not None
+    return render_template("admin/sign_in.html", has_operator=has_operator, error=error)
+
+
+@blueprint.post(f"{PATH}/sign-in")
+def sign_in() -> ResponseReturnValue:
+    name, password = (request.form.get(field, "") for field in ("name", "password"))
+    try:
+        token = operators.sign_in(context.session(), name, password)
+    except Refusal as refusal:
+        return sign_in_form(error=str(refusal)), refusal.status
+    response = redirect(url_for(".courses"), 303)
+    is_https = context.settings().is_https
+    response.set_cookie(COOKIE, token, path=PATH, httponly=True, secure=is_https, samesite="Strict")
+    return response
+
+
+@blueprint.post(f"{PATH}/sign-out")
+@for_operators
+def sign_out(manager: Manager) -> ResponseReturnValue:
+    context.session().delete(g.sign_in)
+    response = redirect(url_for(".sign_in_form"), 303)
+    response.delete_cookie(COOKIE, path=PATH)
+    return response
+
+
+@blueprint.get(f"{PATH}/platforms")
+@for_operators
+def platforms(manager: Manager, link: str = "") -> str:
+    session = context.session()
+    return render_template(
+        "admin/platforms.html",
+        manager=manager,
+        platforms=session.scalars(select(Platform).order_by(Platform.id)).all(),
+        institutions=session.scalars(select(Institution)).all(),
+        invitations=console.invitations(session),
+        state_of=console.state_of,
+        link=link,
+    )
+
+
+@blueprint.post(f"{PATH}/platforms")
+@for_operators
+def invite(manager: Manager) -> str:
+    note = "".join(filter(str.isprintable, request.form.get("note", ""))).strip()[:200]
+    link = registration.invite(context.session(), context.settings(), note)
+    audit(context.session(), manager.name, f"Made an invitation for {note or 'a platform'}.")
+    # No redirect: the link is a secret, and is stored nowhere.
+    return platforms(link=link)
+
+
+@blueprint.post(f"{PATH}/invitations/withdraw")
+@for_operators
+def withdraw(manager: Manager) -> ResponseReturnValue:
+    invitation_id = request.form.get("invitation", 0, type=int)
+    console.withdraw_invitation(context.session(), manager, invitation_id)
+    notify("That link no longer works.")
+    return redirect(url_for(".platforms"), 303)

@@ -1,0 +1,81 @@
+"""How a report is put into words, on its page and on the command line."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from lti_app.models import ModelVersion, Origin
+from lti_app.web.filters import counted
+
+# Each comparison's title, and what it measures.
+COMPARISONS = {
+    "answers": (
+        "New answers",
+        "More answers to the questions that you have marked. Both models also learn from each "
+        "question's other marks, as they do in use.",
+    ),
+    "questions": (
+        "New questions",
+        "Questions that neither model had seen, with no marks to go by.",
+    ),
+    "next_term": (
+        "The same questions next term",
+        "The same answers as the first, graded before anyone has marked the question.",
+    ),
+    "sample": (
+        "The random sample",
+        "Only those new answers that were drawn at random from the ones the grader was sure of.",
+    ),
+}
+# Each figure's name and format.
+FIGURES = {
+    "error": ("Mean error", ".1%"),
+    "bias": ("Bias", "+z.1%"),
+    "exact": ("Exact agreement", ".0%"),
+    "kappa": ("Quadratic weighted kappa", "z.2f"),
+    "correlation": ("Correlation", "z.2f"),
+}
+LEANING = (
+    "Teachers mostly mark the answers that the grader doubted, so these marks lean toward the hard "
+    "ones, and the errors here are likely to be higher than over the whole class."
+)
+
+
+def figure(estimate: Sequence[float | None], style: str) -> tuple[str, str]:
+    """The value, and its interval."""
+    value, lowest, highest = estimate
+    if value is None:
+        return "–", ""
+    return format(value, style), f"{format(lowest, style)} to {format(highest, style)}"
+
+
+def verdict(change: Sequence[float]) -> str:
+    """Of the change in mean error."""
+    _, lowest, highest = change
+    return "Better" if highest < 0 else "Worse" if lowest > 0 else "No clear difference"
+
+
+def source_of(version: ModelVersion) -> str:
+    settings = version.settings
+    if version.origin in (Origin.IMPORTED, Origin.INHERITED):
+        return f"{version.origin.title()} from {settings['source']}"
+    parts = [
+        counted(settings[key], noun, plural)
+        for key, noun, plural in [
+            ("given", "teacher's mark", "teachers' marks"),
+            ("uploaded", "uploaded mark", ""),
+            ("inherited", "inherited mark", ""),
+        ]
+        if settings[key]
+    ]
+    return f"{version.origin.title()} on {' and '.join(parts)}"
+
+
+def words_verdict(words: Mapping[str, Any] | None) -> str:
+    if words is None:
+        return "None: it was not trained with course material."
+    if not words["vocabulary"]:
+        return "Left out: there was too little material, or too few marks to test them on."
+    return (
+        f"{'Used' if words['used'] else 'Left out'}: the mean error on held-out marks was "
+        f"{words['with']:.1%} with them and {words['without']:.1%} without."
+    )
