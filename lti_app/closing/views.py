@@ -45,7 +45,8 @@ def reopen(quiz: Quiz) -> ResponseReturnValue:
 @blueprint.post("/quizzes/<row:quiz>/finalise/drafts")
 @allow(Permission.MANAGE)
 def submit_drafts(quiz: Quiz) -> ResponseReturnValue:
-    count = drafts.submit_drafts(context.session(), context.actor(), quiz)
+    chosen = set(request.form.getlist("participant", type=int))
+    count = drafts.submit_drafts(context.session(), context.actor(), quiz, only=chosen)
     return _done(quiz, f"Submitted {counted(count, 'draft')}.")
 
 

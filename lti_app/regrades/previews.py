@@ -60,7 +60,8 @@ class StudentChange:
 class Preview:
     def __init__(self, changes: Iterable[StudentChange], basis: object) -> None:
         """`basis` is whatever else must not change between the preview and its confirmation."""
-        self.changes = sorted(changes, key=_drops_first)
+        moving = (c for c in changes if c.shifts or c.move.before != c.move.after)
+        self.changes = sorted(moving, key=_drops_first)
         shifts = [shift for change in self.changes for shift in change.shifts]
         self.rises = sum(shift.rises for shift in shifts)
         self.drops = sum(shift.drops for shift in shifts)

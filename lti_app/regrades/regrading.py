@@ -1,7 +1,6 @@
-"""Replaces grades that students have seen with the grader's newest assessments."""
+"""Applies the grader's newest assessments where they wait for a teacher."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -31,20 +30,17 @@ class Regrade:
         query = counted_answers(quiz, Answer.id, Attempt.participant_id).join(Answer.attempt)
         owners = {row[0]: row[1] for row in session.execute(query.where(REGRADABLE))}
         self.answers: list[Answer] = []
-        shifts: dict[Participant, list[Shift]] = defaultdict(list)
+        changes = []
         for participant in load_participants(session, sorted(set(owners.values()))):
-            for answer in (a for t in participant.attempts for a in t.answers if a.id in owners):
-                self.answers.append(answer)
-                if (shift := _shift(answer)).before != shift.after:
-                    shifts[participant].append(shift)
+            theirs = [a for t in participant.attempts for a in t.answers if a.id in owners]
+            self.answers += theirs
+            changes.append(_change(participant, theirs))
 
         self.rising = [answer for answer in self.answers if _shift(answer).rises]
         # These keep their grade, and get the newer explanation.
-        self.unmoved = len(self.answers) - sum(map(len, shifts.values()))
-        self.preview = Preview(
-            (_change(participant, each) for participant, each in shifts.items()),
-            basis=[(answer.id, answer.assessment_id, answer.latest_id) for answer in self.answers],
-        )
+        self.unmoved = len(self.answers) - sum(len(change.shifts) for change in changes)
+        basis = [(answer.id, answer.assessment_id, answer.latest_id) for answer in self.answers]
+        self.preview = Preview(changes, basis)
 
 
 def _shift(answer: Answer) -> Shift:
@@ -54,13 +50,15 @@ def _shift(answer: Answer) -> Shift:
     return Shift(answer.attempt, before, Total(answer.latest.mark * points, points), answer)
 
 
-def _change(participant: Participant, shifts: list[Shift]) -> StudentChange:
-    def total_with(applied: Sequence[Shift]) -> Total | None:
-        with supposing((s.answer, "assessment", s.answer.latest) for s in applied if s.answer):
+def _change(participant: Participant, answers: list[Answer]) -> StudentChange:
+    def total_with(applied: Iterable[Answer]) -> Total | None:
+        with supposing((answer, "assessment", answer.latest) for answer in applied):
             return gradebook_total(participant)
 
-    move = Move(participant, gradebook_total(participant), total_with(shifts))
-    return StudentChange(move, shifts, total_with([shift for shift in shifts if shift.rises]))
+    # Even with the same mark, an assessment that ends a doubt can release a held attempt.
+    move = Move(participant, gradebook_total(participant), total_with(answers))
+    shifts = [shift for shift in map(_shift, answers) if shift.before != shift.after]
+    return StudentChange(move, shifts, total_with(a for a in answers if _shift(a).rises))
 
 
 def cause_of(answer: Answer) -> str:
@@ -86,8 +84,8 @@ def apply_regrade(
     if not only_rises:
         regrade.preview.require_confirmation(confirmed)
 
-    moved = []
-    for answer in regrade.rising if only_rises else regrade.answers:
+    applied, moved = regrade.rising if only_rises else regrade.answers, 0
+    for answer in applied:
         assert answer.latest
         shift = _shift(answer)
         why = f"after {cause_of(answer)} (model {answer.latest.model_version})"
@@ -97,9 +95,10 @@ def apply_regrade(
         else:
             before = number(shift.before.earned) if shift.before else "no grade"
             record(session, answer, f"Regraded from {before} {why}", actor)
-            moved.append(answer)
-    settle_answers(session, moved)
-    return len(moved)
+            moved += 1
+    with session.no_autoflush:  # One write for the class keeps the lock short.
+        settle_answers(session, applied)
+    return moved
 
 
 def assess_again(session: Session, actor: Actor, quiz: Quiz) -> None:

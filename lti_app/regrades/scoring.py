@@ -45,10 +45,8 @@ class Rescoring:
         with supposing([(question, "scoring", scoring), (question, "points", points)]):
             changes = [change(participant) for participant in self.participants]
             self.quiz_points = question.quiz.points
-        self.preview = Preview(
-            (each for each in changes if each.shifts or each.move.before != each.move.after),
-            basis=(question.id, question.scoring, question.points, scoring, points),
-        )
+        basis = (question.id, question.scoring, question.points, scoring, points)
+        self.preview = Preview(changes, basis)
 
 
 def _check(question: Question, scoring: Scoring, points: float) -> None:
@@ -88,7 +86,8 @@ def apply_scoring(
     rescoring.preview.require_confirmation(confirmed)
 
     question.scoring, question.points = scoring, points
-    for participant in rescoring.participants:
-        settle(session, participant)
-        record(session, participant, rescoring.description, actor)
+    with session.no_autoflush:  # One write for the class keeps the lock short.
+        for participant in rescoring.participants:
+            settle(session, participant)
+            record(session, participant, rescoring.description, actor)
     return rescoring.description

@@ -36,7 +36,7 @@ REGRADABLE = UNMARKED & (Answer.latest_id != Answer.assessment_id) & _judged(Lat
 WOULD_MOVE = REGRADABLE & (Latest.mark != Applied.mark)
 
 
-def counted_answers(quiz: Quiz, *columns: Any) -> Select[Any]:
+def counted_answers(quiz: Quiz, *columns: Any) -> Select[*tuple[Any, ...]]:
     """Select from the answers that enter totals, joined to all that the conditions above name."""
     return (
         select(*columns)
@@ -49,7 +49,7 @@ def counted_answers(quiz: Quiz, *columns: Any) -> Select[Any]:
     )
 
 
-def held_attempts(quiz: Quiz, *columns: Any) -> Select[Any]:
+def held_attempts(quiz: Quiz, *columns: Any) -> Select[*tuple[Any, ...]]:
     """Select from the attempts that are graded and wait for a teacher."""
     with_answers = counted_answers(quiz, Answer.attempt_id).correlate(None)
     query = (
@@ -64,6 +64,7 @@ def held_attempts(quiz: Quiz, *columns: Any) -> Select[Any]:
         case ReleasePolicy.AT_ONCE:
             return query.where(false())
         case ReleasePolicy.WHEN_SURE:
-            return query.where(Attempt.id.in_(with_answers.where(FLAGGED | UNJUDGED)))
+            in_doubt = FLAGGED | (UNMARKED & (cast(Applied.reasons, Text) != "[]"))
+            return query.where(Attempt.id.in_(with_answers.where(in_doubt)))
         case ReleasePolicy.AFTER_REVIEW:
             return query

@@ -30,11 +30,12 @@ def release_all(session: Session, actor: Actor, quiz: Quiz, last_id: int) -> int
     lock_quiz(session, quiz.id)
     rows = session.execute(held_attempts(quiz, Attempt.id, Attempt.participant_id))
     held = {attempt_id: owner_id for attempt_id, owner_id in rows if attempt_id <= last_id}
-    for participant in load_participants(session, sorted(set(held.values()))):
-        for attempt in participant.attempts:
-            if attempt.id in held:
-                _release(session, actor, attempt)
-        settle(session, participant)
+    with session.no_autoflush:  # One write for the class keeps the lock short.
+        for participant in load_participants(session, sorted(set(held.values()))):
+            for attempt in participant.attempts:
+                if attempt.id in held:
+                    _release(session, actor, attempt)
+            settle(session, participant)
     return len(held)
 
 

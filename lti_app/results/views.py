@@ -99,7 +99,7 @@ def release(attempt: Attempt) -> ResponseReturnValue:
     operations.release(context.session(), context.actor(), attempt)
     context.notify(f"Released {attempt.participant.student.display_name}'s attempt.")
     if request.form.get("back") == "overview":
-        view = {name: request.form.get(name) or None for name in ("search", "show", "page")}
+        view: dict[str, Any] = {n: request.form.get(n) or None for n in ("search", "show", "page")}
         return redirect(url_for(".overview", quiz=attempt.quiz, **view), 303)
     return redirect(url_for(".attempt", attempt=attempt), 303)
 

@@ -63,7 +63,8 @@ def test_finalising_says_what_is_left_undone_and_makes_no_zero_of_it(site):
     page = teacher.follow("Finalise")
     assert not boxes(page)["Chloé"].has_attr("checked")
     assert "1 saved draft is not submitted." in page.text
-    teacher.submit("Submit 1 draft")
+    assert "Submitted 0 drafts." in teacher.submit("Submit the ticked", {"participant": None}).text
+    assert "Submitted 1 draft." in teacher.submit("Submit the ticked").text
     with site.database() as session:
         submitted = session.scalars(select(Attempt).order_by(Attempt.id)).all()[-1]
         assert [answer.text for answer in submitted.answers] == ["c"]
