@@ -60,14 +60,14 @@ def gradebook_files(session: Session, quiz: Quiz) -> GradebookFiles:
     for participant in sorted(participants, key=lambda p: p.student.display_name):
         name = participant.student.display_name
         if participant.id in edited_ids:
-            left_out["Their grade was changed in the gradebook"].append(name)
+            left_out["changed in the gradebook"].append(name)
         elif total := gradebook_total(participant):
             # Students who drew different questions are put on one scale, as the LMS would.
             score = total.share * quiz.points
             person = _identify(participant, imported.get(participant.id))
             lines.append(Line(participant, gradebook.GradebookEntry(person, score)))
         elif attempt := counting_attempt(participant):
-            left_out["Not released" if total_of(attempt) else "Not fully marked"].append(name)
+            left_out["not released" if total_of(attempt) else "not fully marked"].append(name)
 
     people = [line.entry.person for line in lines]
     canvas_ids = [p.canvas_id or (p.sis_id and f"SIS {p.sis_id}") for p in people]

@@ -129,12 +129,13 @@ def _outline_attempt(attempt: ReportAttempt, name: str) -> AttemptOutline:
         raise FileError(name, cause, attempt.row)
     if (attempt.number or 0) > _MAX_ATTEMPT_NUMBER:
         raise FileError(name, f"{attempt.number} is not an attempt's number", attempt.row)
-    if any("\0" in text for text in (*cells, *(answer.text for answer in attempt.answers))):
+    texts = [*cells, attempt.person.section, *(answer.text for answer in attempt.answers)]
+    if any("\0" in text for text in texts):
         raise FileError(name, "a cell has a NUL character: the file is damaged", attempt.row)
     if len({answer.question_key for answer in attempt.answers}) < len(attempt.answers):
         raise FileError(name, "the row has two answers to one question", attempt.row)
-    # Spreadsheets change line breaks and spacing.
-    words = [answer.text.split() for answer in attempt.answers]
+    # Spreadsheets change line breaks and spacing, and True to TRUE.
+    words = [answer.text.casefold().split() for answer in attempt.answers]
     digest = hashlib.sha256(json.dumps(words).encode()).hexdigest()[:32]
     return AttemptOutline(attempt.row, identity, attempt.number, attempt.submitted, digest)
 

@@ -83,10 +83,11 @@ def _drop_known_attempts(
 def quiz_with_these_attempts(
     session: Session, course: Course, attempts: Sequence[AttemptOutline]
 ) -> Quiz | None:
-    """The course's quiz that has most of these attempts already, if any has one."""
-    by_digest = defaultdict(list)
+    """The course's quiz that these attempts, or some of them, were imported into before."""
+    by_digest, by_clock = defaultdict(list), defaultdict(list)
     for attempt in attempts:
-        by_digest[attempt.digest, attempt.identity.name].append(attempt)
+        by_digest[attempt.identity.name, attempt.digest].append(attempt.submitted)
+        by_clock[attempt.identity.name, clock_face(attempt.submitted)].append(attempt.submitted)
     rows = session.execute(
         select(ImportedAttempt.digest, ImportedAttempt.submitted, ImportedStudent.name, Quiz.id)
         .select_from(ImportedAttempt)
@@ -94,13 +95,22 @@ def quiz_with_these_attempts(
         .join(Quiz)
         .where(Quiz.course_id == course.id)
     )
-    # Short answers recur from quiz to quiz, so here the time must agree as well.
-    votes = Counter(
-        quiz_id
-        for digest, submitted, name, quiz_id in rows
-        if any(_same_time(submitted, new.submitted) for new in by_digest.get((digest, name), ()))
-    )
-    best = max(votes, key=lambda quiz_id: (votes[quiz_id], quiz_id), default=None)
+    sizes: Counter[int] = Counter()
+    likely: Counter[int] = Counter()
+    sure = set()
+    for digest, submitted, name, quiz_id in rows:
+        sizes[quiz_id] += 1
+        same_answers = by_digest.get((name, digest), ())
+        same_clock = by_clock.get((name, clock_face(submitted)), ())
+        if any(_same_time(submitted, time) for time in same_answers):
+            sure.add(quiz_id)
+        if any(_same_time_elsewhere(submitted, time) for time in same_answers) or (
+            name and any(_same_time(submitted, time) for time in same_clock)
+        ):
+            likely[quiz_id] += 1
+    # Short answers and times each recur from quiz to quiz, so either alone takes a majority.
+    fitting = sure | {q for q, count in likely.items() if count * 2 > min(sizes[q], len(attempts))}
+    best = max(fitting, key=lambda quiz_id: (likely[quiz_id], quiz_id), default=None)
     return session.get(Quiz, best) if best else None
 
 

@@ -57,7 +57,8 @@ def _upload_page(kind: UploadKind, quiz: Quiz | None) -> ResponseReturnValue:
         except Refusal as refusal:
             error = str(refusal)
         else:
-            return redirect(url_for(".preview", upload=upload), 303)
+            into = request.args.get("into", type=int)
+            return redirect(url_for(".preview", upload=upload, into=into), 303)
     waiting = uploads.unconfirmed(session, course, kind, quiz)
     page = render_template(f"imports/upload_{kind}.html", quiz=quiz, waiting=waiting, error=error)
     return page, 400 if error else 200

@@ -152,11 +152,14 @@ class _Job:
         finished = outline_report(report, upload.name).attempts
         students = students_with_new_attempts(self.session, upload.course, upload.quiz, finished)
         new = sum(len(student.attempts) for student in students)
+        assert upload.quiz
+        ids = {question.id for question in upload.quiz.questions}
+        keys = {key for key, question_id in upload.chosen.items() if question_id in ids}
         for student in students:
             student.attempts = [
                 attempt
                 for attempt in student.attempts
-                if any(answer.question_key in upload.chosen for answer in rows[attempt.row].answers)
+                if any(answer.question_key in keys for answer in rows[attempt.row].answers)
             ]
         asked = sum(len(student.attempts) for student in students)
         todo = [student for student in students if student.attempts]

@@ -57,7 +57,7 @@ def test_scores_go_only_after_release_and_only_to_sure_matches(importer):
 
     page = importer.release("Ada Acorn", "Chloé Clover", "Sam Sedge")
     assert importer.sent() == {"student-1": 2}
-    assert "Not released: 1 student Ben Bracken" in page.text
+    assert "1 student left out: not released Ben Bracken" in page.text
     assert "4 added, 1 unfinished and left out" in page.text
     assert teacher.submit("Download for Moodle").html.splitlines() == [
         "Email address,Heat",
@@ -103,13 +103,15 @@ def test_a_wrong_match_can_be_taken_back_and_nobody_gets_two_students_work(impor
 
 
 def test_the_same_attempts_are_never_added_twice(importer):
-    attempts = [(ADA, march(3), "It is\nlight", "007"), (STRANGER, march(3), "Café", "x")]
+    attempts = [(ADA, march(3), "It is\nlight", "007"), (STRANGER, march(3), "Café", "1.50")]
     rows = moodle_rows(*attempts)
     importer.run(as_csv(rows), ICE_ONLY)
     rewritten = moodle_rows(
-        (ADA, "03/03/2026 14:07", "It is\r\nlight", "7"), (STRANGER, "3/3/26 2:07 PM", "Café", "x")
+        (ADA, "03/03/2026 14:07", "It is\r\nlight", "7"),
+        (STRANGER, "3/3/26 2:07 PM", "Café", "1,5"),
     )
-    for again in (as_csv(rows), write_xlsx(rows), as_csv(rewritten, ";", "cp1252")):
+    elsewhere = moodle_report(*[(who, march(3, "8:07 PM"), *texts) for who, _, *texts in attempts])
+    for again in (as_csv(rows), write_xlsx(rows), as_csv(rewritten, ";", "cp1252"), elsewhere):
         assert "There is nothing to add" in importer.upload(again).text
         importer.teacher.submit("Discard the file")
 
