@@ -19,6 +19,6 @@ def index(quiz: Quiz) -> str:
         "insight/index.html",
         quiz=quiz,
         summaries=summarise(session, quiz),
-        needed=sum(progress.need_a_person for progress in progress_of(session, quiz.questions)),
+        progress=progress_of(session, quiz.questions),
         fewest_to_correlate=FEWEST_TO_CORRELATE,
     )

@@ -27,8 +27,8 @@ class Progress:
     doubtful: int = 0
     confident: int = 0
     unassessed: int = 0
-    # Grades that students have seen, and that the grader would now give differently.
-    changes_waiting: int = 0
+    # Grades that the grader would now give differently, and that wait for a regrade.
+    outdated: int = 0
 
     @property
     def counts(self) -> bool:
@@ -37,6 +37,10 @@ class Progress:
     @property
     def need_a_person(self) -> int:
         return self.doubtful if self.counts else 0
+
+    @property
+    def changes_waiting(self) -> int:
+        return self.outdated if self.counts else 0
 
     @property
     def left_to_grader(self) -> int:

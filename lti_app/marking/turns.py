@@ -82,7 +82,7 @@ def return_to_skipped(session: Session, actor: Actor, question: Question) -> Non
     actor.require(Permission.MARK)
     mine = {"question_id": question.id, "marker_id": actor.person.id}
     session.execute(
-        update(Turn).filter_by(**mine, skipped=True).values(skipped=False, served_at=now() - LEASE)
+        update(Turn).filter_by(**mine, skipped=True).values(skipped=False, served_at=now())
     )
 
 

@@ -58,6 +58,7 @@ def done(question: Question) -> str:
         question,
         has_next=turns.has_next(session, actor, question),
         skipped=turns.count_skipped(session, actor, question),
+        changes_elsewhere=sum(progress.changes_waiting for progress in others),
         next_question=next((p.question for p in others if p.need_a_person or p.checks_left), None),
     )
 
@@ -118,9 +119,7 @@ def mark(answer: Answer) -> ResponseReturnValue:
         raise Refusal("Those answers were not shown together. Open the answer again.")
     included = [each for each in shown if each.id in form.getlist("included", type=int)]
     try:
-        if "skip" in form:
-            turns.skip(session, actor, included[0] if included else answer)
-        else:
+        if "skip" not in form:
             groups.mark_group(
                 session,
                 actor,
@@ -130,6 +129,8 @@ def mark(answer: Answer) -> ResponseReturnValue:
                 comment=clean_comment(form.get("comment", "")),
                 personal="personal" in form,
             )
+        elif "show" not in screen.path():
+            turns.skip(session, actor, included[0] if included else answer)
     except Refusal as refusal:
         session.rollback()
         return screen.render_answer(answer, error=str(refusal)), refusal.status

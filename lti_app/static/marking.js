@@ -19,11 +19,19 @@ customElements.define("marking-keys", class extends HTMLElement {
     this.comment = this.querySelector("[name=comment]");
     this.showComments();
     // A hidden tab draws no frame, so the wait begins only once the answer can be seen.
-    requestAnimationFrame(() => setTimeout(() => this.toggleAttribute("ready", true), READING_MILLISECONDS));
+    requestAnimationFrame(() => {
+      if (this.querySelector("#shown[autofocus]")) this.reveal(".steps", "#shown-title");
+      setTimeout(() => this.toggleAttribute("ready", true), READING_MILLISECONDS);
+    });
   }
 
   disconnectedCallback() {
     this.listening.abort();
+  }
+
+  // An LMS's own heading can push these out of sight. Where not all fit, the last wins.
+  reveal(...selectors) {
+    for (const selector of selectors) this.querySelector(selector)?.scrollIntoView({ block: "nearest" });
   }
 
   get isReady() {
@@ -49,7 +57,9 @@ customElements.define("marking-keys", class extends HTMLElement {
     // The list of keys covers the answer.
     if (key !== "?" && document.querySelector(":popover-open")) return;
 
-    const controls = [...document.querySelectorAll(`[data-keys~="${CSS.escape(key)}"]`)];
+    // A mark that was typed outranks the suggestion.
+    const isTyped = key === "Enter" && this.querySelector("#points")?.value.trim();
+    const controls = [...document.querySelectorAll(isTyped ? "#give" : `[data-keys~="${CSS.escape(key)}"]`)];
     const lacksSuggestion = key === "Enter" && !controls.length && this.comment;
     if (!controls.length && !lacksSuggestion) return;
     event.preventDefault();

@@ -61,7 +61,7 @@ def test_a_teacher_marks_a_group_from_the_keyboard_and_the_gradebook_follows(sit
 
 def test_fast_or_held_keys_mark_only_the_answer_on_screen_and_can_be_switched_off(site, page):
     quiz = site.place_quiz()
-    first, second, _ = seed(quiz, *(Said(f"answer {n}", 1, UNSURE) for n in range(3)))
+    first, second, third = seed(quiz, *(Said(f"answer {n}", 1, UNSURE) for n in range(3)))
     open_answer(page, quiz, first)
     # One key while the mark is being saved, and one the moment the next answer arrives.
     page.evaluate("""() => {
@@ -83,7 +83,10 @@ def test_fast_or_held_keys_mark_only_the_answer_on_screen_and_can_be_switched_of
 
     page.keyboard.press("0")
     press(page, page, "Enter")
-    assert marks(site) == {first: 0, second: 1}
+    page.get_by_label("Other").fill("0.5")
+    page.keyboard.press("Escape")
+    press(page, page, "Enter")
+    assert marks(site) == {first: 0, second: 1, third: 0.25}
 
 
 def test_the_marking_pages_are_accessible_and_fit_a_phone(site, page):
@@ -103,6 +106,7 @@ def test_the_marking_pages_are_accessible_and_fit_a_phone(site, page):
         *(Said(text, 0.5, UNSURE, group=1, findings=found) for text in like),
     )
     assistant = start_marking(quiz, "assistant")
+    assistant.submit("Skip")
     for _ in range(6):
         assistant.submit("Give 1 point", {"comment": "Say why ice is less dense."})
 
@@ -111,7 +115,7 @@ def test_the_marking_pages_are_accessible_and_fit_a_phone(site, page):
     page.keyboard.press("?")
     check_page(page, "marking-keys")
     page.keyboard.press("Escape")
-    press(page, page, "2")
+    press(page, page, "Enter")
     expect(page.get_by_text("Give your own mark")).to_be_visible()
     check_page(page, "marking-spot-check")
     while page.locator("#marking").count():

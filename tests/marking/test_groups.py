@@ -65,7 +65,8 @@ def test_marks_are_gone_over_and_changed_and_one_for_a_single_student_does_not_s
 
     teacher.follow("All answers")
     assert "1 answer " in teacher.submit("Find", {"q": "%"}).text
-    teacher.submit("Find", {"q": "", "show": "marked"})
+    for show, count in {"needed": 0, "grader": 0, "sample": 0, "low": 2, "marked": 3}.items():
+        assert len(teacher.submit("Find", {"q": "", "show": show}).soup.select("tbody tr")) == count
     teacher.follow("air")
     teacher.submit("Keep 1")
     assert shown(teacher) == ["100% <b>cold</b>"]

@@ -65,7 +65,8 @@ def test_spot_checks_are_marked_blind_and_compared_with_what_the_grader_said_bef
     text = teacher.reload().text
     assert "agreed on 4 of 5 spot checks" in text
     assert "between 38% and 96%" in text
-    assert "would now change 1 mark" in text
+    assert "would now change 1 grade" in text
+    assert "Preview the regrade" in teacher.page.soup.select_one("[data-keys=Enter]").text
 
     teacher.follow("Check more at random")
     assert "Give your own mark" in teacher.page.text
