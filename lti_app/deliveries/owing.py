@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session, selectinload
+from sqlalchemy.orm import Session, joinedload, selectinload
 
 from lti_app.clock import now
 from lti_app.database import get_or_create
@@ -23,7 +23,11 @@ def settle(session: Session, participant: Participant) -> None:
     """Call after anything that may change what the gradebook should show for this student."""
     if not participant.student.in_lms:
         return
-    delivery = get_or_create(session, Delivery, participant_id=participant.id)
+    _settle(session, get_or_create(session, Delivery, participant_id=participant.id))
+
+
+def _settle(session: Session, delivery: Delivery) -> None:
+    participant = delivery.participant
     total = gradebook_total(participant)
     if total is None:
         if delivery.state in UNDELIVERED:
@@ -41,13 +45,29 @@ def settle(session: Session, participant: Participant) -> None:
 
 
 def settle_answers(session: Session, answers: Iterable[Answer]) -> None:
-    for participant in {answer.attempt.participant for answer in answers}:
-        settle(session, participant)
+    _settle_each(session, {answer.attempt.participant_id for answer in answers})
 
 
 def settle_quiz(session: Session, quiz: Quiz) -> None:
-    for participant in participants_with_work(session, quiz):
-        settle(session, participant)
+    _settle_each(session, set(session.scalars(select(Participant.id).filter_by(quiz_id=quiz.id))))
+
+
+def _settle_each(session: Session, unsettled: set[int]) -> None:
+    """Settle the participants with these ids, in few queries."""
+    deliveries = session.scalars(
+        select(Delivery)
+        .where(Delivery.participant_id.in_(unsettled))
+        .options(
+            joinedload(Delivery.participant)
+            .selectinload(Participant.attempts)
+            .selectinload(Attempt.answers)
+        )
+    )
+    for delivery in deliveries.all():
+        _settle(session, delivery)
+        unsettled.remove(delivery.participant_id)
+    for participant_id in unsettled:
+        settle(session, session.get_one(Participant, participant_id))
 
 
 def participants_with_work(session: Session, quiz: Quiz) -> Sequence[Participant]:

@@ -59,10 +59,9 @@ def offer(session: Session, answer: Answer, assessment: Assessment) -> bool:
     assessment.text_hash = answer.text_hash
     answer.latest = assessment
     if (applied := answer.assessment) and answer.grade is not None:
-        is_moved_by_new_model = applied.model_version != assessment.model_version and (
-            (applied.mark, applied.judged) != (assessment.mark, assessment.judged)
-        )
-        if answer.attempt.seen_at or is_moved_by_new_model:
+        is_new_model = applied.model_version != assessment.model_version
+        is_moved_by_new_model = is_new_model and applied.mark != assessment.mark
+        if answer.attempt.seen_at or is_moved_by_new_model or not assessment.judged:
             return False
     apply_latest(session, answer)
     return True

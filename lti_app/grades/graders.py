@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from sqlalchemy import select
@@ -12,7 +13,7 @@ import grader
 from grader import types
 from lti_app.database import insert_if_absent
 from lti_app.grades.assessments import FAILED
-from lti_app.models import Answer, CachedFeatures, Mark, Question
+from lti_app.models import Answer, CachedFeatures, Mark, Question, Scoring
 from lti_app.retraining.active import active_model
 
 if TYPE_CHECKING:
@@ -22,6 +23,10 @@ log = logging.getLogger(__name__)
 
 # An answer that has outlived this many workers goes to the teacher instead.
 MAX_TRIES = 4
+# Any other answer might crash the grader, and with it the grading of all that learn from its mark.
+IS_SAFE_TO_READ = Answer.grading_due_at.is_(None) & (Answer.grading_tries <= MAX_TRIES)
+# Enough marks on the quiz's other questions to show how strict its teachers are.
+OTHER_MARKS = 100
 
 
 @cache
@@ -36,16 +41,19 @@ def warm_up() -> None:
 
 
 class FeatureCache:
-    """One question's cached features. Writes wait for `save`, so grading holds no lock."""
+    """One quiz's cached features. Writes wait for `save`, so grading holds no lock."""
 
-    def __init__(self, session: Session, question_id: int) -> None:
+    def __init__(self, session: Session, question: Question) -> None:
         self._session = session
-        self._question_id = question_id
+        self._question_id = question.id
+        self._in_quiz = select(Question.id).filter_by(quiz_id=question.quiz_id)
         self._unsaved: dict[str, bytes] = {}
 
     def get(self, key: str) -> bytes | None:
         return self._unsaved.get(key) or self._session.scalar(
-            select(CachedFeatures.value).filter_by(question_id=self._question_id, key=key)
+            select(CachedFeatures.value)
+            .where(CachedFeatures.question_id.in_(self._in_quiz), CachedFeatures.key == key)
+            .limit(1)
         )
 
     def put(self, key: str, value: bytes) -> None:
@@ -64,7 +72,7 @@ def examples(session: Session, question: Question) -> list[types.MarkedAnswer]:
     rows = session.execute(
         select(Answer.text, Mark.share, Mark.id, Mark.source_id)
         .join(Answer.mark)
-        .where(Answer.question_id == question.id, ~Mark.personal)
+        .where(Answer.question_id == question.id, ~Mark.personal, IS_SAFE_TO_READ)
         .order_by(Mark.id)
     )
     asked = question.wording.for_grader()
@@ -74,6 +82,20 @@ def examples(session: Session, question: Question) -> list[types.MarkedAnswer]:
     return list(decisions.values())
 
 
+def marks_for(session: Session, question: Question) -> list[types.MarkedAnswer]:
+    """All of the question's examples, after an even share of each other marked question's."""
+    is_marked = select(Answer.id).where(Answer.question_id == Question.id).join(Answer.mark)
+    others = session.scalars(
+        select(Question)
+        .filter_by(quiz_id=question.quiz_id, scoring=Scoring.COUNTED)
+        .where(Question.id != question.id, is_marked.exists())
+        .order_by(Question.id)
+        .limit(OTHER_MARKS // 10)
+    ).all()
+    shares = [examples(session, other)[: OTHER_MARKS // len(others)] for other in others]
+    return [*chain.from_iterable(shares), *examples(session, question)]
+
+
 class QuestionGrader:
     """The grader, set up for one question and its course's active model, as they stand now."""
 
@@ -81,9 +103,9 @@ class QuestionGrader:
         from grader.courses.model import CourseGrader
 
         self.wording_id = question.wording.id
-        self.cache = FeatureCache(session, question.id)
+        self.cache = FeatureCache(session, question)
         self._question = question.wording.for_grader()
-        self._marks = examples(session, question)
+        self._marks = marks_for(session, question)
         self._grader = CourseGrader(active_model(session, question.course_id), self.cache)
 
     def assess(self, texts: Sequence[str]) -> list[types.Assessment]:

@@ -20,6 +20,7 @@ LEASE = timedelta(minutes=5)
 STORE_AT_ONCE = 100
 # New answers are ranked and grouped many at a time, not once each.
 RANKING_DELAY = timedelta(seconds=10)
+OTHER_QUESTIONS_DELAY = timedelta(seconds=30)
 
 
 def request_learning(session: Session, question: Question) -> None:
@@ -29,9 +30,20 @@ def request_learning(session: Session, question: Question) -> None:
     wake(session, Queue.TRAINING)
 
 
+def request_learning_from_mark(session: Session, question: Question) -> None:
+    """A mark teaches its question at once, and the rest of the quiz when there is time."""
+    for other in question.quiz.questions:
+        _request_within(other, OTHER_QUESTIONS_DELAY)
+    request_learning(session, question)
+
+
 def request_ranking(question: Question) -> None:
     """Call after new answers are assessed, holding the quiz's lock."""
-    due_at = now() + RANKING_DELAY
+    _request_within(question, RANKING_DELAY)
+
+
+def _request_within(question: Question, delay: timedelta) -> None:
+    due_at = now() + delay
     question.learning_due_at = min(question.learning_due_at or due_at, due_at)
 
 

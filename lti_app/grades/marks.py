@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from sqlalchemy import select
-from sqlalchemy.orm import Session
+from sqlalchemy import insert, select
+from sqlalchemy.orm import Session, joinedload
 
 from grader.types import MAX_TEXT_LENGTH
 from lti_app.actor import Actor
@@ -12,7 +12,7 @@ from lti_app.database import lock_quiz
 from lti_app.deliveries.owing import settle_answers
 from lti_app.errors import Conflict, Forbidden, Refusal
 from lti_app.grades.history import record
-from lti_app.grades.learning import request_learning
+from lti_app.grades.learning import request_learning_from_mark
 from lti_app.models import Answer, Mark
 from lti_app.roles import Permission
 
@@ -47,21 +47,19 @@ def give_mark(
         _check_replaceable(actor, answer, seen_marks.get(answer.id))
     spread = [answer for answer in others if _may_spread_to(actor, answer)]
 
-    source: Mark | None = None
-    for answer in [*answers, *spread]:
-        mark = Mark(
-            share=share,
-            comment=comment,
-            personal=personal,
-            marker_id=actor.person.id,
-            source_id=source.id if source else None,
-        )
-        _put(session, answer, mark)
-        source = source or mark
-        record(session, answer, _describe(mark, as_identical=answer in others), actor)
+    given = {"share": share, "comment": comment, "personal": personal, "marker_id": actor.person.id}
+    source = Mark(**given)
+    _put(session, answers[0], source)
+    record(session, answers[0], _describe(source, as_identical=False), actor)
+    if rest := {answer.id: answer for answer in [*answers[1:], *spread]}:
+        # One statement, as a group can hold hundreds of answers.
+        rows = [{**given, "answer_id": answer_id, "source_id": source.id} for answer_id in rest]
+        for mark in session.scalars(insert(Mark).returning(Mark), rows).all():
+            answer = rest[mark.answer_id]
+            answer.mark = mark
+            record(session, answer, _describe(mark, as_identical=answer in others), actor)
 
-    assert source
-    request_learning(session, question)
+    request_learning_from_mark(session, question)
     settle_answers(session, [*answers, *spread])
     return source
 
@@ -89,7 +87,7 @@ def undo_mark(session: Session, actor: Actor, mark: Mark) -> None:
         record(session, answer, "Mark undone", actor)
         if not answer.mark:
             inherit_mark(session, answer)
-    request_learning(session, question)
+    request_learning_from_mark(session, question)
     settle_answers(session, changed)
 
 
@@ -126,7 +124,7 @@ def _identical(session: Session, answers: Sequence[Answer]) -> set[Answer]:
         Answer.question_id == answers[0].question_id,
         Answer.text_hash.in_({answer.text_hash for answer in answers}),
     )
-    return set(session.scalars(query)) - set(answers)
+    return set(session.scalars(query.options(joinedload(Answer.attempt)))) - set(answers)
 
 
 def _check_replaceable(actor: Actor, answer: Answer, seen_mark_id: int | None) -> None:

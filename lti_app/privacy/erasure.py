@@ -26,6 +26,7 @@ from lti_app.models import (
     Participant,
     Person,
     PulledOut,
+    Question,
     Quiz,
     Wording,
 )
@@ -138,8 +139,8 @@ def _erase_work(session: Session, quiz_id: int, participants: Sequence[Participa
 
     for question_id, text_hash in set(texts):
         _forget_text(session, question_id, text_hash)
-    # Features are stored under keys that name no student, so all of the question's go.
-    asked = {question_id for question_id, _ in texts}
+    # Features are stored under keys that name no student, so all of the quiz's go.
+    asked = select(Question.id).filter_by(quiz_id=quiz_id)
     session.execute(delete(CachedFeatures).where(CachedFeatures.question_id.in_(asked)))
 
 

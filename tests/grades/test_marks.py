@@ -1,10 +1,10 @@
 import pytest
 
 from lti_app.errors import Conflict, Forbidden, Refusal
-from lti_app.grades.graders import examples
+from lti_app.grades.graders import QuestionGrader, examples
 from lti_app.grades.marks import give_mark, undo_mark
 from lti_app.models import Attempt, Mark, Quiz
-from tests.support.site import ICE, OFF_TOPIC
+from tests.support.site import ICE, LEAVES, OFF_TOPIC
 from tests.support.staff import actor, grade_of, mark
 
 ASSISTANT = "Asa Assistant"
@@ -85,3 +85,21 @@ def test_markers_never_overwrite_each_other_unawares_and_assistants_never_do(sit
         with pytest.raises(Refusal):
             mark(site, attempt, share)
     assert grade_of(site, attempt) == 1
+
+
+def test_marks_on_one_question_teach_the_rest_of_the_quiz(site):
+    quiz = site.place_quiz(ICE, LEAVES)
+    attempts = [quiz.submit(f"student-{n}", f"It is light, {n}", "They are green.") for n in (1, 2)]
+    site.work()
+
+    def expected():
+        with site.database() as session:
+            question = session.get(Quiz, quiz.id).questions[1]
+            return QuestionGrader(session, question).assess(["Chlorophyll."])[0].expected_mark
+
+    for attempt in attempts:
+        mark(site, attempt, 0)
+    after_strict_marks = expected()
+    for attempt in attempts:
+        mark(site, attempt, 1)
+    assert expected() > after_strict_marks
