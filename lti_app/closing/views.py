@@ -83,6 +83,7 @@ def _page(quiz: Quiz, error: str = "") -> str:
         drafters=drafters,
         extended_until=zeros.extended_until,
         absentees=zeros.absentees(session, quiz, {each.student_id for each in drafters}),
+        has_unmatched=zeros.has_unmatched(session, quiz),
         zeroed=zeros.zeroed(session, quiz),
         undone=finalising.left_undone(session, quiz),
         error=error,

@@ -15,6 +15,7 @@ from lti_app.deliveries.owing import settle
 from lti_app.errors import Refusal
 from lti_app.grades.history import record
 from lti_app.models import Delivery, DeliveryState, Participant, Person, Quiz
+from lti_app.models.courses import UNMATCHED_PREFIX
 from lti_app.quizzes.terms import terms_for
 from lti_app.roles import Permission
 
@@ -44,6 +45,11 @@ def absentees(session: Session, quiz: Quiz, with_drafts: Collection[int]) -> lis
             has_until = extended_until(participant) if participant else None
             found.append(Absentee(person, has_until or class_has_until, person.id in with_drafts))
     return found
+
+
+def has_unmatched(session: Session, quiz: Quiz) -> bool:
+    students = select(Person.id).join(Participant).where(Participant.quiz_id == quiz.id)
+    return bool(session.scalar(students.where(Person.lms_id.startswith(UNMATCHED_PREFIX)).limit(1)))
 
 
 def extended_until(participant: Participant) -> datetime | None:

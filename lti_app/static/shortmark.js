@@ -18,8 +18,11 @@ export function stored(area, key, value) {
 const launchKey = (url) => new URL(url, location.href).pathname.match(/^\/l\/([^/]+)\//)?.[1];
 const isOurs = (url) => new URL(url, location.href).origin === location.origin && launchKey(url);
 
+// What a reload finds. The history entry serves where the frame is denied storage.
+const keptToken = (url) => stored("sessionStorage", `launch:${launchKey(url)}`) ?? history.state?.[launchKey(url)];
+
 export function send(url, options = {}) {
-  const token = document.body.dataset.token ?? stored("sessionStorage", `launch:${launchKey(url)}`);
+  const token = document.body.dataset.token ?? keptToken(url);
   const headers = { Accept: "text/html", ...options.headers };
   if (token && isOurs(url)) headers["X-Launch-Token"] = token;
   return fetch(url, { ...options, headers });
@@ -63,7 +66,10 @@ export async function visit(url, { replace = false, ...options } = {}) {
   const first = document.querySelector("[autofocus]") ?? (anchor || document.querySelector("[data-announce]"));
   if (first) return focusOn(first);
   document.querySelector("main").focus({ preventScroll: true });
-  if (!isSamePage) scrollTo(0, 0);
+  if (isSamePage) return;
+  scrollTo(0, 0);
+  // In Canvas the frame is as tall as the page, and it is Canvas that scrolls.
+  if (parent !== window) parent.postMessage({ subject: "lti.scrollToTop" }, "*");
 }
 
 function loadAssets(page) {
@@ -106,7 +112,7 @@ const resizer = new ResizeObserver(() => {
 
 function prepare() {
   const { launch, token } = document.body.dataset;
-  if (launch) stored("sessionStorage", `launch:${launch}`, token);
+  if (launch && !stored("sessionStorage", `launch:${launch}`, token)) history.replaceState({ [launch]: token }, "");
   localiseTimes(document);
   resizer.disconnect();
   resizer.observe(document.body);
@@ -147,7 +153,7 @@ addEventListener("popstate", () => {
 // A reload without cookies lands on "please open this again", but the tab still has the token.
 customElements.define("resume-launch", class extends HTMLElement {
   connectedCallback() {
-    if (stored("sessionStorage", `launch:${launchKey(location.href)}`)) visit(location.href, { replace: true });
+    if (keptToken(location.href)) visit(location.href, { replace: true });
   }
 });
 
