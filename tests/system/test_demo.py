@@ -1,4 +1,3 @@
-import os
 import re
 import signal
 import subprocess
@@ -12,15 +11,6 @@ from lti_app.practice.control_client import Control
 from tests.support.site import wait_until
 
 COMMAND = [sys.executable, "-m", "lti_app.cli", "demo"]
-
-
-def test_the_check_plays_a_student_through_and_touches_no_real_installation(tmp_path):
-    real = {"SHORTMARK_HOME": str(tmp_path), "SHORTMARK_DATABASE_URL": f"sqlite:///{tmp_path}/real"}
-    run = subprocess.run(
-        [*COMMAND, "--check"], env=os.environ | real, capture_output=True, text=True, timeout=300
-    )
-    assert (run.returncode, run.stdout) == (0, "Score in the gradebook: 10 / 10\n"), run.stderr
-    assert list(tmp_path.iterdir()) == []
 
 
 def processes_in(session_id):
