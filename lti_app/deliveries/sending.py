@@ -1,10 +1,12 @@
 """Sends one score. Safe to run twice, or to kill at any point."""
 
 import logging
+import threading
+from collections import Counter
 from contextlib import closing
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from sqlalchemy import or_, select, update
+from sqlalchemy import ColumnElement, or_, select, update
 from sqlalchemy.orm import Session
 
 from lti_app.clock import now
@@ -27,51 +29,69 @@ GAP_BETWEEN_SCORES = timedelta(seconds=1.1)
 LONGEST_WAIT = timedelta(minutes=10)
 BRIEF_TRIES = 6
 RATE_LIMIT_REST = timedelta(seconds=3)
+# For each institution, in each worker, so that a slow LMS cannot take all of its threads.
+MOST_IN_FLIGHT = 4
 
 NO_COLUMN = "This quiz has no column in the gradebook."
 OVERRIDDEN = (
-    "Moodle took the score but shows another. In its gradebook, untick “Overridden” for this "
-    "grade and check the column's multiplier and offset, then send it again."
+    "Moodle took the score but shows another: the grade is overridden there (feedback does that "
+    "too), or the column has a multiplier or offset. Enter this score in Moodle, then resend. "
+    "Unticking “Overridden” also works, but Moodle then erases the feedback."
 )
+
+_in_flight: Counter[int] = Counter()
+_claiming = threading.Lock()
 
 
 def deliver_next(database: Database, settings: Settings) -> bool:
     """Make one delivery that is due. Returns whether there was one."""
     with database() as session:
-        delivery = _claim(session)
-        session.commit()
-        if delivery is None:
-            return False
-        _Sending(session, settings, delivery).run()
+        with _claiming:
+            busy = [key for key, count in _in_flight.items() if count >= MOST_IN_FLIGHT]
+            claimed = _claim(session, busy)
+            session.commit()
+            if claimed is None:
+                return False
+            delivery, institution_id = claimed
+            _in_flight[institution_id] += 1
+        try:
+            _Sending(session, settings, delivery).run()
+        finally:
+            with _claiming:
+                _in_flight[institution_id] -= 1
     return True
 
 
-def _claim(session: Session) -> Delivery | None:
+def _claim(session: Session, busy: list[int]) -> tuple[Delivery, int] | None:
+    """Lease a delivery to any but the busy institutions. Returns it and its institution's id."""
     is_due = (
         (Delivery.state == DeliveryState.WAITING)
         & (Delivery.due_at <= now())
         & (Delivery.leased_until <= now())
     )
-    candidates = session.scalars(
-        select(Delivery.id)
+    candidates = session.execute(
+        select(Delivery.id, Institution.id)
         .join(Delivery.participant)
         .join(Participant.quiz)
         .join(Quiz.course)
         .join(Course.institution)
-        .where(is_due)
-        .where(or_(Institution.throttled_until.is_(None), Institution.throttled_until <= now()))
+        .where(is_due, _is_not_resting(), Institution.id.not_in(busy))
         .order_by(Delivery.due_at)
         .limit(20)
     ).all()
-    for delivery_id in candidates:
+    for delivery_id, institution_id in candidates:
         if delivery := session.scalar(
             update(Delivery)
             .where(Delivery.id == delivery_id, is_due)
             .values(leased_until=now() + LEASE)
             .returning(Delivery)
         ):
-            return delivery
+            return delivery, institution_id
     return None
+
+
+def _is_not_resting() -> ColumnElement[bool]:
+    return or_(Institution.throttled_until.is_(None), Institution.throttled_until <= now())
 
 
 class _Superseded(Exception):
@@ -88,6 +108,7 @@ class _Sending:
         self.quiz = delivery.participant.quiz
         self.revision = delivery.revision
         self.lease = delivery.leased_until
+        self._institution = update(Institution).filter_by(id=self.quiz.course.institution_id)
 
     def run(self) -> None:
         course = self.quiz.course
@@ -113,6 +134,7 @@ class _Sending:
         url = self.quiz.line_item_url or self._create_line_item(services)
         user_id = self.delivery.participant.student.lms_id
         can_read = names.RESULT_SCOPE in course.scopes
+        self.session.commit()
         found = services.read_result(url, user_id) if can_read else Result()
 
         if not self._lock():
@@ -133,7 +155,7 @@ class _Sending:
             self.delivery.state = DeliveryState.SENT
             self.delivery.cause = ""
         if services.connector.is_near_rate_limit:
-            course.institution.throttled_until = now() + RATE_LIMIT_REST
+            self._rest_until(now() + RATE_LIMIT_REST)
 
     def _post(self, services: Services, url: str, found: Result) -> None:
         delivery, attempt = self.delivery, self.delivery.attempt
@@ -151,14 +173,15 @@ class _Sending:
             services.post_score(url, score)
         except LmsFailure as failure:
             self._lock()
-            if not failure.may_have_arrived:
+            if not failure.may_have_arrived and delivery.leased_until == self.lease:
                 delivery.expected_shares = expected_before
             if failure.handling is Handling.RESEND_AS_REGRADE and attempt:
                 delivery.sent_attempt_ids = [*delivery.sent_attempt_ids, attempt.id]
             raise
 
         self._lock()
-        if self.quiz.line_item_url == url:
+        # A worker that has taken over the lease may have sent a later score.
+        if self.quiz.line_item_url == url and delivery.leased_until == self.lease:
             delivery.expected_shares = [share]
         if attempt and is_new:
             delivery.sent_attempt_ids = [*delivery.sent_attempt_ids, attempt.id]
@@ -173,11 +196,26 @@ class _Sending:
             raise LmsFailure(Handling.HOLD, NO_COLUMN)
         if not course.line_items_url or names.LINE_ITEM_SCOPE not in course.scopes:
             raise LmsFailure(Handling.HOLD, "The LMS does not let Shortmark add a column.")
-        # The one call made under the lock: two workers must not each create a column.
+        # Two workers must not each create a column, and the quiz's lock must not wait for an LMS.
+        # So the worker that gets to rest the institution is the one that creates it.
+        end = now() + LEASE
+        rest = self._institution.where(_is_not_resting()).values(throttled_until=end)
         self._lock()
-        url = self.quiz.line_item_url = self.quiz.line_item_url or (
-            services.find_or_create_line_item(course.line_items_url, line_item_for(self.quiz))
-        )
+        url = self.quiz.line_item_url
+        if url:
+            self.session.commit()
+            return url
+        if not self.session.scalar(rest.returning(Institution.id)):
+            raise _Superseded
+        line_items_url, wanted = course.line_items_url, line_item_for(self.quiz)
+        self.session.commit()
+        try:
+            created = services.find_or_create_line_item(line_items_url, wanted)
+        finally:
+            self._lock()
+            ours = self._institution.filter_by(throttled_until=end)
+            self.session.execute(ours.values(throttled_until=None))
+        url = self.quiz.line_item_url = self.quiz.line_item_url or created
         self.session.commit()
         return url
 
@@ -206,4 +244,9 @@ class _Sending:
         elif handling is Handling.HOLD or (is_brief and delivery.tries >= BRIEF_TRIES):
             delivery.state = DeliveryState.HELD
         elif handling is Handling.BACK_OFF:
-            self.quiz.course.institution.throttled_until = delivery.due_at
+            self._rest_until(delivery.due_at)
+
+    def _rest_until(self, end: datetime) -> None:
+        """Leave the institution alone for at least this long."""
+        ends_sooner = or_(Institution.throttled_until.is_(None), Institution.throttled_until < end)
+        self.session.execute(self._institution.where(ends_sooner).values(throttled_until=end))

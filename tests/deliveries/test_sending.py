@@ -105,7 +105,7 @@ def test_a_grade_changed_in_the_lms_is_never_overwritten_unasked(site, edited):
         assert quiz.score("student-1") == 1
     else:
         assert quiz.score("student-1") == edited
-        assert "untick “Overridden”" in teacher.reload().text
+        assert "Enter this score in Moodle" in teacher.reload().text
 
 
 def test_replacing_gives_up_only_the_grade_that_the_teacher_was_shown(site):
