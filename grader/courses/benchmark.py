@@ -105,7 +105,8 @@ def _row(
 ) -> list[object]:
     resampling = Resampling([each.question.prompt for each in tested])
     before, after = (resampling.means(np.abs(errors)) for errors in (base, course))
-    cut = "{:.0%} ({:.0%} to {:.0%})".format(*estimate(1 - after / np.maximum(before, 1e-9)))
+    value, lowest, highest = estimate(1 - after / np.maximum(before, 1e-9))
+    cut = f"{value:.0%} ({lowest:.0%} to {highest:.0%})"
     full_marks = 1 - np.mean([each.mark for each in tested])
     biases = [f"{errors.mean():+.3f}" for errors in (base, course)]
     return [title, tested_on, len(tested), full_marks, before[0], after[0], cut, *biases]

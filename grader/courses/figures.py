@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from grader.marks import Array
 
@@ -72,7 +73,7 @@ def release_curve(errors: Array, confidence: Array) -> list[list[float]]:
     return [released(errors, confidence >= threshold) for threshold in thresholds]
 
 
-def released(errors: Array, is_released: Array) -> list[float]:
+def released(errors: Array, is_released: NDArray[np.bool]) -> list[float]:
     error = errors[is_released].mean() if is_released.any() else 0
     return [round(float(is_released.mean()), 4), round(float(error), 4)]
 

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session, selectinload
 
 from grader.courses.examples import Example
 from grader.types import MarkedAnswer
+from lti_app.grades.graders import MAX_TRIES
 from lti_app.models import (
     Answer,
     Course,
@@ -59,6 +60,8 @@ def gather(
     training = training_of(session, course)
     usable = training.active and not training.active.retired
     known = _fitted_on(ModelVersion.id == training.active_id if usable else false())
+    answers: ColumnElement[bool]
+    uploads: ColumnElement[bool]
     if only_those_of:
         fitted = _fitted_on(ModelVersion.id == only_those_of.id)
         answers, uploads = Answer.id.in_(fitted.answers), TrainingUpload.id.in_(fitted.uploads)
@@ -169,7 +172,7 @@ def _given(
         )
         .select_from(Answer)
         .join(Answer.mark)
-        .where(answers, ~Mark.personal)
+        .where(answers, ~Mark.personal, Answer.grading_tries <= MAX_TRIES)
         .order_by(Mark.id)
     ).all()
     questions = session.scalars(

@@ -23,7 +23,7 @@ _NO_CHANGE = "No existing grade changes until a teacher confirms a regrade."
 
 def add_model_pages(blueprint: Blueprint, prefix: str, guard: Callable[[View], View]) -> None:
     """`guard` admits the request, and gives each view a `manager` and a `course_id`."""
-    for method, path, view in [
+    routes: list[tuple[str, str, View]] = [
         ("GET", "", index),
         ("GET", "/versions/<int:number>", version),
         ("POST", "/retrain", retrain),
@@ -35,7 +35,8 @@ def add_model_pages(blueprint: Blueprint, prefix: str, guard: Callable[[View], V
         ("POST", "/uploads", upload),
         ("POST", "/uploads/remove", remove_upload),
         ("POST", "/settings", configure),
-    ]:
+    ]
+    for method, path, view in routes:
         blueprint.add_url_rule(prefix + path, view_func=guard(_in_course(view)), methods=[method])
 
     @blueprint.url_defaults

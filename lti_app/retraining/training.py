@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session, selectinload
@@ -30,8 +31,6 @@ from lti_app.models import (
     TrainingUpload,
     UploadUse,
 )
-from lti_app.operating.heartbeats import beat
-from lti_app.queue import Queue
 from lti_app.retraining import versions
 from lti_app.retraining.active import active_model
 from lti_app.retraining.courses import lock_training, training_of
@@ -39,6 +38,9 @@ from lti_app.retraining.features import read_features
 from lti_app.retraining.leases import Lease, Lost
 from lti_app.retraining.marks import SourcedExample, double_marks, gather
 from lti_app.retraining.uploads import uploads_of
+
+if TYPE_CHECKING:
+    from grader.courses.model import CourseModel
 
 log = logging.getLogger(__name__)
 
@@ -60,8 +62,6 @@ def train_next(database: Database, job_id: int | None = None, show: Progress | N
         lease.report(stage, done, total)
         if show:
             show(stage, done, total)
-        else:
-            beat(database, Queue.TRAINING)
         if time.monotonic() >= learning_due:
             _let_learning_pass(database)
             learning_due = time.monotonic() + LEARNING_EVERY_SECONDS
@@ -96,13 +96,12 @@ def _let_learning_pass(database: Database) -> None:
 
 def _run(session: Session, lease: Lease, progress: Progress) -> None:
     from grader.courses import report, retraining
-    from grader.courses.model import CourseModel
 
     if lease.tries > MAX_TRIES:
         raise Refusal(f"Its worker stopped {MAX_TRIES} times. It may be short of memory.")
     job = session.get_one(TrainingJob, lease.job_id)
     course, training = job.course, training_of(session, job.course)
-    imported = CourseModel.from_bytes(job.file, job.file_name) if job.file else None
+    imported = _imported(session, job)
     compared_with, current = versions.active_number(training), active_model(session, course.id)
     replacing = training.active if job.origin is Origin.REFITTED else None
     if job.origin is Origin.REFITTED and not (replacing and replacing.retired):
@@ -146,6 +145,19 @@ def _run(session: Session, lease: Lease, progress: Progress) -> None:
             versions.activate(session, SHORTMARK, course, version.number)
 
 
+def _imported(session: Session, job: TrainingJob) -> "CourseModel | None":
+    from grader.courses.model import CourseModel
+
+    if job.file is None:
+        return None
+    model = CourseModel.from_bytes(job.file, job.file_name)
+    same = select(ModelVersion.number).filter_by(course_id=job.course_id, name=model.version)
+    # It would be tested on the very marks that it was fitted on.
+    if number := session.scalar(same):
+        raise Refusal(f"{job.file_name} is version {number} of this course.")
+    return model
+
+
 def _store(
     session: Session,
     lease: Lease,
@@ -165,7 +177,7 @@ def _store(
     for table, ids in ((Mark, mark_ids), (TrainingUpload, upload_ids)):
         if session.scalar(select(func.count()).where(table.id.in_(ids))) != len(ids):
             # The model holds something that has been erased meanwhile, so start over.
-            lease.write(session, state=JobState.WAITING, due_at=now())
+            lease.write(session, state=JobState.WAITING, due_at=now(), tries=0)
             return False
 
     latest = select(func.max(ModelVersion.number)).filter_by(course_id=course.id)
@@ -189,7 +201,7 @@ def _questions(session: Session, course: Course) -> list[grader.Question]:
 
 def _settings(
     sourced: Sequence[SourcedExample], material: Sequence[TrainingUpload]
-) -> dict[str, object]:
+) -> dict[str, Any]:
     own = [each for each in sourced if not each.example.inherited]
     return {
         "base": grader.Model.base().version,

@@ -11,11 +11,11 @@ COMPARISONS = {
     "answers": (
         "New answers",
         "More answers to the questions that you have marked. Both models also learn from each "
-        "question's other marks, as they do in use.",
+        "question's other marks.",
     ),
     "questions": (
         "New questions",
-        "Questions that neither model had seen, with no marks to go by.",
+        "Questions that neither model had seen, in a quiz with no marks yet.",
     ),
     "next_term": (
         "The same questions next term",

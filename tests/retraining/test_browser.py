@@ -2,18 +2,17 @@ from playwright.sync_api import expect
 
 from tests.support.browser import check_page, open_tool
 from tests.support.staff import grade_of, mark
-from tests.support.strict_course import answered_quiz, mark_all, train, version_rows
+from tests.support.strict_course import answered_quiz, mark_all, next_quiz, train, version_rows
 
 
 def test_an_admin_goes_from_marks_to_a_new_model_a_regrade_preview_and_back(site, page):
-    quiz = answered_quiz(site)
-    mark(site, quiz.attempts[0], 1, by="Tess Teacher")
+    quiz, later = answered_quiz(site), next_quiz(site)
     quiz.launch("assistant")
     for attempt in quiz.attempts[1:4]:
         mark(site, attempt, 1, by="Asa Assistant")
     mark_all(site, quiz)
     site.work()
-    before = grade_of(site, quiz.attempts[0], question=2)
+    before = grade_of(site, later.attempts[0])
 
     tool = open_tool(page, quiz.url("admin"))
     tool.get_by_role("link", name="Model", exact=True).click()
@@ -29,10 +28,10 @@ def test_an_admin_goes_from_marks_to_a_new_model_a_regrade_preview_and_back(site
     tool.get_by_role("button", name="Activate").click()
     expect(tool.get_by_text("New answers are now graded by version 1")).to_be_visible()
     site.work()
-    tool.get_by_role("link", name="Preview the regrade").click()
-    expect(tool.get_by_text("10 would drop")).to_be_visible()
+    tool.get_by_role("row", name="Week 2").get_by_role("link", name="Preview the regrade").click()
+    expect(tool.get_by_text("2 would drop")).to_be_visible()
     expect(tool.get_by_text("after a change of model").first).to_be_visible()
-    assert grade_of(site, quiz.attempts[0], question=2) == before == 1
+    assert grade_of(site, later.attempts[0]) == before == 1
 
     unframed = page.context.new_page()
     unframed.goto(site.lms.launch_url(quiz.activity.id, "admin"))
@@ -56,4 +55,4 @@ def test_an_admin_goes_from_marks_to_a_new_model_a_regrade_preview_and_back(site
     expect(tool.get_by_text("Rolled back to the base model")).to_be_visible()
     site.work()
     expect(tool.get_by_role("heading", name="Regrades to review")).to_be_hidden()
-    assert grade_of(site, quiz.attempts[0], question=2) == before
+    assert grade_of(site, later.attempts[0]) == before

@@ -1,7 +1,7 @@
 from sqlalchemy import select, update
 
 from lti_app.clock import now
-from lti_app.models import Course, FittedOn, JobState, Question, TrainingJob
+from lti_app.models import Answer, Course, FittedOn, JobState, Question, SampledAnswer, TrainingJob
 from lti_app.retraining.active import active_model
 from lti_app.retraining.jobs import schedule_next
 from lti_app.retraining.leases import Lease
@@ -17,6 +17,7 @@ from tests.support.strict_course import (
     as_table,
     job_row,
     mark_all,
+    next_quiz,
     request_retraining,
     train,
     version_rows,
@@ -37,12 +38,12 @@ def test_only_teachers_decisions_in_force_are_learnt_from_and_too_few_are_refuse
     mark(site, quiz.attempts[0], 1)
     corrected = mark(site, quiz.attempts[0], 0.5)
     mark(site, quiz.attempts[1], 0, personal=True)
-    spread_to_ten = mark(site, quiz.attempts[2], 0.5, question=2)
+    spread = mark(site, next_quiz(site).attempts[0], 0.5)
     with site.database() as session:
         found = gather(session, session.get(Course, 1))
     assert [(each.mark_id, each.example.marked.mark) for each in found] == [
         (corrected, 0.5),
-        (spread_to_ten, 0.5),
+        (spread, 0.5),
     ]
 
     for attempt in quiz.attempts:
@@ -60,14 +61,17 @@ def test_a_schedule_makes_a_candidate_and_a_new_mark_is_learnt_while_it_trains(s
     train(site)
     assert version_rows(site) == []
 
-    mark(site, quiz.attempts[0], 0.5, question=2)
+    with site.database.begin() as session:
+        for answer in session.scalars(select(Answer).filter_by(question_id=1)).all():
+            session.add(SampledAnswer(answer=answer, assessment=answer.assessment))
+    mark(site, next_quiz(site).attempts[0], 0.5)
     assert schedule_next(site.database)
     assert not schedule_next(site.database)
     seen = []
 
     def watch(stage, *_):
         with site.database() as session:
-            seen.append(session.scalar(select(Question.learning_due_at).filter_by(position=2)))
+            seen.append(session.scalar(select(Question.learning_due_at).filter_by(id=3)))
 
     assert train_next(site.database, show=watch)
     assert seen[0] is not None
@@ -75,6 +79,8 @@ def test_a_schedule_makes_a_candidate_and_a_new_mark_is_learnt_while_it_trains(s
     train(site)
     [version] = version_rows(site)
     assert (version.created_by, version.replaced) == ("Shortmark", None)
+    tested = {name: each["count"] for name, each in version.report["comparisons"].items()}
+    assert tested == {"answers": 21, "questions": 21, "next_term": 21, "sample": 10}
     with site.database() as session:
         assert len(session.scalars(select(FittedOn.mark_id)).all()) == 21
 

@@ -5,10 +5,11 @@ from sqlalchemy import update
 
 from grader import Model
 from grader.courses import file
-from lti_app.models import Attempt, ModelVersion, Origin, ReleasePolicy
+from lti_app.models import Attempt, ModelVersion, Origin, Person, ReleasePolicy
 from lti_app.practice.visitor import Upload
+from lti_app.privacy.erasure import erase_student
 from lti_app.retraining import active
-from lti_app.retraining.retiring import forget_student, versions_holding
+from lti_app.retraining.retiring import versions_holding
 from tests.support.assessing import answers_of
 from tests.support.strict_course import (
     MARKED,
@@ -17,6 +18,7 @@ from tests.support.strict_course import (
     answered_quiz,
     as_table,
     mark_all,
+    next_quiz,
     train,
     version_rows,
 )
@@ -28,7 +30,7 @@ def model_in_use(site, course_id=1):
 
 
 def test_activation_changes_no_grade_and_a_copied_course_carries_on_from_it(site, shortmark):
-    quiz = answered_quiz(site, release=ReleasePolicy.AFTER_REVIEW)
+    quiz, held = answered_quiz(site), next_quiz(site, release=ReleasePolicy.AFTER_REVIEW)
     mark_all(site, quiz)
     teacher = quiz.launch("teacher")
     assert teacher.send("/model/retrain").status == 403
@@ -38,17 +40,17 @@ def test_activation_changes_no_grade_and_a_copied_course_carries_on_from_it(site
     train(site)
     teacher.visit("/model/versions/1")
     teacher.submit("Activate")
-    late = quiz.submit("student-11", "It floats.", "They are.", f"{UNMARKED_ANSWER} It rises.")
+    late = held.submit("student-11", f"{UNMARKED_ANSWER} It rises.")
     site.work()
     [first] = version_rows(site)
-    unseen = answers_of(site, quiz.attempts[0])[2]
+    unseen = answers_of(site, held.attempts[0])[0]
     assert (unseen.grade, unseen.assessment.model_version) == (1, Model.base().version)
     assert (unseen.latest.mark, unseen.latest.model_version) == (0.5, first.name)
-    assert answers_of(site, late)[2].assessment.model_version == first.name
+    assert answers_of(site, late)[0].assessment.model_version == first.name
     assert not any(row[0] in json.dumps(first.report) for row in WORK)
 
     # Next term, with a teacher who finds last term's marks harsh.
-    (activity,) = site.lms.activities(site.lms.copy_course())
+    activity = site.lms.activities(site.lms.copy_course())[0]
     teacher = site.user().launch(site.lms.launch_url(activity.id, "teacher"))
     assert "20 inherited" in teacher.visit("/model").text
     shortmark("model", "rollback", 1)
@@ -71,10 +73,14 @@ def test_activation_changes_no_grade_and_a_copied_course_carries_on_from_it(site
         holding = [(v.course_id, v.number) for v in versions_holding(session, student_id)]
         assert holding == [(1, 1), (2, 1), (2, 2)]
         assert not versions_holding(session, session.get(Attempt, late).student_id)
-        forget_student(session, student_id)
+        erase_student(session, "Olive", session.get(Person, student_id))
     assert [version.file for version in version_rows(site, 2)] == [b"", b""]
     assert model_in_use(site, 2) == Model.base().version
     assert teacher.send("/model/activate", number=2).status == 409
+    train(site)
+    refitted = version_rows(site, 2)[2]
+    assert refitted.settings["inherited"] == 18
+    assert model_in_use(site, 2) == refitted.name
 
 
 def test_a_model_moves_by_file_is_judged_like_any_other_and_survives_an_upgrade(
@@ -112,6 +118,7 @@ def test_a_model_moves_by_file_is_judged_like_any_other_and_survives_an_upgrade(
     mismatched = file.pack(parts | {"model.json": json.dumps(settings).encode()})
     for name, content, cause in [
         ("cut.zip", exported.read_bytes()[:-40], "cut.zip is damaged"),
+        ("again.zip", exported.read_bytes(), "again.zip is version 1 of this course"),
         ("old.zip", mismatched, "old.zip was made for other encoders"),
     ]:
         (tmp_path / name).write_bytes(content)

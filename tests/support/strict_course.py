@@ -12,7 +12,6 @@ from lti_app.work import do_due_work
 from tests.support.site import ICE, LEAVES
 from tests.support.staff import mark
 
-# The teacher marks none of its answers.
 BOILING = ("Why does a kettle steam?", "Heat turns the liquid water into a gas.", 2)
 UNMARKED_ANSWER = "The heat turns liquid water into a gas, which is steam."
 # For each student: the answers about ice and leaves, and the mark for both.
@@ -52,12 +51,20 @@ def as_table(marked=MARKED):
     return write_csv([("question", "reference", "answer", "score"), *rows])
 
 
-def answered_quiz(site, **settings):
-    quiz = site.place_quiz(ICE, LEAVES, BOILING, **settings)
+def answered_quiz(site):
+    quiz = site.place_quiz(ICE, LEAVES)
     quiz.attempts = [
-        quiz.submit(f"student-{number}", ice, leaves, UNMARKED_ANSWER)
+        quiz.submit(f"student-{number}", ice, leaves)
         for number, (ice, leaves, _) in enumerate(WORK, 1)
     ]
+    do_due_work(Queue.GRADING, site.database, site.settings)
+    return quiz
+
+
+def next_quiz(site, **settings):
+    """A later quiz, with two good answers that are alike, and no marks to learn from."""
+    quiz = site.place_quiz(BOILING, title="Week 2", **settings)
+    quiz.attempts = [quiz.submit(f"student-{number}", UNMARKED_ANSWER) for number in (1, 2)]
     do_due_work(Queue.GRADING, site.database, site.settings)
     return quiz
 
