@@ -15,6 +15,7 @@ MOST_BARS = 11
 MOST_GROUPS = 5
 # At or below this share of the points, an answer counts as wrong.
 WRONG = 0.5
+_IN_PART = "in part"
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class MissedIdea:
     missed: int
     # Those of the missed that said the opposite.
     contradicted: int
+    in_part: int
     students: int
 
 
@@ -78,9 +80,15 @@ def _missed_ideas(responses: Sequence[Response]) -> list[MissedIdea]:
         for finding in response.findings or []:
             verdicts[finding["idea"]][_verdict(finding["verdict"], response)] += 1
     ideas = [
-        MissedIdea(text, missed, count[Verdict.CONTRADICTED], count.total())
+        MissedIdea(
+            text=text,
+            missed=count[Verdict.MISSING] + count[Verdict.CONTRADICTED],
+            contradicted=count[Verdict.CONTRADICTED],
+            in_part=count[_IN_PART],
+            students=count.total(),
+        )
         for text, count in verdicts.items()
-        if (missed := count.total() - count[Verdict.FOUND])
+        if count[Verdict.FOUND] < count.total()
     ]
     return sorted(ideas, key=lambda idea: -idea.missed)
 
@@ -90,6 +98,9 @@ def _verdict(graders: str, response: Response) -> str:
     mark = response.grade if response.is_marked and not response.is_personal else None
     if mark == 1:
         return Verdict.FOUND
+    # Where a question has one idea, the grader reports it found for any credit at all.
+    if len(response.findings or []) == 1 and 0 < response.grade < 1 and not response.is_personal:
+        return _IN_PART
     return Verdict.MISSING if mark == 0 and graders == Verdict.FOUND else graders
 
 

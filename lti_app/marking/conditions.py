@@ -28,6 +28,6 @@ NEEDS_A_PERSON = UNMARKED & ((_reasons != "[]") | PULLED_OUT)
 CONFIDENT = UNMARKED & (_reasons == "[]") & ~PULLED_OUT & (Latest.confidence < 1)
 
 
-def select_answers(*columns: Any) -> Select[Any]:
+def select_answers(*columns: Any) -> "Select[*tuple[Any, ...]]":
     """A query in which the conditions above can be used."""
     return select(*columns).select_from(Answer).outerjoin(Latest, Answer.latest_id == Latest.id)

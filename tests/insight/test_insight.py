@@ -62,3 +62,11 @@ def test_insight_counts_first_attempts_and_lets_teachers_overrule_the_grader(sit
     assert "3 students air <i>inside</i> Also Air inside 0 / 2 1 student It is denser" in text
     for absent in ("It is cold", "weighs less", "la glace", "Second thoughts", "Only testing"):
         assert absent not in text
+
+
+def test_a_questions_only_idea_is_given_in_part_by_an_answer_with_part_of_the_marks(site):
+    quiz = site.place_quiz()
+    found = (Finding("It is less dense", Verdict.FOUND),)
+    seed(quiz, Said("Lighter", 0.5, findings=found), Said("Less dense", 1, findings=found))
+    text = quiz.launch("teacher").visit(f"/quizzes/{quiz.id}/insight").text
+    assert "Missed in 0 of 2 answers; given only in part in 1" in text

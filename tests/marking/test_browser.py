@@ -24,7 +24,7 @@ def open_answer(page, quiz, answer_id):
 
 def test_a_teacher_marks_a_group_from_the_keyboard_and_the_gradebook_follows(site, page):
     quiz = site.place_quiz()
-    texts = [OFF_TOPIC, OFF_TOPIC, OFF_TOPIC.lower(), OFF_TOPIC.removesuffix("."), ICE[1]]
+    texts = [OFF_TOPIC, OFF_TOPIC, OFF_TOPIC.lower(), OFF_TOPIC.removesuffix(".")]
     for number, text in enumerate(texts, 1):
         quiz.submit(f"student-{number}", text)
     site.work()
@@ -36,13 +36,16 @@ def test_a_teacher_marks_a_group_from_the_keyboard_and_the_gradebook_follows(sit
     frame.get_by_role("link", name="Mark question 1").press("Enter")
     expect(frame.locator("#shown-title")).to_have_text("4 like answers")
     frame.wait_for_selector("marking-keys[ready]")
+    odd = frame.locator("#shown .answer").nth(2).inner_text()
     page.keyboard.type("ggg c")
     page.keyboard.type("Think about 2 densities.")
     page.keyboard.press("Escape")
     press(page, frame, "1")
 
-    expect(frame.locator("#shown .answer")).to_have_text([texts[3]])
+    expect(frame.locator("#shown .answer")).to_have_text([odd])
     expect(frame.locator("#last")).to_contain_text("1 / 2 to 3 answers")
+    quiz.submit("student-5", ICE[1])
+    site.work()
     page.keyboard.type("qm0.5")
     expect(frame.get_by_label("Comment C")).to_have_value("Think about 2 densities.")
     press(page, frame, "Enter")
@@ -56,7 +59,8 @@ def test_a_teacher_marks_a_group_from_the_keyboard_and_the_gradebook_follows(sit
 
     site.work()
     expect(frame.get_by_text("A person has marked every answer")).to_be_visible()
-    deliver(quiz, {f"student-{n}": score for n, score in enumerate([1, 1, 1, 0.5, 2], 1)})
+    scores = [*(0.5 if text == odd else 1 for text in texts), 2]
+    deliver(quiz, {f"student-{number}": score for number, score in enumerate(scores, 1)})
 
 
 def test_fast_or_held_keys_mark_only_the_answer_on_screen_and_can_be_switched_off(site, page):
