@@ -1,6 +1,5 @@
 """What a course model gains over the base model, on SAF and Mohler, and how long it takes."""
 
-import os
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,8 +13,8 @@ from grader.courses.figures import Resampling, estimate
 from grader.courses.model import CourseModel
 from grader.courses.retraining import retrain
 from grader.courses.trials import FOLDS
-from grader.evaluation.common import DiskCache, as_marked, assess_all, by_question
-from grader.evaluation.datasets import SPLITS, load
+from grader.evaluation.common import DiskCache, as_marked, assess_all
+from grader.evaluation.datasets import load
 from grader.evaluation.metrics import markdown_table
 from grader.grading import Grader
 from grader.marks import Array
@@ -23,49 +22,49 @@ from grader.model import Model
 from grader.training import train
 from grader.types import Cache, MarkedAnswer
 
-COURSES = {"saf": "SAF", "mohler": "Mohler"}
 TIMED_MARKS = 2_000
+_HEADER = ["Course", "Tested on", "Answers", "Full marks for all", "Base", "Course model"]
+_HEADER += ["Cut (95% interval)", "Base bias", "Course bias"]
 
 
 def retraining(data: Path, cache: Path | None) -> Iterator[str]:
-    courses = {
-        title: as_marked(row for split in SPLITS[name] for row in load(data, name, split))
-        for name, title in COURSES.items()
-    }
-    yield from measure(courses, DiskCache.at(cache) or MemoryCache())
+    mohler, saf, saf_test = (
+        as_marked(load(data, name, split))
+        for name, split in [("mohler", "all"), ("saf", "train"), ("saf", "test_ua")]
+    )
+    kept = DiskCache.at(cache) or MemoryCache()
+    yield from measure("Mohler", mohler, kept)
+    # The base model has seen part of SAF's training split, and none of its test split.
+    yield from measure("SAF", saf, kept, saf_test)
 
 
-def measure(courses: dict[str, list[MarkedAnswer]], cache: Cache) -> Iterator[str]:
-    """Each course's answers are halved at random: one half to train on, and one to test on."""
-    rows = []
-    for title, marked in courses.items():
-        shuffled = Random(0).sample(marked, len(marked))
-        taught, tested = shuffled[::2], shuffled[1::2]
-        for question, places in tqdm(by_question(marked).items(), title, delay=5):
-            Grader(cache=cache).group(question, [marked[place].answer for place in places])
-        base = _errors(Model.base(), tested, cache)
-        on_answers = _errors(train(taught, cache=cache), tested, cache)
-        rows.append(_row(title, "New answers", tested, base, on_answers))
-        rows.append(_row(title, "New questions", tested, base, _unseen(taught, tested, cache)))
-    header = ["Course", "Tested on", "Answers", "Full marks for all", "Base", "Course model"]
-    yield markdown_table([*header, "Cut (95% interval)", "Base bias", "Course bias"], rows)
+def measure(
+    title: str, marked: list[MarkedAnswer], cache: Cache, test_split: Sequence[MarkedAnswer] = ()
+) -> Iterator[str]:
+    """The answers are halved at random: one half to train on, and one to test on."""
+    shuffled = Random(0).sample(marked, len(marked))
+    taught, tested = shuffled[::2], shuffled[1::2]
+    with tqdm(desc=title, total=len(taught), unit="answer", delay=5, mininterval=5) as bar:
+        model = train(taught, cache=cache, progress=lambda done, _: bar.update(done - bar.n))
+    if test_split:
+        errors = (_errors(each, test_split, cache) for each in (Model.base(), model))
+        yield markdown_table(_HEADER, [_row(title, "Its test split", test_split, *errors)])
+    base = _errors(Model.base(), tested, cache)
+    rows = [
+        _row(title, "The other half", tested, base, _errors(model, tested, cache)),
+        _row(title, "Unseen questions", tested, base, _unseen(taught, tested, cache)),
+    ]
+    yield markdown_table(_HEADER, rows)
 
-    for title, marked in courses.items():
-        timed = Random(0).sample(marked, min(len(marked), TIMED_MARKS))
-        started = time.perf_counter()
-        _, report = retrain(
-            [Example(each, live=True) for each in timed],
-            CourseModel.base(),
-            cache=_Overlay(cache),
-            progress=lambda *_: None,
-        )
-        seconds = time.perf_counter() - started
-        threads = os.environ.get("OMP_NUM_THREADS", "unset")
-        yield (
-            f"{title}: retraining on {len(timed):,} graded answers, with its report, took "
-            f"{seconds:.0f} s (OMP_NUM_THREADS {threads}). "
-            f"Objections: {' '.join(report['objections']) or 'none.'}"
-        )
+    timed = [Example(each, live=True) for each in shuffled[:TIMED_MARKS]]
+    started, cpu_started = time.perf_counter(), time.process_time()
+    _, report = retrain(timed, CourseModel.base(), cache=_Overlay(cache), progress=lambda *_: None)
+    seconds, cpu_seconds = time.perf_counter() - started, time.process_time() - cpu_started
+    yield (
+        f"{title}: retraining on {len(timed):,} graded answers, with its report, took "
+        f"{seconds:.0f} s, and {cpu_seconds:.0f} s of processor time. "
+        f"Objections: {' '.join(report['objections']) or 'none.'}"
+    )
 
 
 class _Overlay:
@@ -101,7 +100,7 @@ def _unseen(taught: list[MarkedAnswer], tested: list[MarkedAnswer], cache: Cache
 
 
 def _row(
-    title: str, tested_on: str, tested: list[MarkedAnswer], base: Array, course: Array
+    title: str, tested_on: str, tested: Sequence[MarkedAnswer], base: Array, course: Array
 ) -> list[object]:
     resampling = Resampling([each.question.prompt for each in tested])
     before, after = (resampling.means(np.abs(errors)) for errors in (base, course))

@@ -12,7 +12,7 @@ from grader.evaluation.tricks import attempts_on
 from grader.types import MAX_TEXT_LENGTH, Cache, MarkedAnswer
 
 # Each trick is a new text for the encoders to read, which is the slow part of retraining.
-MOST_QUESTIONS = 6
+MOST_QUESTIONS, ENOUGH_CHARACTERS = 10, 10_000
 _FOOLING_MARK = 0.75
 
 
@@ -26,11 +26,15 @@ def try_tricks(
     random = Random(0)
     questions = list(by_question(marked).items())
     chosen = random.sample(questions, min(len(questions), MOST_QUESTIONS))
+    characters = 0
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for done, (question, rows) in enumerate(chosen):
+        if characters >= ENOUGH_CHARACTERS:
+            break
         progress("Trying the standard tricks", done, len(chosen))
         tricks = attempts_on([marked[row] for row in rows], random)
         texts = [text[:MAX_TEXT_LENGTH] for text in tricks.values()]
+        characters += sum(map(len, texts))
         for trick in tricks:
             counts[trick]["count"] += 1
         for side, model in models.items():
