@@ -69,7 +69,7 @@ export async function visit(url, { replace = false, ...options } = {}) {
   if (isSamePage) return;
   scrollTo(0, 0);
   // In Canvas the frame is as tall as the page, and it is Canvas that scrolls.
-  if (parent !== window) parent.postMessage({ subject: "lti.scrollToTop" }, "*");
+  if (parent !== window) parent?.postMessage({ subject: "lti.scrollToTop" }, "*");
 }
 
 function loadAssets(page) {
@@ -107,7 +107,7 @@ export function localiseTimes(root) {
 // Canvas fits its frame to the height that we ask for.
 const resizer = new ResizeObserver(() => {
   const height = Math.max(Math.ceil(document.body.getBoundingClientRect().height), 600);
-  if (parent !== window) parent.postMessage({ subject: "lti.frameResize", height }, "*");
+  if (parent !== window) parent?.postMessage({ subject: "lti.frameResize", height }, "*");
 });
 
 function prepare() {
