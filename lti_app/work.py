@@ -1,9 +1,14 @@
 """What each queue's worker does when it is woken."""
 
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 
+from sqlalchemy.exc import SQLAlchemyError
+
 from lti_app.attempts.drafts import submit_due_drafts
+from lti_app.checks.working import check_next_question
 from lti_app.courses.roster import read_next_roster
 from lti_app.database import Database
 from lti_app.deliveries.sending import deliver_next
@@ -11,7 +16,7 @@ from lti_app.grades.graders import warm_up
 from lti_app.grades.grading import grade_next
 from lti_app.grades.learning import learn_next
 from lti_app.imports.working import import_next
-from lti_app.operating.heartbeats import beat
+from lti_app.operating.heartbeats import EVERY_SECONDS, beat
 from lti_app.queue import Queue
 from lti_app.quizzes.trials import try_next
 from lti_app.retraining.jobs import schedule_next
@@ -26,13 +31,44 @@ Step = Callable[[Database], bool]
 def do_due_work(queue: Queue, database: Database, settings: Settings) -> None:
     """Take the queue's steps in turn, until none finds anything to do."""
     steps: dict[Queue, list[Step]] = {
-        Queue.GRADING: [grade_next, try_next, submit_due_drafts],
+        Queue.GRADING: [grade_next, try_next, submit_due_drafts, check_next_question],
         Queue.DELIVERY: [partial(deliver_next, settings=settings), read_next_roster],
         Queue.TRAINING: [learn_next, import_next, check_next, schedule_next, train_next],
     }
     if queue is Queue.GRADING:
         warm_up()
-    while True:
-        beat(database, queue)
-        if not sum(step(database) for step in steps[queue]):
-            return
+    with _beating(database, queue):
+        _take_turns(steps[queue], database)
+
+
+def _take_turns(steps: list[Step], database: Database) -> None:
+    found_work = True
+    while found_work:
+        found_work = False
+        for step in steps:
+            try:
+                found_work |= step(database)
+            except Exception:
+                # A step that always fails must not starve the others.
+                _take_turns([other for other in steps if other is not step], database)
+                raise
+
+
+@contextmanager
+def _beating(database: Database, queue: Queue) -> Iterator[None]:
+    """Keep up the heartbeat, however long one piece of work takes."""
+    beat(database, queue)
+    done = threading.Event()
+
+    def keep_beating() -> None:
+        while not done.wait(EVERY_SECONDS):
+            with suppress(SQLAlchemyError):  # The work itself will report it.
+                beat(database, queue)
+
+    thread = threading.Thread(target=keep_beating, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()

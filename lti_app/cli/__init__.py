@@ -13,6 +13,7 @@ COMMANDS = {
     "admin": "admin",
     "backup": "operating",
     "benchmark": "benchmark",
+    "check-questions": "questions",
     "demo": "demo",
     "doctor": "operating",
     "grade": "grading",

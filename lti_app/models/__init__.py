@@ -12,6 +12,7 @@ from lti_app.models.attempts import (
     Participant,
 )
 from lti_app.models.base import Base, Terms
+from lti_app.models.checks import QuestionCheck
 from lti_app.models.courses import Course, Launch, Membership, Person
 from lti_app.models.deliveries import Delivery, DeliveryState
 from lti_app.models.drafts import Draft

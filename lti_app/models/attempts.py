@@ -135,6 +135,7 @@ class Answer(Base):
     __table_args__ = (
         UniqueConstraint("attempt_id", "question_id"),
         Index(None, "question_id", "text_hash"),
+        Index(None, "in_background", "grading_due_at"),
     )
 
     attempt_id: Mapped[int] = mapped_column(ForeignKey("attempts.id"))

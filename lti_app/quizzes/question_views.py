@@ -144,13 +144,15 @@ def _save(quiz: Quiz | None, question: Question | None, form: forms.Fields) -> R
         context.notify("Question saved." if is_changed else "Nothing was changed.")
         after = {"edited": question.id if is_changed else None}
     else:
-        added = questions.add_question(session, actor, quiz, forms.read_question(form))
-        context.notify(f"Question {quiz.questions.index(added) + 1} added.")
+        question = questions.add_question(session, actor, quiz, forms.read_question(form))
+        context.notify(f"Question {quiz.questions.index(question) + 1} added.")
 
     match action:
         case "place":
             # 307 keeps the request a post, so saving and placing are one step.
             return redirect(url_for("placing.place", quiz=quiz), 307)
+        case "check":
+            return redirect(url_for("checks.question", question=question), 303)
         case "another":
             return redirect(url_for(".new", quiz=quiz), 303)
     return redirect(url_for("quizzes.edit", quiz=quiz, **after), 303)

@@ -828,6 +828,23 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "question_checks",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("wording_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("due_at", sa.DateTime(), nullable=True),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("report", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["wording_id"],
+            ["wordings.id"],
+            name="fk_question_checks_wording_id",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_question_checks"),
+        sa.UniqueConstraint("wording_id", name="uq_question_checks_wording_id"),
+    )
+    op.create_table(
         "answers",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("attempt_id", sa.Integer(), nullable=False),
@@ -855,6 +872,11 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("answers") as batch_op:
         batch_op.create_index("ix_answers_grading_due_at", ["grading_due_at"], unique=False)
+        batch_op.create_index(
+            "ix_answers_in_background_grading_due_at",
+            ["in_background", "grading_due_at"],
+            unique=False,
+        )
         batch_op.create_index(
             "ix_answers_question_id_text_hash", ["question_id", "text_hash"], unique=False
         )

@@ -1,0 +1,78 @@
+"""The metrics of an answer's place in a passage, put into plain words."""
+
+from collections.abc import Iterator
+
+from grader.difficulty.locating import Place
+from grader.difficulty.passage import Field
+from grader.difficulty.types import Metrics, Remark
+
+# One shared word is usually just the topic.
+_CLUSTER = 2
+_BESIDE = 3
+_LONG_ANSWER = 6
+# Nearly all of the passages that the regression was fitted on are shorter.
+_LONG_PASSAGE = 400
+
+
+def passage_remarks(metrics: Metrics, field: Field, place: Place) -> Iterator[Remark]:
+    yield _on_density(metrics, field)
+    if metrics.get("competing_ner") == 1:
+        yield Remark(
+            "only_candidate",
+            "The answer is the only name, date or amount of its kind in the passage.",
+            "It can be picked out without reading. Use a passage with others like it.",
+        )
+    if not place.is_literal:
+        yield _note(
+            "loose_match",
+            f"The reference is not in the passage word for word. The closest part has "
+            f"{place.coverage:.0%} of its key words.",
+            "Check that this part is the answer: the figures rest on it.",
+        )
+    if metrics["answer_length"] >= _LONG_ANSWER:
+        yield _note(
+            "long_answer",
+            f"The answer takes {metrics['answer_length']:,.0f} words of the passage, which by "
+            "itself raises the difficulty.",
+            "Programs seldom pick out a long answer exactly. A student could still copy it.",
+        )
+    if len(field.counts) > _LONG_PASSAGE:
+        yield _note(
+            "long_passage",
+            "The passage is far longer than the single paragraphs that the check was measured on.",
+            "Trust the shading more than the difficulty.",
+        )
+
+
+def _on_density(metrics: Metrics, field: Field) -> Remark:
+    peak = max(field.counts)
+    if not peak:
+        return _note(
+            "no_shared_words",
+            "The question shares no key words with the passage.",
+            "A text search has nothing to go on.",
+        )
+    is_near_the_peak = metrics["proximity"] <= _BESIDE or metrics["density"] >= 0.75 * peak
+    if is_near_the_peak and peak >= _CLUSTER:
+        where = "right beside" if metrics["nearest"] <= _BESIDE else "close to"
+        return Remark(
+            "beside_question_words",
+            f"The answer sits {where} the question's own words.",
+            "A text search leads to it. To test understanding, ask in other words than the "
+            "passage's, or ask for something that joins two parts of it.",
+        )
+    if peak < _CLUSTER:
+        return _note(
+            "few_shared_words",
+            "The question's words do not gather anywhere in the passage.",
+            "A text search has little to go on.",
+        )
+    return _note(
+        "away_from_question_words",
+        f"The question's words are thickest {metrics['proximity']:,.0f} words from the answer.",
+        "A text search leads elsewhere first.",
+    )
+
+
+def _note(name: str, text: str, advice: str) -> Remark:
+    return Remark(name, text, advice, is_warning=False)

@@ -1,0 +1,64 @@
+"""A passage's words, and how thickly a question's words lie among them."""
+
+import re
+from dataclasses import dataclass, replace
+from itertools import accumulate
+
+from grader.text import Token, sentences, tokens
+
+# Density counts this many words on each side, so that it spans about one sentence.
+CONTEXT = 10
+
+# Text pasted from a PDF has a line break wherever the page ran out.
+_WRAP = re.compile(r"(?<=[^\n]{50})\n(?![ \t]*[\n*•-])|(?<!\n)\n(?= ?[a-z])")
+_INITIAL = re.compile(r"(?<![\w°])[A-Z]\.$")
+
+
+@dataclass(frozen=True)
+class Passage:
+    text: str
+    # Words and numbers, without punctuation.
+    words: list[Token]
+    sentence_count: int
+
+
+@dataclass(frozen=True)
+class Field:
+    """For each word of a passage, whether the question has it, and how many such are near."""
+
+    matches: list[bool]
+    counts: list[int]
+    _totals: list[int]
+
+    def density(self, words: range) -> float:
+        return (self._totals[words.stop] - self._totals[words.start]) / len(words)
+
+
+def read_passage(text: str) -> Passage:
+    words: list[Token] = []
+    sentence_count, goes_on = 0, False
+    for sentence in sentences(_WRAP.sub(" ", text.replace("\r", " "))):
+        at = sentence.start
+        found = [replace(w, start=at + w.start, end=at + w.end) for w in words_of(sentence.text)]
+        words += found
+        sentence_count += bool(found) and not goes_on
+        goes_on = bool(_INITIAL.search(sentence.text[-3:]))
+    return Passage(text, words, sentence_count)
+
+
+def words_of(text: str) -> list[Token]:
+    return [token for token in tokens(text) if token.is_word]
+
+
+def content_stems(text: str) -> set[str]:
+    return {token.stem for token in tokens(text) if token.is_content}
+
+
+def field_of(passage: Passage, prompt: str, context: int = CONTEXT) -> Field:
+    asked = content_stems(prompt)
+    matches = [word.stem in asked and word.is_content for word in passage.words]
+    before, length = [0, *accumulate(matches)], len(matches)
+    counts = [
+        before[min(at + context + 1, length)] - before[max(at - context, 0)] for at in range(length)
+    ]
+    return Field(matches, counts, [0, *accumulate(counts)])

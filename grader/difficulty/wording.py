@@ -1,0 +1,103 @@
+"""Warnings about a prompt and its references, which need no passage."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from grader.difficulty.locating import is_verdict
+from grader.difficulty.passage import content_stems, words_of
+from grader.difficulty.types import Remark
+from grader.text import stem, tokens
+from grader.types import Assessment, Question
+
+# Rules of thumb, in words. Ideas tell the grader what matters in a longer reference.
+LONGEST_REFERENCE = 60
+LONGEST_WITH_IDEAS = 150
+
+_NOT_AN_ANSWER = re.compile(
+    r"\b(?:answers?|responses?) (?:will|may|can|might) (?:vary|differ)\b"
+    r"|\bany (?:\w+ )?(?:reasonable|sensible|valid|plausible|suitable|acceptable|relevant)\b"
+    r"|^(?:see|refer to) (?:the )?(?:above|below|notes|text|textbook|passage|lecture|page|chapter"
+    r"|slides?|rubric)\b|^(?:tbd|tbc|todo|n a)$|\b(?:etc|and so on)$"
+)
+_EMPTY_WORD = re.compile(
+    r"things?|stuff|something|anything|various|several|many|lots?|different|reasons?|factors?"
+    r"|ways?|important|good|bad|depends?|varies|happens?|matters?|certain|kinds?|aspects?"
+)
+_ASKING = re.compile(
+    r"\b(?:what|which|who|whom|whose|when|where|why|how(?: many| much)?|do|does|did|explain"
+    r"|describe)\b\s*",
+    re.IGNORECASE,
+)
+
+
+def wording_remarks(question: Question) -> list[Remark]:
+    """Each kind once, however many references earn it."""
+    remarks = [r for text in question.references for r in _on_reference(question, text)]
+    for idea in question.ideas:
+        if _is_within(idea.text, question.prompt):
+            text = f"The prompt gives away the idea “{idea.text}”."
+            remarks.append(Remark("gives_away", text, "Credit only what a student must add."))
+    first: dict[str, Remark] = {}
+    for remark in remarks:
+        first.setdefault(remark.name, remark)
+    return list(first.values())
+
+
+def _on_reference(question: Question, reference: str) -> Iterator[Remark]:
+    words = words_of(reference)
+    number = question.references.index(reference) + 1
+    name = "the reference" if len(question.references) == 1 else f"reference {number}"
+    if is_verdict(reference):
+        advice = "Ask for the reason too, and put it in the reference."
+        yield Remark("guessable", f"“{reference.strip()}” can be guessed half the time.", advice)
+    elif _is_within(reference, question.prompt):
+        yield Remark(
+            "gives_away",
+            f"The prompt gives {name} away: it has all of its key words.",
+            "Take them out of the prompt. If it offers a choice, ask for the reason too.",
+        )
+    if len(words) > (LONGEST_WITH_IDEAS if question.ideas else LONGEST_REFERENCE):
+        yield Remark(
+            "too_long",
+            f"At {len(words):,} words, {name} is too long to grade well.",
+            "Cut it to what a full answer must say, list its ideas, or split the question.",
+        )
+    asked = content_stems(question.prompt)
+    added = [word.word for word in words if word.is_content and word.stem not in asked]
+    is_empty = len(words) > 1 and bool(added) and all(map(_EMPTY_WORD.fullmatch, added))
+    if is_empty or _NOT_AN_ANSWER.search(" ".join(word.word for word in words)):
+        yield Remark(
+            "vague",
+            f"{name.capitalize()} is too vague to grade against.",
+            "Write out an answer that earns full marks, and add a reference for each other one.",
+        )
+
+
+def _is_within(text: str, prompt: str) -> bool:
+    """Whether the text says nothing that the prompt does not. A negation or a sign is something."""
+    if not content_stems(text):
+        return False
+    given = {stem(token.word) for token in tokens(prompt)}
+    return all(
+        token.stem in given
+        for token in tokens(text)
+        if token.is_content or token.is_negation or token.word[0] in "+-*/^=<>&|%"
+    )
+
+
+def copies_of_prompt(question: Question) -> list[str]:
+    """The prompt as it stands and, if that says part of a reference, as a statement."""
+    if content_stems(question.prompt).isdisjoint(content_stems(" ".join(question.references))):
+        return [question.prompt]
+    # The grader discounts a plain copy, but a copy less its "why" is read like any answer.
+    return [question.prompt, _ASKING.sub("", question.prompt).replace("?", ".")]
+
+
+def pasted_back(assessments: Sequence[Assessment]) -> list[Remark]:
+    """A warning if the grader credited one of the `copies_of_prompt`."""
+    for assessment, how in zip(assessments, ["", " without its question words"], strict=False):
+        if assessment.mark > 0:
+            text = f"Pasted back{how}, the prompt would earn {assessment.mark:.0%} of the points."
+            advice = "Make the reference say more than the prompt does."
+            return [Remark("pasted_back", text, advice)]
+    return []

@@ -1,0 +1,1 @@
+"""The question check, in the editor."""
