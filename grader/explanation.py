@@ -55,7 +55,11 @@ def findings(
             return Finding(idea.text, Verdict.CONTRADICTED, idea.spans)
         return Finding(idea.text, Verdict.MISSING)
 
-    return tuple(map(finding, evidence.ideas))
+    found = tuple(map(finding, evidence.ideas))
+    if mark < 1 and len(found) == 1 and credited:
+        # A lone idea that earns part of the points was said only in part.
+        found += (Finding(f"The rest of “{found[0].idea}”", Verdict.MISSING),)
+    return found
 
 
 def feedback(

@@ -18,8 +18,9 @@ from grader.store import EvidenceStore, check_question
 from grader.text import normalise
 from grader.types import Assessment, Cache, Label, MarkedAnswer, Question, Reason
 
+# The confidence below which an answer is flagged: with no marks on its question, and with many.
 # Chosen on held-out training questions, so that under a tenth of unflagged marks are blunders.
-SURE_ENOUGH = 0.8
+_SURE_AT_FIRST, _SURE_AT_LAST = 0.88, 0.7
 # For answers that rules decide: the label, the confidence, and why a person should look.
 _RULED: dict[Kind, tuple[Label, float, Reason | None]] = {
     Kind.BLANK: (Label.NON_DOMAIN, 1.0, None),
@@ -34,7 +35,8 @@ _RULED: dict[Kind, tuple[Label, float, Reason | None]] = {
 }
 # After this many marks on a question, its strictness setting counts for half.
 _STRICTNESS_FADES = 3
-_ENOUGH_TO_SHOW_THE_STEP = 10
+# So many marks show how a question is marked.
+_ENOUGH_MARKS = 10
 
 
 class Grader:
@@ -116,6 +118,8 @@ class _Marking:
                 self.alike[_likeness_key(each)].append(marked)
         self.step = question.step or self._step([m.mark for m, _ in own], [m.mark for m in marks])
         self.strictness = question.strictness * _STRICTNESS_FADES / (_STRICTNESS_FADES + len(own))
+        known = len(own) + _ENOUGH_MARKS * (self.key in model.correction.questions)
+        self.sure_enough = _SURE_AT_LAST + (_SURE_AT_FIRST - _SURE_AT_LAST) * 2 / (2 + known)
         lessons = [
             Lesson(marked, each, self._belief(marked.question, each))
             for marked, each in pairs
@@ -135,7 +139,7 @@ class _Marking:
         else:
             mark, expected, confidence = self._judge(evidence)
             label = self._label(mark, evidence)
-            reasons = [Reason.UNSURE] if confidence < SURE_ENOUGH else []
+            reasons = [Reason.UNSURE] if confidence < self.sure_enough else []
         if evidence.has_note and not marked and Reason.SUSPECTED_TRICK not in reasons:
             reasons.append(Reason.SUSPECTED_TRICK)
         findings = explanation.findings(self.question, evidence, label, mark, self.step)
@@ -187,7 +191,7 @@ class _Marking:
     def _step(self, own: list[float], course: list[float]) -> float:
         """Halves, unless the teacher marks more finely: on this question, or as a habit."""
         finest = [curves.step_of(own) or 0.1, self.model.steps.get(self.key, DEFAULT_STEP)]
-        if finest[0] == DEFAULT_STEP and len(own) < _ENOUGH_TO_SHOW_THE_STEP:
+        if finest[0] == DEFAULT_STEP and len(own) < _ENOUGH_MARKS:
             finest.append(curves.step_of(course, share=0.9) or DEFAULT_STEP)
             if self.key not in self.model.steps:
                 finest.append(self.model.steps.get("course", DEFAULT_STEP))

@@ -13,6 +13,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from grader.evidence import Evidence
+from grader.features.extra import WORD_BUCKETS
+from grader.head import BLOCKS
 from grader.marks import CURVE_LENGTH, Array, curve_of
 from grader.text import normalise
 from grader.types import Label, MarkedAnswer, Question
@@ -23,23 +25,9 @@ BELIEF_LENGTH = CURVE_LENGTH + len(WRONG_LABELS)
 
 # How far each block may move a belief, against the noise in one mark.
 COURSE_FREEDOM = {"one": 0.4, "belief": 0.4, "nearness": 0.4, "extra": 0.3, "state": 0.5}
-QUESTION_FREEDOM = {
-    "one": 0.4,
-    "belief": 0.25,
-    "extra": 0.2,
-    "meaning": 0.7,
-    "words": 0.5,
-    "state": 0.5,
-}
-_SIZES = {
-    "one": 1,
-    "belief": 5,
-    "nearness": 3,
-    "extra": 10,
-    "state": 384,
-    "meaning": 384,
-    "words": 256,
-}
+QUESTION_FREEDOM = {"one": 0.5, "belief": 0.25, "extra": 0.2}
+QUESTION_FREEDOM |= {"state": 0.5, "meaning": 0.7, "words": 0.7}
+_SIZES = BLOCKS | {"one": 1, "belief": 5, "meaning": 384, "words": WORD_BUCKETS}
 COURSE_WIDTH = sum(_SIZES[name] for name in COURSE_FREEDOM)
 QUESTION_WIDTH = sum(_SIZES[name] for name in QUESTION_FREEDOM)
 # Marks on one question share its quirks, so together they say less about the course.

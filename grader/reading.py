@@ -17,15 +17,17 @@ from grader.features.sentence import sentence_features
 from grader.features.token import bags, best_similarities, token_features
 from grader.gist import gist
 from grader.ideas import Span, clauses, suggest_ideas
-from grader.text import content_tokens, tokens
+from grader.text import content_tokens, sentences, tokens
 from grader.types import Idea, Question
 
 # Raise this whenever the same text would give other evidence, so that caches are passed over.
-VERSION = 2
+VERSION = 3
 # Every reference is ranked by nearness to the answer, and this many are read in full.
 _REFERENCES_READ = 3
 # Past this chance of being wholly right, reading idea by idea adds nothing.
 _PLAIN_CASE = 0.9
+# A sentence with a lower cosine than this to prompt and references is about something else.
+_OFF_TOPIC = 0.18
 _MOST_DENIALS_READ = 4
 
 
@@ -48,7 +50,7 @@ class Reader:
         self.reference_vectors = np.array([vector(text) for text in self.references])
         self.reference_gists = [gist(text, self.references) for text in self.references]
         # The dictionaries load on first use, which must not happen in two threads at once.
-        content_tokens("loaded")[0].stem, wordnet.synset_count("loaded")
+        wordnet.synset_count(tokens("load")[0].stem)
 
     def read(self, typed: str) -> Evidence:
         answer = spelling.repaired(self._plain(typed), self.vocabulary)
@@ -66,7 +68,9 @@ class Reader:
             ideas = self._ideas(0)
             missing = self._locate(ideas, [(0.0, 0.0)] * len(ideas), "")
             return replace(evidence, kind=kind, ideas=missing)
-        return self._weigh(evidence, new, typed)
+        if tricks.takes_back(self.prompt, new):
+            evidence = replace(evidence, is_inconsistent=True)
+        return self._weigh(evidence, self._without_padding(new), typed)
 
     def _plain(self, text: str) -> str:
         return cleaning.plain(text, keep_tags=self.keep_tags)
@@ -83,6 +87,22 @@ class Reader:
         ):
             return Kind.NO_ANSWER
         return Kind.FOREIGN if language.is_foreign(new, self.vocabulary) else None
+
+    def _without_padding(self, answer: str) -> str:
+        """The answer less sentences on no subject of the question's. Length must earn nothing."""
+        parts = [sentence.text for sentence in sentences(answer)]
+        if len(parts) < 3:
+            return answer
+        subjects = np.vstack([self.reference_vectors, vector(self.prompt)])
+        wanted = {token.stem for text in self.references for token in content_tokens(text)}
+        kept = [
+            part
+            for part in parts
+            if len(part.split()) < 5
+            or any(token.stem in wanted or token.is_negation for token in tokens(part))
+            or (subjects @ vector(part)).max() > _OFF_TOPIC
+        ]
+        return " ".join(kept) if 0 < len(kept) < len(parts) else answer
 
     def _weigh(self, evidence: Evidence, answer: str, typed: str) -> Evidence:
         nearest = np.argsort(-self.reference_vectors @ vector(answer), kind="stable")
@@ -112,7 +132,8 @@ class Reader:
             kind=kind,
             check=whole.check,
             wrong_answer=wrong_answer,
-            is_inconsistent=self._is_inconsistent(reference, answer, whole),
+            is_inconsistent=evidence.is_inconsistent
+            or self._is_inconsistent(reference, answer, whole),
             ideas=self._locate(ideas, verdicts, typed),
             blocks=self._blocks(reference, whole, verdicts),
         )
@@ -151,14 +172,11 @@ class Reader:
             return True
         options = tricks.rival_statements(reference, answer)
         chances = [compare(self.network, self.prompt, reference, each).checked for each in options]
-        is_right = any(each[0] > 0.5 for each in chances)
-        return is_right and any(each[2] > 0.6 or each[2:].sum() > 0.75 for each in chances)
+        return any(each[0] > 0.5 for each in chances) and any(each[0] < 0.2 for each in chances)
 
     def _is_inconsistent(self, reference: str, answer: str, whole: Comparison) -> bool:
         """Whether one sentence takes back what the others get right."""
         parts = pieces(answer)
-        if tricks.takes_back(self.prompt, answer):
-            return True
         if len(parts) < 2:
             return False
         if whole.chances[2] > 0.6:

@@ -72,10 +72,13 @@ class EvidenceStore:
 
     def _read(self, unread: dict[Question, dict[str, str]]) -> Iterator[tuple[str, bytes | None]]:
         # A pool for each call, as threads do not survive a worker's fork.
-        with ThreadPoolExecutor(thread_count()) as pool:
+        pool = ThreadPoolExecutor(thread_count())
+        try:
             for question, answers in unread.items():
                 read = partial(_read_one, reading.Reader(question, tuned=self.tuned))
                 yield from zip(answers, pool.map(read, answers.values()), strict=True)
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def check_question(question: Question) -> None:

@@ -31,6 +31,8 @@ _REWRITES = [
         (r"\\(?:times|cdot)\b", "*"),
         (r"\\(pi|log|ln|sin|cos|tan)\b", r" \1"),
         (r"\\(?:left|right)\b|\\[,;]", ""),
+        # Look-alikes of the degree sign
+        (r"(?<=\d) ?[º˚]", "°"),
         # Emoji
         (r"[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]", " "),
     ]

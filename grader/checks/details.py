@@ -13,6 +13,7 @@ Detail = TypeVar("Detail", Formula, Quantity)
 
 # In a longer text, a number may be an example or a step in the working. Its ideas are checked.
 _LONGEST_CHECKED = 30
+_QUALIFIER = re.compile(r"\b(?:not?|never|than|before|after|over|under|least|most|or)\b|[<>]", re.I)
 _EXAMPLE = re.compile(r"\b(?:e\.? ?g\b|for example|such as|for instance).*", re.IGNORECASE)
 
 
@@ -26,15 +27,36 @@ def check_details(prompt: str, reference: str, answer: str) -> tuple[Check, str]
     check = max(
         formula_check,
         amount_check,
+        _compare_series(prompt, required, answer),
+        terms.compare_choices(prompt, required, answer),
         terms.compare_symbols(prompt, required, answer),
         terms.compare_terms(prompt, required, answer),
         terms.compare_items(prompt, reference, answer),
     )
     if len(key_words(prompt, reference)) > FEW_WORDS:
         check = {Check.WRONG: Check.FLAWED, Check.DOUBTFUL: Check.SILENT}.get(check, check)
-    if check is Check.SILENT and terms.says_just_the_key(prompt, reference, answer):
+    # In "carbon dioxide (CO2)", the bracket is another name or an aside, and may be left out.
+    wordings = {reference, re.sub(r" \([^()]*\)", "", reference)}
+    is_same = any(terms.says_just_the_key(prompt, wording, answer) for wording in wordings)
+    if check is Check.SILENT and (is_same or _gives_the_amount(prompt, reference, answer)):
         check = Check.SAME
     return check, answer
+
+
+def _gives_the_amount(prompt: str, reference: str, answer: str) -> bool:
+    """True of "in November 1989", where all that the reference adds to the prompt is 1989."""
+    given = {_bare(amount) for amount in _amounts(prompt)}
+    wanted, offered = ({_bare(a) for a in _amounts(text)} - given for text in (reference, answer))
+    return (
+        len(wanted) == 1
+        and wanted == offered
+        and not key_words(prompt, reference)
+        and not formulas(f"{reference}; {answer}")
+        and len(key_words(prompt, answer)) <= 1
+        and not _QUALIFIER.search(f"{reference} {answer}")
+        and bool(re.search(r"(?i)\b(?:when|year|how many)\b", prompt))
+        and not _amounts(answer)[0].next_word
+    )
 
 
 def _compare_formulas(prompt: str, reference: str, answer: str) -> tuple[str, Check]:
@@ -47,8 +69,23 @@ def _compare_formulas(prompt: str, reference: str, answer: str) -> tuple[str, Ch
         if formula.text == spoken and wanted and are_equivalent(formula, wanted[0]):
             return wanted[0].text, Check.SILENT
     # Notation may have been put into words that neither the rules nor the network can follow.
+    if wanted and [amount.text for amount in quantities(answer)] == [answer.rstrip(".")]:
+        return answer, Check.SILENT if _amounts(reference) else Check.WRONG
     is_prose = key_words(prompt, answer) and reference not in answer
     return answer, Check.DOUBTFUL if is_prose else Check.SILENT
+
+
+def _compare_series(prompt: str, reference: str, answer: str) -> Check:
+    """For a reference that is only several numbers: a ratio, a point, or an equation's roots."""
+    if any(key_words(prompt, re.sub(r"\b\w ?=", "", text)) for text in (reference, answer)):
+        return Check.SILENT
+    wanted, offered = ([amount.value for amount in _amounts(text)] for text in (reference, answer))
+    if re.fullmatch(r"[\d :]+:[\d ]+|\([^()]+,[^()]+\)", reference.rstrip(".")):
+        is_reordered = wanted != offered and sorted(wanted) == sorted(offered)
+        return Check.WRONG if is_reordered else Check.SILENT
+    are_all_needed = re.search(r"\band\b|=.*\bor\b", reference) and "between" not in reference
+    is_part = offered and set(offered) < set(wanted) and "±" not in answer
+    return Check.INCOMPLETE if are_all_needed and is_part else Check.SILENT
 
 
 def _amounts(text: str) -> list[Quantity]:

@@ -94,6 +94,9 @@ def _agree(one: Formula, other: Formula, values: Values) -> bool:
         # "A = pi r^2" answers a question whose reference is "pi r^2", and the other way round.
         has_value = one.relation in ("", "=") and (bool(other.subject) or not other.relation)
         return has_value and math.isclose(first[-1], second[-1])
+    is_same_subject = one.subject in other.subject or other.subject in one.subject
+    if one.subject and other.subject and is_same_subject and math.isclose(first[1], second[1]):
+        return True
     if one.relation == other.relation and all(map(math.isclose, first, second)):
         return True
     if _MIRRORED.get(one.relation) == other.relation and all(
@@ -144,7 +147,7 @@ def _parse(text: str, start: int, end: int) -> Formula | None:
     # In a chain of working, the first and last terms are the claim.
     relation, sides = (sides[-1], [sides[0], last]) if sides else ("", [last])
     is_named = relation == "=" and bool(
-        re.fullmatch(r"\s*(?:[^\W\d]\d*|d\w/d\w|\w\(\w\))\s*", sides[0])
+        re.fullmatch(r"\s*(?:[^\W\d]\d*|[kp]e|e[kp]|d\w/d\w|\w\(\w\))\s*", sides[0])
     )
     value = _RELATION.split(typed)[-1].strip() if is_named else typed
     is_amount = [quantity.text for quantity in quantities(value)] == [value]

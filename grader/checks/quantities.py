@@ -53,6 +53,7 @@ _UNIT_SPELLINGS = [
         (r"(?<=[a-zA-Z])(-?\d)", r"^\1", False),
     ]
 ]
+_NOT_UNITS = frozenset(["per", "point", "points", "AD", "ad", "BC", "CE"])
 _REGISTRY_LOCK = Lock()
 
 
@@ -160,6 +161,9 @@ def _spelt_out(words: list[str]) -> float:
 
 def _unit(text: str, start: int) -> tuple[str, int]:
     """The longest run of words at `start` that names a unit, and where it ends."""
+    # These are also everyday words, so they are units only where no sentence goes on.
+    if found := re.compile(r" ?(A|in)(?![\w/]| \w)").match(text, start):
+        return {"A": "ampere", "in": "inch"}[found[1]], found.end()
     if found := _UNIT.match(text, start):
         ends = [word.end() for word in re.finditer(r"[^ /·*]+", found[1])]
         for end in reversed(ends):
@@ -174,7 +178,7 @@ def _unit_named(name: str) -> str:
     for pattern, replacement in _UNIT_SPELLINGS:
         name = pattern.sub(replacement, name)
     words = re.findall(r"[^\W\d]+", name)
-    is_prose = not STOP_WORDS.isdisjoint(words) or words[-1:] in (["per"], ["point"], ["points"])
+    is_prose = not STOP_WORDS.isdisjoint(words) or not _NOT_UNITS.isdisjoint(words[-1:])
     if is_prose or not words:
         return ""
     with _REGISTRY_LOCK:

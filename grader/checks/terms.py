@@ -8,7 +8,7 @@ from grader.checks.formulas import Formula, formulas
 from grader.checks.quantities import Quantity, quantities
 from grader.checks.spelling import differ_by_affix, is_english, look_alike
 from grader.ideas import list_items
-from grader.text import Token, content_tokens, tokens
+from grader.text import Token, content_tokens, stem, tokens
 
 # With no more new words than this, a reference is about one thing.
 FEW_WORDS = 4
@@ -45,6 +45,20 @@ _OPERATOR = re.compile(
 )
 # Chemical formulas, genotypes and names such as IPv4.
 _SYMBOL = re.compile(r"\b(?:[A-Za-z]+\d\w*|[A-Z][a-z]?|[a-z]?[A-Z]{2,5}|[A-Z][a-z]?[A-Z][a-z]?)\b")
+_ROMAN = r"(?=[IVX])X{0,2}(?:IX|IV|V?I{0,3})"
+# Sets whose members the network can hardly tell apart, and which exclude each other.
+_CHOICES = [
+    re.compile(pattern)
+    for pattern in [
+        r"(?i)\b(?:january|february|march|april|may(?= \d)|june|july|august|september|october"
+        r"|november|december)\b",
+        r"(?i)\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b",
+        r"(?i)\b(?:first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|\w+teenth)\b",
+        rf"(?<=[a-z] ){_ROMAN}\b(?! [a-z])",
+        r"(?<=[a-z] )[A-H]\d{0,2}\b(?! [a-z])",
+        r"\b(?:BC|AD)\b",
+    ]
+]
 _ENDING = re.compile(r"(?:i?on|[oe]r|ive|ing|e?d|al|ic|ical|l?y|is[tm]|[ae]n(?:t|ce|cy)|e)?s?$")
 _ASKS_FOR_ORDER = re.compile(r"\b(?:(?<!any )order(?! to)|sequence|rank|arrange)\b", re.IGNORECASE)
 # A word with more senses than this is an everyday one, and no technical term.
@@ -53,13 +67,15 @@ _FEW_SENSES = 4
 
 def key_words(prompt: str, text: str) -> list[Token]:
     """The words with which a text goes beyond the prompt, apart from amounts and formulas."""
-    given = {token.stem for token in tokens(prompt)}
+    given = _stems(prompt)
     details: list[Formula | Quantity] = [*formulas(text), *quantities(text)]
     inside = {at for detail in details for at in range(detail.start, detail.end)}
     return [
         token
         for token in content_tokens(text)
-        if token.stem not in given and token.word not in _FRAMING and token.start not in inside
+        if given.isdisjoint(_stems_of(token))
+        and token.word not in _FRAMING
+        and token.start not in inside
     ]
 
 
@@ -69,11 +85,37 @@ def compare_symbols(prompt: str, reference: str, answer: str) -> Check:
     wanted, offered, given = (set(_OPERATOR.findall(text)) for text in (reference, answer, prompt))
     if wanted - given - offered - {"="} and offered - wanted - given:
         return Check.WRONG
+    # C is not C++, and Na is not Na+.
+    if re.fullmatch(r"\w+[+#]+", reference) and answer.rstrip("-") == reference.rstrip("+#"):
+        return Check.WRONG
     if not re.search(r"\w", reference) and offered and offered != wanted:
         return Check.WRONG
     unmatched = set(_SYMBOL.findall(reference)) - set(re.findall(r"\w+", f"{prompt} {answer}"))
+    unmatched = {
+        symbol
+        for symbol in unmatched
+        if not re.fullmatch(f"{_ROMAN}I?", symbol) or symbol == reference
+    }
     checks = (_compare_symbol(symbol, prompt, reference, answer) for symbol in unmatched)
     return max(checks, default=Check.SILENT)
+
+
+def compare_choices(prompt: str, reference: str, answer: str) -> Check:
+    """Catches June for July, Henry VII for Henry VIII, and vitamin D for vitamin C."""
+    if len(key_words(prompt, reference)) > FEW_WORDS or len(answer.split()) > 12:
+        return Check.SILENT
+    for pattern in _CHOICES:
+        wanted, offered = (
+            {m.lower() for m in pattern.findall(text)} for text in (reference, answer)
+        )
+        is_missing = len(wanted) == 1 and wanted.isdisjoint(re.findall(r"\w+", answer.lower()))
+        if (
+            is_missing
+            and offered - wanted
+            and wanted.isdisjoint(re.findall(r"\w+", prompt.lower()))
+        ):
+            return Check.WRONG
+    return Check.SILENT
 
 
 def compare_terms(prompt: str, reference: str, answer: str) -> Check:
@@ -85,7 +127,7 @@ def compare_terms(prompt: str, reference: str, answer: str) -> Check:
     missing = [token.word for token in key if token.stem not in offered]
     if len(missing) > 3:
         return Check.SILENT
-    others = [offered[stem] for stem in offered.keys() - wanted.keys()]
+    others = [offered[each] for each in offered.keys() - wanted.keys()]
     if any(_are_confusable(word, other, len(wanted) == 1) for word in missing for other in others):
         # Jane Austin is nobody else, once the rest of the name is right.
         if len(missing) < len(key) and all(token.text.istitle() for token in key):
@@ -127,16 +169,17 @@ def compare_items(prompt: str, reference: str, answer: str) -> Check:
 
 def says_just_the_key(prompt: str, reference: str, answer: str) -> bool:
     """True of "Paris" and "It is Paris", beside "The capital of France is Paris"."""
-    given = {token.stem for token in content_tokens(prompt)}
+    given = _stems(prompt) - _DIRECTIONS
+    given |= {t.stem for t in content_tokens(reference) if not given.isdisjoint(_stems_of(t))}
     if "=" not in answer:
         reference = re.sub(r"^\w ?= ?", "", reference)
     wanted, offered = _skeleton(reference), _skeleton(answer)
-    key = [stem for stem in wanted if stem not in given]
-    if not set(key) - _DIRECTIONS or key != [stem for stem in offered if stem not in given]:
+    key = [word for word in wanted if word not in given]
+    if not set(key) - _DIRECTIONS or key != [word for word in offered if word not in given]:
         return False
     # The prompt's words may join in only where the reference has them, or they might reverse it.
     rest = iter(wanted)
-    return all(stem in rest for stem in offered) or not key_words(prompt, reference)
+    return all(word in rest for word in offered) or not key_words(prompt, reference)
 
 
 def _compare_symbol(symbol: str, prompt: str, reference: str, answer: str) -> Check:
@@ -172,6 +215,16 @@ def _are_confusable(word: str, other: str, is_only_word: bool) -> bool:
         and _ENDING.sub("", word, 1) != _ENDING.sub("", other, 1)
         and not wordnet.are_synonyms(word, other)
     )
+
+
+def _stems(text: str) -> set[str]:
+    return {each for token in content_tokens(text) for each in _stems_of(token)}
+
+
+def _stems_of(token: Token) -> set[str]:
+    """With those of irregular verbs, so that "fell" repeats "fall"."""
+    is_past = token.tag in ("VBD", "VBN")
+    return {token.stem, *(map(stem, wordnet.base_forms(token.word)) if is_past else ())}
 
 
 def _skeleton(text: str) -> list[str]:

@@ -25,8 +25,8 @@ from grader.types import Cache, Question
 # For each source: the answers taken from each question, and the weight of each answer.
 SOURCES = {"scientsbank": (100, 1.0), "beetle": (30, 0.5), "saf": (20, 0.7)}
 GENERATED, GENERATED_WEIGHT = 700, 0.5
-FREEDOM = {"entailment": 1.0, "ideas": 0.3, "nearness": 0.1, "extra": 0.1}
-FREEDOM |= {"token": 0.02, "sentence": 0.003, "state": 0.003}
+FREEDOM = {"entailment": 0.25, "ideas": 0.3, "nearness": 0.1, "extra": 0.1}
+FREEDOM |= {"token": 0.05, "sentence": 0.003, "state": 0.01}
 
 
 def fit_base(data: Path, wordnet: Path, cache: Cache | None) -> Model:

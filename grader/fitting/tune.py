@@ -30,6 +30,8 @@ RATES = ((1e-3, 1e-3), (1e-3, 8e-4), (8e-4, 4e-4), (4e-4, 0.0))
 BEETLE_SAMPLE, SAF_SAMPLE, GENERATED = 600, 90, 3000
 # The rounds after these add harder kinds of example, and other wordings of the references.
 PLAIN_ROUNDS, HARDER = 2, 1200
+# The last round only lets the rate fall, so it is cut short.
+LAST_BATCHES = 700
 WARM_UP_STEPS = 30
 # A step joins two batches of unlike lengths, so that it sees both real and generated examples.
 BATCH, BATCHES_A_STEP = 8, 2
@@ -54,7 +56,8 @@ def tune(data: Path, wordnet: Path, pretrained: Path, work: Path) -> Path:
             torch.manual_seed(number)
             print(f"Round {number} of {len(RATES)}", file=sys.stderr)
             examples = _mix(real, lexicon, random, is_late=number > PLAIN_ROUNDS)
-            _run(network, list(_batches(examples, tokenizer, random)), *rates)
+            batches = list(_batches(examples, tokenizer, random))
+            _run(network, batches[:LAST_BATCHES] if number == len(RATES) else batches, *rates)
             save_file(network.adapter(), adapter)
         for name, value in load_file(adapter).items():
             network.tuned[name].data.copy_(value)
