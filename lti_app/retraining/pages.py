@@ -65,6 +65,12 @@ def index(manager: Manager, course: Course, error: str = "") -> str:
     session = context.session()
     listed = versions.versions_of(session, course)
     training = courses.training_of(session, course)
+    regrades = []
+    if listed:
+        active = training.active if versions.active_number(training) else None
+        # The web process never loads the base model, but a version knows its name.
+        name = active.name if active else listed[0].checked_with
+        regrades = waiting_regrades(session, course, name)
     return _render(
         "retraining/index.html",
         manager,
@@ -76,7 +82,7 @@ def index(manager: Manager, course: Course, error: str = "") -> str:
         uploads=uploads.uploads_of(session, course),
         size_of=uploads.size_of,
         rollback_target=versions.rollback_target(session, course, training),
-        regrades=waiting_regrades(session, course) if listed else [],
+        regrades=regrades,
         error=error,
     )
 

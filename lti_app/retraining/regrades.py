@@ -5,8 +5,15 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from lti_app.models import Answer, Course, Question, Quiz
-from lti_app.results.conditions import REGRADABLE, WOULD_MOVE, Applied, Latest, counted_answers
+from lti_app.models import Course, Question, Quiz
+from lti_app.results.conditions import (
+    REGRADABLE,
+    UNMARKED,
+    WOULD_MOVE,
+    Applied,
+    Latest,
+    counted_answers,
+)
 
 
 @dataclass(frozen=True)
@@ -16,19 +23,15 @@ class WaitingRegrade:
     moves: int | None
 
 
-def waiting_regrades(session: Session, course: Course) -> list[WaitingRegrade]:
+def waiting_regrades(session: Session, course: Course, model_name: str) -> list[WaitingRegrade]:
+    """`model_name` is that of the model that grades the course now."""
     quizzes = select(Quiz).filter_by(course_id=course.id, finalised_at=None).order_by(Quiz.id)
-    is_answered = select(Answer.id).where(Answer.question_id == Question.id).exists()
-    at_work = set(
-        session.scalars(
-            select(Question.quiz_id).where(Question.learning_due_at.is_not(None), is_answered)
-        )
-    )
+    is_due = UNMARKED & (Latest.model_version != model_name) & Question.learning_due_at.is_not(None)
+    waits = REGRADABLE & (Latest.model_version != Applied.model_version)
+    counts = [func.count().filter(condition) for condition in (is_due, waits, waits & WOULD_MOVE)]
     found = []
     for quiz in session.scalars(quizzes).all():
-        counts = counted_answers(quiz, func.count(), func.count().filter(WOULD_MOVE))
-        by_another_model = REGRADABLE & (Latest.model_version != Applied.model_version)
-        waiting, moves = session.execute(counts.where(by_another_model)).one()
-        if waiting or quiz.id in at_work:
-            found.append(WaitingRegrade(quiz, None if quiz.id in at_work else moves))
+        due, waiting, moves = session.execute(counted_answers(quiz, *counts)).one()
+        if due or waiting:
+            found.append(WaitingRegrade(quiz, None if due else moves))
     return found
