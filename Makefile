@@ -4,6 +4,7 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 	&& echo $$python && break; done)
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
 .PHONY: demo test test-servers check setup
 
@@ -11,11 +12,11 @@ demo: setup
 	exec $(BIN)/shortmark demo
 
 test: setup
-	$(BIN)/python -m pytest
+	$(PYTEST)
 
 # The same on PostgreSQL and Redis, which must be installed. The tests start their own.
 test-servers: setup
-	$(BIN)/python -m pytest --servers
+	$(PYTEST) --servers
 
 check: setup
 	$(BIN)/ruff check .
