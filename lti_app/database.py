@@ -1,6 +1,5 @@
 """Connections, migrations and the few helpers that must work alike on SQLite and PostgreSQL."""
 
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -10,7 +9,7 @@ from sqlalchemy.orm import Session, sessionmaker
 
 from lti_app.errors import Refusal
 from lti_app.models import Base, Quiz
-from lti_app.queue import create_celery, send_wake_ups
+from lti_app.queue import Waker
 from lti_app.settings import Settings
 from lti_app.vault import Vault
 
@@ -33,7 +32,7 @@ def open_database(settings: Settings) -> Database:
     database = sessionmaker(
         connect(settings), expire_on_commit=False, info={"vault": Vault(settings)}
     )
-    event.listen(database, "after_commit", partial(send_wake_ups, create_celery(settings)))
+    event.listen(database, "after_commit", Waker(settings).after_commit)
     return database
 
 

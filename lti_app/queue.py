@@ -2,7 +2,8 @@
 
 import logging
 import sqlite3
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from enum import StrEnum
 
 from celery import Celery
@@ -33,13 +34,34 @@ def wake(session: Session, queue: Queue) -> None:
     session.info.setdefault("wake", set()).add(queue)
 
 
-def send_wake_ups(celery: Celery, session: Session) -> None:
-    for queue in session.info.pop("wake", ()):
-        try:
-            celery.send_task(queue.task, queue=queue.value, retry=False)
-        except Exception as error:
-            # The work is committed, and the next sweep finds it.
-            log.warning("Could not wake the %s worker: %s", queue, type(error).__name__)
+class Waker:
+    """Sends wake-ups from its own thread, so that a broker in trouble keeps nobody waiting."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._celery = create_celery(settings)
+        self._sender = ThreadPoolExecutor(1)
+        self._unsent: set[Queue] = set()
+
+    def after_commit(self, session: Session) -> None:
+        for queue in session.info.pop("wake", set()) - self._unsent:
+            self._unsent.add(queue)
+            with suppress(RuntimeError):  # The process is ending.
+                self._sender.submit(self._send, queue)
+
+    def _send(self, queue: Queue) -> None:
+        self._unsent.discard(queue)
+        send_wake_up(self._celery, queue)
+
+
+def send_wake_up(celery: Celery, queue: Queue) -> None:
+    """Unless one is waiting already: it will do as well, and so none pile up."""
+    try:
+        with celery.producer_or_acquire() as producer:
+            if not producer.channel.queue_declare(queue.value).message_count:
+                celery.send_task(queue.task, queue=queue.value, producer=producer, retry=False)
+    except Exception as error:
+        # The work is committed, and a later sweep finds it.
+        log.warning("Could not wake the %s worker: %s", queue, type(error).__name__)
 
 
 def create_celery(settings: Settings) -> Celery:
@@ -55,8 +77,9 @@ def create_celery(settings: Settings) -> Celery:
     if _embedded_file(settings):
         celery.conf.broker_transport_options = {"connect_args": {"timeout": _BUSY_TIMEOUT_SECONDS}}
     else:
-        # A broker that is down must not keep a student waiting.
-        celery.conf.broker_transport_options = {"socket_connect_timeout": 1, "max_retries": 0}
+        # A wake-up is not worth waiting for, as the next sweep replaces it.
+        timeouts = {"socket_connect_timeout": 1, "socket_timeout": 5}
+        celery.conf.broker_transport_options = {**timeouts, "max_retries": 0}
     return celery
 
 

@@ -1,43 +1,51 @@
 """One task for each queue. Each does whatever the database says is due, so any run is a sweep."""
 
+import os
 import warnings
 from functools import cache
+from typing import Any
 
 from celery import Celery
+from celery.beat import ScheduleEntry, Scheduler
 from celery.exceptions import SecurityWarning
-from celery.signals import setup_logging
+from celery.signals import celeryd_init, setup_logging
 from kombu.transport.sqlalchemy import Transport
 
 from lti_app.database import Database, open_database
 from lti_app.housekeeping import tidy
 from lti_app.logs import configure_logging
-from lti_app.queue import Queue, create_celery
+from lti_app.queue import Queue, create_celery, send_wake_up
 from lti_app.settings import Settings
 from lti_app.work import do_due_work
 
 SWEEP_SECONDS = 2
 TIDY_SECONDS = 300
+# How often the embedded broker is asked. A student is waiting only for grading.
+POLL_SECONDS = {Queue.GRADING: 0.05, Queue.DELIVERY: 0.2, Queue.TRAINING: 0.2}
+# Grading and training can use every core, and give way to the web server on a shared machine.
+NICENESS = 5
 
 # Celery's warning about running as root is about pickled messages, which are refused here.
 warnings.simplefilter("ignore", SecurityWarning)
 
 settings = Settings.from_environment()
 app: Celery = create_celery(settings)
-# The embedded broker refuses this as a transport option.
-Transport.polling_interval = 0.05
+
+
+class Sweeper(Scheduler):
+    """Keeps its schedule in memory, where Celery's default keeps a pickle on disk."""
+
+    def apply_entry(self, entry: ScheduleEntry, producer: object = None) -> None:
+        if entry.name in list(Queue):
+            send_wake_up(app, Queue(entry.name))
+        else:
+            super().apply_entry(entry)
+
 
 app.conf.update(
-    # The default scheduler keeps a pickle on disk.
-    beat_scheduler="celery.beat:Scheduler",
+    beat_scheduler=Sweeper,
     beat_schedule={
-        **{
-            queue.task: {
-                "task": queue.task,
-                "schedule": SWEEP_SECONDS,
-                "options": {"queue": queue.value},
-            }
-            for queue in Queue
-        },
+        **{queue.value: {"task": queue.task, "schedule": SWEEP_SECONDS} for queue in Queue},
         "tidy": {
             "task": "shortmark.tidy",
             "schedule": TIDY_SECONDS,
@@ -50,6 +58,15 @@ app.conf.update(
 @setup_logging.connect
 def use_our_logs(**_: object) -> None:
     configure_logging(settings.log_level)
+
+
+@celeryd_init.connect
+def suit_the_queue(options: dict[str, Any], **_: object) -> None:
+    (queue,) = map(Queue, options["queues"])
+    # The embedded broker refuses this as a transport option.
+    Transport.polling_interval = POLL_SECONDS[queue]
+    if queue is not Queue.DELIVERY:
+        os.nice(NICENESS)
 
 
 @cache

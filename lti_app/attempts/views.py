@@ -15,6 +15,7 @@ from lti_app.attempts.submitting import DraftIsNewer, HasBlanks, current_draft, 
 from lti_app.clock import now
 from lti_app.database import get_or_create
 from lti_app.errors import Refusal
+from lti_app.grades.grading import seconds_in_line
 from lti_app.grades.totals import counting_attempt
 from lti_app.models import Attempt, Participant, Question, Quiz
 from lti_app.quizzes.terms import attempts_left, is_late, terms_for, why_closed
@@ -174,11 +175,12 @@ def _storage_key(participant: Participant, number: int) -> str:
     return "draft:" + hash_token(f"{participant.quiz.key}:{context.actor().person.lms_id}:{number}")
 
 
-def _poll_seconds(attempt: Attempt, report: Report, has_open_appeal: bool) -> int | None:
+def _poll_seconds(attempt: Attempt, report: Report, has_open_appeal: bool) -> float | None:
     if report.is_marking or report.gradebook is Gradebook.ON_ITS_WAY:
         # The longer the wait, the busier the server, and the less often a class should ask.
         waited = (now() - attempt.submitted_at).total_seconds()
-        return min(1 + int(waited / 15), 10)
+        in_line = seconds_in_line(context.session(), attempt) if report.is_marking else 0
+        return max(min(0.5 + waited / 10, 10), in_line)
     if report.gradebook is Gradebook.DELAYED:
         return 15
     if report.is_held or report.waits_for_teacher or has_open_appeal:

@@ -20,7 +20,10 @@ from lti_app.queue import Queue
 
 STOP_SECONDS = 5
 RESTART_SECONDS = 2
-DELIVERY_THREADS = 4
+# Enough that three slow institutions, each with all its deliveries in flight, leave some free.
+DELIVERY_THREADS = 14
+# The grader spreads answers over the cores itself, and NumPy's own threads would spin beside it.
+_ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,12 @@ def worker_program(queue: Queue, processes: int = 1) -> Program:
         arguments += ["--pool=threads", f"--concurrency={DELIVERY_THREADS}"]
     else:
         arguments += ["--pool=prefork", f"--concurrency={processes}"]
-    threads = os.environ.get("OMP_NUM_THREADS") or str(max((os.cpu_count() or 1) // processes, 1))
-    return Program(f"{queue} worker", arguments, {"OMP_NUM_THREADS": threads})
+    threads = os.environ.get("OMP_NUM_THREADS") or str(max(_cores() // processes, 1))
+    return Program(f"{queue} worker", arguments, {"OMP_NUM_THREADS": threads, **_ONE_BLAS_THREAD})
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def scheduler_program() -> Program:

@@ -57,6 +57,7 @@ def deliver_next(database: Database, settings: Settings) -> bool:
         try:
             _Sending(session, settings, delivery).run()
         finally:
+            session.close()  # Whoever is claiming may be waiting for a lock that it holds.
             with _claiming:
                 _in_flight[institution_id] -= 1
     return True

@@ -2,25 +2,29 @@
 
 import logging
 import time
+from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlalchemy import select, update
-from sqlalchemy.orm import Session
+from sqlalchemy import func, select, update
+from sqlalchemy.orm import Session, joinedload
 
-from grader import types
 from lti_app.clock import now
 from lti_app.database import Database, lock_quiz
 from lti_app.deliveries.owing import settle_answers
 from lti_app.grades.assessments import FAILED, offer, to_row
 from lti_app.grades.graders import MAX_TRIES, QuestionGrader
 from lti_app.grades.learning import request_learning, request_ranking
-from lti_app.models import Answer, Assessment
+from lti_app.models import Answer, Assessment, Attempt, Question
 
 log = logging.getLogger(__name__)
 
 BATCH_SIZE = 16
+# Long answers go a few at a time, so that a batch ends well within its lease.
+BATCH_CHARACTERS = 5_000
 # A worker that dies leaves its answers for this long, times the number of tries.
 LEASE = timedelta(seconds=20)
+# Roughly what a small server grades.
+ANSWERS_A_SECOND = 30
 
 
 def grade_next(database: Database) -> bool:
@@ -41,36 +45,68 @@ def grade_next(database: Database) -> bool:
         seconds = (time.monotonic() - started) / len(texts)
         by_text = dict(zip(texts, results, strict=True))
 
+        answer_ids = [answer.id for answer in answers]
         lock_quiz(session, question.quiz_id)
         grader.cache.save()
-        for answer in answers:
-            if answer.assessment is None:
-                assessment = _assessment_for(session, answer, by_text[answer.text], grader)
-                assessment.seconds = assessment.seconds or seconds
-                offer(session, answer, assessment)
-            answer.grading_due_at = None
-        request_ranking(question)
-        if question.revision != revision:
-            request_learning(session, question)
+        # Reading everything at once, and writing it at once, keeps the lock short.
+        answers = _load(session, answer_ids)
+        known = _known_assessments(session, answers, grader.wording_id)
+        with session.no_autoflush:
+            for answer in answers:
+                if answer.assessment is None:
+                    result = by_text[answer.text]
+                    key = answer.text_hash, result.model_version
+                    if key not in known or not known[key].judged:
+                        known[key] = to_row(result, grader.wording_id)
+                        known[key].seconds = seconds
+                        session.add(known[key])
+                    offer(session, answer, known[key])
+                answer.grading_due_at = None
+        _follow_up(session, question, answers, revision)
         settle_answers(session, answers)
         session.commit()
         log.info("Assessed %d answers to question %d", len(answers), question.id)
     return True
 
 
+def seconds_in_line(session: Session, attempt: Attempt) -> float:
+    """A hopeful guess, up to a minute, at how long the answers ahead of this attempt will take.
+
+    A page that waits this long to ask again leaves the cores to the grader.
+    """
+    ahead = select(Answer.id).filter_by(in_background=False)
+    ahead = ahead.where(Answer.grading_due_at <= attempt.submitted_at).limit(60 * ANSWERS_A_SECOND)
+    return (
+        session.scalars(select(func.count()).select_from(ahead.subquery())).one() / ANSWERS_A_SECOND
+    )
+
+
 def _claim(session: Session) -> list[Answer]:
     """Lease the answer that has waited longest, and others to the same question."""
     is_due = Answer.grading_due_at <= now()
-    waiting = select(Answer).where(is_due).order_by(Answer.in_background, Answer.grading_due_at)
-    first = session.scalar(waiting.limit(1))
-    if first is None:
+    length = func.length(Answer.text).label("length")
+    waiting = (
+        select(Answer.id, Answer.question_id, Answer.grading_tries, length)
+        .where(is_due)
+        .order_by(Answer.grading_due_at)
+        # Never waiting for a row, it cannot deadlock with whoever holds the quiz's lock.
+        .with_for_update(skip_locked=True, key_share=True)
+    )
+    for in_background in (False, True):
+        alike = waiting.filter_by(in_background=in_background)
+        if first := session.execute(alike.limit(1)).first():
+            break
+    else:
         return []
-    tries = first.grading_tries
-    ids = [first.id]
+    tries, ids = first.grading_tries, [first.id]
     # An answer that may have crashed a worker is tried alone, so it takes no others with it.
     if tries == 0:
-        batch = waiting.filter_by(question_id=first.question_id, grading_tries=0).limit(BATCH_SIZE)
-        ids = list(session.scalars(batch.with_only_columns(Answer.id)))
+        others = alike.filter_by(question_id=first.question_id, grading_tries=0)
+        characters = first.length
+        for other in session.execute(others.where(Answer.id != first.id).limit(BATCH_SIZE - 1)):
+            characters += other.length
+            if characters <= BATCH_CHARACTERS:
+                ids.append(other.id)
     claimed = session.scalars(
         update(Answer)
         .where(Answer.id.in_(ids), is_due)
@@ -79,25 +115,40 @@ def _claim(session: Session) -> list[Answer]:
     ).all()
     if not claimed:  # Another worker was quicker.
         return _claim(session)
-    session.expire_all()
-    return list(session.scalars(select(Answer).where(Answer.id.in_(claimed))))
+    return _load(session, claimed)
 
 
-def _assessment_for(
-    session: Session, answer: Answer, result: types.Assessment, grader: QuestionGrader
-) -> Assessment:
-    """Share an identical answer's assessment, so that marks given in between cannot part them."""
-    shared = session.scalar(
+def _load(session: Session, answer_ids: Sequence[int]) -> list[Answer]:
+    query = select(Answer).where(Answer.id.in_(answer_ids)).order_by(Answer.id)
+    return list(session.scalars(query.options(joinedload(Answer.attempt))))
+
+
+def _known_assessments(
+    session: Session, answers: list[Answer], wording_id: int
+) -> dict[tuple[str, str], Assessment]:
+    """Identical answers' assessments, by text and model.
+
+    They are shared, so that marks given in between cannot part identical answers.
+    """
+    applied = session.scalars(
         select(Assessment)
         .join(Answer, Answer.assessment_id == Assessment.id)
-        .where(Answer.question_id == answer.question_id, Answer.text_hash == answer.text_hash)
-        .where(Assessment.wording_id == grader.wording_id)
-        .where(Assessment.model_version == result.model_version)
-        .order_by(Assessment.id.desc())
-        .limit(1)
+        .where(Answer.question_id.in_({answer.question_id for answer in answers}))
+        .where(Answer.text_hash.in_({answer.text_hash for answer in answers}))
+        .where(Assessment.wording_id == wording_id)
+        .order_by(Assessment.id)
     )
-    if shared and shared.judged:
-        return shared
-    assessment = to_row(result, grader.wording_id)
-    session.add(assessment)
-    return assessment
+    return {(each.text_hash, each.model_version): each for each in applied}
+
+
+def _follow_up(session: Session, question: Question, answers: list[Answer], revision: int) -> None:
+    # A mark teaches only once its answer has been through the grader.
+    has_new_example = any(a.mark and not (a.mark.personal or a.mark.source_id) for a in answers)
+    if question.revision != revision or has_new_example:
+        request_learning(session, question)
+    # Ranking reads every answer to the question, so in a rush it waits for the last.
+    more = select(Answer.id).where(
+        Answer.question_id == question.id, Answer.grading_due_at <= now()
+    )
+    if session.scalar(more.limit(1)) is None:
+        request_ranking(question)

@@ -55,6 +55,10 @@ class Deployment:
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
 
+    def restart(self, name):
+        self.kill(name)
+        self.start(name)
+
     def wait_for_web(self):
         def is_ready():
             assert self.processes["web"].poll() is None, self.log.read_text()

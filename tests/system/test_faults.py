@@ -1,0 +1,266 @@
+"""One short rush on real processes, during which everything goes wrong."""
+
+import random
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import requests
+from redis import Redis
+from sqlalchemy import func, select, update
+
+from lti_app.clock import now
+from lti_app.grades.graders import MAX_TRIES
+from lti_app.models import Answer, Attempt, Delivery, DeliveryState, Event, Institution, Question
+from lti_app.queue import Queue, create_celery
+from tests.support.site import ICE, LEAVES, wait_until
+from tests.support.students import form_fields
+
+FATAL = "Ice floats because this sentence crashes the grader."
+ABOUT_ICE = [ICE[1], "It is lighter", "Its density is lower than water's", "Fish push it up"]
+ABOUT_LEAVES = [LEAVES[1], "They hold chlorophyll", "They reflect green light", "They are painted"]
+# A loaded machine is slow to start workers, and a healthy run never waits this long.
+PATIENCE = 400
+
+
+class Rush:
+    """Students and a teacher at work, who remember what Shortmark told them was saved."""
+
+    def __init__(self, site):
+        self.site, self.deployment = site, site.deployment
+        self.random = random.Random(8)
+        self.quiz = site.place_quiz(ICE, LEAVES)
+        self.teacher = self.quiz.launch("teacher")
+        self.students = (f"student-{number}" for number in range(1, 25))
+        # By student: the attempt's id and texts. By answer id: the teacher's points.
+        self.acknowledged, self.marks = {}, {}
+        self.pool = site.exits.enter_context(ThreadPoolExecutor(4))
+
+    def submit(self, count=2, first=None, during=lambda: None):
+        """Students press Submit at the same moment, and again until it is acknowledged."""
+        sheets = []
+        for _ in range(count):
+            student_id = next(self.students)
+            ending = f", says {self.random.randrange(1000)}."
+            texts = (
+                first or self.random.choice(ABOUT_ICE),
+                self.random.choice(ABOUT_LEAVES) + ending,
+            )
+            sheets.append((student_id, self.quiz.launch(student_id), texts))
+        submissions = [self.pool.submit(self._press_submit, *sheet) for sheet in sheets]
+        during()
+        for submission in submissions:
+            submission.result()
+        return [self.acknowledged[student_id][0] for student_id, _, _ in sheets]
+
+    def _press_submit(self, student_id, student, texts):
+        url, fields = student.page.soup.form["action"], form_fields(student.page, *texts)
+
+        def is_acknowledged():
+            with suppress(requests.RequestException):
+                return student.post(url, fields).status == 200
+
+        wait_until(is_acknowledged, "a submission is acknowledged", PATIENCE)
+        self.acknowledged[student_id] = int(student.page.url.rpartition("/")[2]), texts
+
+    def mark(self, attempt_id, question, points):
+        with self.site.database() as session:
+            answer_id = session.get(Attempt, attempt_id).answers[question].id
+        page = self.teacher.send(f"/results/answers/{answer_id}/mark", points=str(points))
+        assert page.status == 200, page
+        self.marks[answer_id] = points
+
+    def mark_any(self):
+        attempt_id, _ = self.random.choice(
+            [self.acknowledged[s] for s in sorted(self.acknowledged)]
+        )
+        self.mark(attempt_id, 1, self.random.choice([0.25, 1.25, 2.75]))
+
+    def count(self, model, *conditions):
+        with self.site.database() as session:
+            return session.scalar(select(func.count(model.id)).where(*conditions))
+
+    def expire_leases(self):
+        """As if the workers that died had been gone for some minutes."""
+        with self.site.database.begin() as session:
+            session.execute(update(Delivery).values(leased_until=now()))
+        for due_at in (Answer.grading_due_at, Question.learning_due_at):
+            with self.site.database.begin() as session:
+                session.execute(update(due_at.class_).where(due_at > now()).values({due_at: now()}))
+
+    def wait(self, condition, what):
+        wait_until(condition, what, PATIENCE)
+
+    def hurry_until(self, condition, what):
+        """Wait, but not for retries to fall due."""
+
+        def hurry():
+            time.sleep(0.2)
+            with self.site.database.begin() as session:
+                session.execute(update(Institution).values(throttled_until=None))
+            with self.site.database.begin() as session:
+                is_later = Delivery.due_at > now()
+                session.execute(update(Delivery).where(is_later).values(due_at=now()))
+            return condition()
+
+        self.wait(hurry, what)
+
+    def wait_for_failed_delivery(self, words):
+        self.hurry_until(lambda: self.count(Delivery, Delivery.cause.contains(words)), words)
+
+    def wait_until_settled(self):
+        self.hurry_until(
+            lambda: (
+                not self.count(Answer, Answer.grading_due_at.is_not(None))
+                and not self.count(Delivery, Delivery.state == DeliveryState.WAITING)
+            ),
+            "every answer is graded and every score delivered",
+        )
+
+
+def use_fragile_workers(deployment):
+    deployment.environment |= {"FATAL_ANSWER": FATAL, "PYTHONPATH": str(Path(__file__).parents[2])}
+    for name, program in deployment.programs.items():
+        if "worker" in program.arguments:
+            arguments = [
+                each.replace("worker.app", "tests.support.fragile_worker")
+                for each in program.arguments
+            ]
+            deployment.programs[name] = replace(program, arguments=arguments)
+            deployment.restart(name)
+
+
+def an_answer_kills_every_worker_that_reads_it(rush):
+    rush.submit()
+    (attempt_id,) = rush.submit(1, first=FATAL)
+    deaths = rush.site.settings.home / "deaths"
+    deaths.touch()
+    for count in range(1, MAX_TRIES + 1):
+        rush.wait(lambda count=count: len(deaths.read_text()) >= count, "the answer kills a worker")
+        with rush.site.database.begin() as session:
+            # The first death takes the answer's batch with it.
+            leased = Answer.grading_due_at > now() if count == 1 else Answer.text == FATAL
+            session.execute(update(Answer).where(leased).values(grading_due_at=now()))
+    rush.wait_until_settled()
+    with rush.site.database() as session:
+        answer = session.get(Attempt, attempt_id).answers[0]
+        assert (answer.flagged, answer.grade) == (True, None)
+    assert rush.quiz.score("student-3") is None
+    # The grader must not go on to read it as an example.
+    rush.mark(attempt_id, 0, 1.5)
+
+
+def the_lms_has_a_bad_day(rush):
+    lms = rush.site.lms
+    for kind, cause in [("down", "not working"), ("throttled", "slow down")]:
+        lms.add_fault(kind)
+        rush.submit()
+        rush.mark_any()
+        rush.wait_for_failed_delivery(cause)
+        lms.clear_faults()
+    lms.rotate_keys()
+    lms.revoke_tokens()
+    lms.add_fault("accept_then_fail", times=2, services=["scores"])
+    rush.submit()
+    # It takes each score, but only after the worker has stopped waiting.
+    lms.add_fault("slow", seconds=3, services=["scores"])
+    rush.submit(1)
+    rush.wait_for_failed_delivery("did not answer")
+    rush.mark_any()
+    lms.clear_faults()
+
+
+def workers_are_killed_at_work(rush):
+    def kill_graders():
+        rush.wait(lambda: rush.count(Answer, Answer.grading_tries > 0) > taken, "one is grading")
+        for name in rush.deployment.programs:
+            if name.startswith("grading"):
+                rush.deployment.restart(name)
+
+    taken = rush.count(Answer)
+    rush.submit(first="Ice is full of little holes. " * 60, during=kill_graders)
+    rush.expire_leases()
+
+    rush.site.lms.add_fault("slow", seconds=1, services=["scores"])
+    rush.mark_any()
+    is_posting = func.json_array_length(Delivery.expected_shares) > 1
+    rush.hurry_until(lambda: rush.count(Delivery, is_posting), "a score is on its way")
+    rush.deployment.restart("delivery")
+    rush.site.lms.clear_faults()
+    rush.expire_leases()
+
+
+def the_web_server_is_killed(rush):
+    def kill():
+        rush.wait(lambda: rush.count(Attempt) > before, "the first of them is stored")
+        rush.deployment.restart("web")
+
+    before = rush.count(Attempt)
+    rush.submit(4, during=kill)
+    rush.deployment.wait_for_web()
+    rush.mark_any()
+
+
+def redis_and_postgresql_restart(rush, servers):
+    with Redis.from_url(servers.redis.url) as redis:
+        rush.submit(1, during=redis.flushall)
+    servers.redis.stop()
+    try:
+        rush.submit(1)
+        rush.mark_any()
+    finally:
+        servers.redis.start()
+    rush.submit(during=lambda: (servers.postgres.stop(), servers.postgres.start()))
+    rush.expire_leases()
+    rush.mark_any()
+
+
+def tasks_come_twice(rush):
+    def repeat():
+        rush.wait(lambda: rush.count(Answer, Answer.grading_tries > 0) > taken, "one is grading")
+        # With its lease gone, the second task takes the very work that the first is doing.
+        rush.expire_leases()
+        with create_celery(rush.site.settings) as celery, celery.connection_for_write() as broker:
+            for queue in [*Queue, *Queue]:
+                celery.send_task(queue.task, queue=queue.value, connection=broker)
+
+    taken = rush.count(Answer)
+    rush.submit(during=repeat)
+    rush.mark_any()
+
+
+def test_every_acknowledged_attempt_ends_with_one_grade_in_the_gradebook(deployed_site, servers):
+    use_fragile_workers(deployed_site.deployment)
+    rush = Rush(deployed_site)
+    an_answer_kills_every_worker_that_reads_it(rush)
+    the_lms_has_a_bad_day(rush)
+    workers_are_killed_at_work(rush)
+    the_web_server_is_killed(rush)
+    if servers:
+        redis_and_postgresql_restart(rush, servers)
+    tasks_come_twice(rush)
+    rush.wait_until_settled()
+
+    assert (deployed_site.settings.home / "deaths").read_text() == "x" * MAX_TRIES
+    assert rush.count(Attempt) == len(rush.acknowledged)
+    assert rush.count(Delivery, Delivery.state == DeliveryState.SENT) == len(rush.acknowledged)
+    gradebook = deployed_site.lms.gradebook(rush.quiz.activity.id)
+    assert gradebook.keys() == rush.acknowledged.keys()
+    with deployed_site.database() as session:
+        for student_id, (attempt_id, texts) in rush.acknowledged.items():
+            answers = session.get(Attempt, attempt_id).answers
+            assert tuple(answer.text for answer in answers) == texts
+            for answer in answers:
+                assert answer.assessment.judged == (answer.text != FATAL)
+                is_first = Event.description.regexp_match("^(Assessed|Could not be judged)")
+                assert rush.count(Event, Event.answer_id == answer.id, is_first) == 1
+                if answer.id in rush.marks:
+                    assert answer.grade * answer.question.points == pytest.approx(
+                        rush.marks[answer.id]
+                    )
+            earned = sum(answer.grade * answer.question.points for answer in answers)
+            assert gradebook[student_id].score == pytest.approx(earned)
+            assert gradebook[student_id].attempts == 1
