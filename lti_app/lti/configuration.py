@@ -16,7 +16,8 @@ _CANVAS_PLACEMENTS = [
     "module_index_menu_modal",
     "link_selection",
 ]
-_FRAME_SIZE = {"selection_width": 1000, "selection_height": 760}
+_CANVAS_EXTENSION = "https://canvas.instructure.com/lti/"
+_FRAME_WIDTH, _FRAME_HEIGHT = 1000, 760
 
 
 def registration_request(settings: Settings, *, is_canvas: bool) -> dict[str, Any]:
@@ -36,8 +37,10 @@ def registration_request(settings: Settings, *, is_canvas: bool) -> dict[str, An
     }
     if is_canvas:
         deep_linking["placements"] = _CANVAS_PLACEMENTS
+        deep_linking[_CANVAS_EXTENSION + "launch_width"] = _FRAME_WIDTH
+        deep_linking[_CANVAS_EXTENSION + "launch_height"] = _FRAME_HEIGHT
         # Canvas's default would hide every name from the teacher.
-        tool["https://canvas.instructure.com/lti/privacy_level"] = "public"
+        tool[_CANVAS_EXTENSION + "privacy_level"] = "public"
     return {
         "application_type": "web",
         "response_types": ["id_token"],
@@ -60,7 +63,8 @@ def canvas_configuration(settings: Settings) -> dict[str, Any]:
             "message_type": names.DEEP_LINKING_REQUEST,
             "target_link_uri": launch_url,
             "text": NAME,
-            **_FRAME_SIZE,
+            "selection_width": _FRAME_WIDTH,
+            "selection_height": _FRAME_HEIGHT,
         }
         for placement in _CANVAS_PLACEMENTS
     ]

@@ -34,6 +34,7 @@ _NO_ACCESS = (
     "The LMS no longer lets Shortmark in. Ask the LMS administrator to check that the tool is "
     "switched on and may use grades and the roster."
 )
+_NOT_ENROLLED = "The LMS refused the score. This person may not be enrolled."
 _NO_COLUMN = "The gradebook column is gone, or belongs to another tool."
 
 # Status, words to find in the reply, handling, cause. The first row that fits is taken.
@@ -43,6 +44,8 @@ _REFUSALS = [
     (403, "rate limit exceeded", Handling.BACK_OFF, _THROTTLED),
     (401, "", Handling.HOLD, _NO_ACCESS),
     (409, "", Handling.RETRY, _STALE),
+    # Moodle quotes the whole score, so the words of the next two rows are in its reply too.
+    (400, "incorrect score received", Handling.GIVE_UP, _NOT_ENROLLED),
     (400, "timestamp", Handling.RETRY, _STALE),
     (400, "submitted_at", Handling.RETRY, "The LMS's clock is behind Shortmark's."),
     (408, "", Handling.RETRY, "The LMS did not answer in time."),
@@ -53,7 +56,7 @@ _REFUSALS = [
     (412, "", Handling.GIVE_UP, _NO_COLUMN),
     (403, "", Handling.GIVE_UP, _NO_COLUMN),
     (404, "", Handling.GIVE_UP, "The activity was deleted, or the course has ended."),
-    (400, "", Handling.GIVE_UP, "The LMS refused the score. This person may not be enrolled."),
+    (400, "", Handling.GIVE_UP, _NOT_ENROLLED),
 ]
 
 

@@ -120,13 +120,12 @@ def _check_may_copy(
     paste it. A key alone must therefore not give away the references."""
     if message.role is Role.ADMIN:
         return
-    role_there = session.scalar(
-        select(Membership.role).filter_by(
-            course_id=source.course_id, person_id=membership.person_id
-        )
+    there = session.scalar(
+        select(Membership).filter_by(course_id=source.course_id, person_id=membership.person_id)
     )
-    if role_there:
-        allowed = role_there.may(Permission.BROWSE)
+    if there:
+        # A Moodle teacher who last came with "Switch role to" is on record as a student.
+        allowed = there.role.may(Permission.BROWSE) or there.edits_course
     else:
         allowed = source.course.lms_id in message.course_history
     if not allowed:

@@ -116,8 +116,8 @@ def register_moodle_by_hand(
     client_id: str,
     deployment_id: str,
 ) -> Platform:
-    """Register a Moodle course tool from the three values that Moodle shows for it."""
-    site_url = site_url.strip().rstrip("/")
+    """Register a Moodle course tool from what its Edit page shows, in the form and the address."""
+    site_url = site_url.strip().partition("/mod/lti")[0].rstrip("/")
     if not deployment_id.strip():
         raise Refusal("The deployment ID is missing.")
     platform = add_platform(

@@ -1,6 +1,9 @@
 """A delivery, as each LMS wants to be told it."""
 
+import re
 from typing import Any
+
+from bs4 import BeautifulSoup
 
 from lti_app.lti.message import CANVAS, MOODLE
 from lti_app.lti.services import Result, Score
@@ -8,6 +11,8 @@ from lti_app.models import Delivery
 from lti_app.settings import Settings
 
 _CANVAS_SUBMISSION = "https://canvas.instructure.com/lti/submission"
+_BLOCKS = ["p", "div", "li", "tr", "pre", "blockquote", "h3", "h4", "h5"]
+_EDITOR_HTML = re.compile(r"\s*<(p|div|ul|ol|table|pre|blockquote|h[3-5])[\s>].*>\s*", re.DOTALL)
 
 
 def score_for(settings: Settings, delivery: Delivery, found: Result, *, is_new: bool) -> Score:
@@ -33,7 +38,7 @@ def score_for(settings: Settings, delivery: Delivery, found: Result, *, is_new: 
         possible=delivery.possible,
         submitted_at=attempt.submitted_at if attempt else None,
         # Moodle erases a teacher's feedback unless it is sent back. Canvas would append it again.
-        comment=found.comment if product == MOODLE else "",
+        comment=_as_plain_text(found.comment) if product == MOODLE else "",
         extensions=extensions,
     )
 
@@ -41,3 +46,16 @@ def score_for(settings: Settings, delivery: Delivery, found: Result, *, is_new: 
 def may_ignore_scores(product: str) -> bool:
     """Moodle accepts a score for an overridden grade, and goes on showing the override."""
     return product == MOODLE
+
+
+def _as_plain_text(feedback: str) -> str:
+    """Moodle gives us what its editor wrote as HTML, and would show the tags if they came back."""
+    if not _EDITOR_HTML.fullmatch(feedback):
+        return feedback
+    soup = BeautifulSoup(feedback, "html.parser")
+    for link in soup.select("a[href]"):
+        if link["href"] != link.get_text():
+            link.append(f" ({link['href']})")
+    for block in soup.find_all([*_BLOCKS, "br"]):
+        block.insert_after("\n")
+    return re.sub(r"\s*\n\s*", "\n", soup.get_text()).strip()

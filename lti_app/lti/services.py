@@ -20,6 +20,7 @@ from sqlalchemy.orm import Session
 
 from lti_app.clock import now
 from lti_app.lti import names
+from lti_app.lti.deep_linking import BACKDATE_SECONDS
 from lti_app.lti.failures import Handling, LmsFailure, failure_from
 from lti_app.lti.http import LmsSession, UnsafeAddress
 from lti_app.lti.keys import registration_for
@@ -49,6 +50,11 @@ class Connector(ServiceConnector):
     def _cache_access_token(self, scope_key: str, access_token: str, expires_in: float) -> None:
         expires_at = time.monotonic() + float(expires_in) - EXPIRE_EARLY_SECONDS
         _access_tokens[scope_key] = (access_token, expires_at)
+
+    def encode_jwt(self, message: dict[str, Any], private_key: str, headers: dict[str, str]) -> str:
+        # Moodle allows no clock leeway, and pylti1p3 leaves only five seconds.
+        backdated = {**message, "iat": message["iat"] - BACKDATE_SECONDS}
+        return super().encode_jwt(backdated, private_key, headers)
 
     def make_service_request(
         self, scopes: Sequence[str], url: str, **options: Any

@@ -12,7 +12,7 @@ from typing import Any
 from flask import Blueprint, jsonify, request
 from flask.typing import ResponseReturnValue
 
-from lti_app.practice import courses, faults
+from lti_app.practice import courses, faults, moodle_scores
 from lti_app.practice.current import lms, manner
 from lti_app.practice.keys import SigningKey
 from lti_app.practice.protocol import Json, Refusal, read_time
@@ -254,9 +254,20 @@ def edit_grade(activity_id: int, user_id: str, score: float | None) -> None:
 
 @action
 def lock_grade(activity_id: int, user_id: str, locked: bool) -> None:
-    if manner.name != "Moodle":
-        raise Refusal(400, "Only Moodle locks grades.")
+    _require_moodle("locks grades")
     _column(activity_id).grade_of(_person(user_id)).locked = locked
+
+
+@action
+def write_feedback(activity_id: int, user_id: str, text: str) -> None:
+    _require_moodle("keeps feedback with a grade")
+    moodle_scores.write_feedback(_column(activity_id), _person(user_id), text, lms.now())
+
+
+@action
+def remove_override(activity_id: int, user_id: str) -> None:
+    _require_moodle("overrides grades")
+    moodle_scores.remove_override(_column(activity_id), _person(user_id))
 
 
 @action
@@ -274,6 +285,11 @@ def gradebook(activity_id: int) -> Json:
 @action
 def received_scores() -> list[Json]:
     return lms.received_scores
+
+
+def _require_moodle(does: str) -> None:
+    if manner.name != "Moodle":
+        raise Refusal(400, f"Only Moodle {does}.")
 
 
 def _set(thing: object, settings: Json, *allowed: str) -> None:

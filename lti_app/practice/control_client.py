@@ -291,6 +291,12 @@ class Control:
     def lock_grade(self, activity_id: int, user_id: str, locked: bool = True) -> None:
         self._call("lock_grade", activity_id=activity_id, user_id=user_id, locked=locked)
 
+    def write_feedback(self, activity_id: int, user_id: str, text: str) -> None:
+        self._call("write_feedback", activity_id=activity_id, user_id=user_id, text=text)
+
+    def remove_override(self, activity_id: int, user_id: str) -> None:
+        self._call("remove_override", activity_id=activity_id, user_id=user_id)
+
     def grade(self, activity_id: int, user_id: str) -> Grade:
         return _grade(self._call("grade", activity_id=activity_id, user_id=user_id))
 

@@ -26,10 +26,10 @@ def accept_score(lms: Lms, item: LineItem, person: Person | None, score: Json) -
         raise Refusal(409, f"Refusing score with an earlier timestamp for {whose}", EMPTY)
     if grade.locked:
         raise Refusal(500, "Internal Server Error", EMPTY)
+    grade.raw_score = points = _points(score, item)
     if grade.by_teacher and not item.made_by_tool:
         return
 
-    points = _points(score, item)
     comments = [str(score["comment"])] if score.get("comment") else []
     if (points, comments) != (grade.score, grade.comments):
         # Only a column that the tool made keeps the tool's timestamp, and only with a score.
@@ -46,6 +46,21 @@ def edit_grade(item: LineItem, person: Person, score: float | None, now: datetim
         raise Refusal(400, f"{person.name}'s grade is locked.")
     grade.score = None if score is None else _clamp(score, item)
     grade.by_teacher, grade.modified = True, int(now.timestamp())
+
+
+def write_feedback(item: LineItem, person: Person, text: str, now: datetime) -> None:
+    """Feedback alone overrides the grade, even an empty one."""
+    grade = item.grade_of(person)
+    edit_grade(item, person, grade.score, now)
+    grade.comments = [text]
+
+
+def remove_override(item: LineItem, person: Person) -> None:
+    grade = item.grade_of(person)
+    if grade.score != grade.raw_score:
+        # Moodle 4.3 saves the recalculated grade without its feedback.
+        grade.score, grade.comments = grade.raw_score, []
+    grade.by_teacher = False
 
 
 def result(item: LineItem, person: Person) -> Json | None:

@@ -91,6 +91,8 @@ class Grade:
     # Moodle only.
     locked: bool = False
     modified: int | None = None
+    # The tool's last score, which an override hides.
+    raw_score: float | None = None
     # Canvas only.
     result: Result | None = None
     needs_review: bool = False

@@ -76,6 +76,16 @@ def test_a_teachers_grade_stays_on_an_activitys_column(lms, column):
     assert column.grade.score == column.results()[0]["resultScore"] == 9
 
 
+def test_feedback_overrides_a_grade_and_is_lost_when_the_hidden_score_comes_back(lms, column):
+    column.post(5)
+    lms.write_feedback(1, "student-1", "<p>See me.</p>")
+    column.wait(2)
+    assert column.post(7).ok
+    assert (column.grade.score, column.results()[0]["comment"]) == (5, "<p>See me.</p>")
+    lms.remove_override(1, "student-1")
+    assert (column.grade.score, column.grade.comments) == (7, [])
+
+
 def test_a_teachers_grade_is_overwritten_on_a_tools_column(lms, tools_column):
     lms.edit_grade(2, "student-1", 9)
     tools_column.wait(2)
