@@ -33,9 +33,11 @@ function step(name, run) {
 
 step("begin-login", async (data, newWindowForm) => {
   const key = `login:${data.state}`;
+  // Waited for only if need be: where nothing answers, that would delay every launch.
+  const onPlatform = askPlatform(data, { subject: "lti.put_data", key, value: data.secret });
   const isKept =
-    (await askPlatform(data, { subject: "lti.put_data", key, value: data.secret })) ||
     stored("sessionStorage", key, data.secret) ||
+    (await onPlatform) ||
     (await fetch(data.cookieUrl).then((reply) => reply.json()).catch(() => ({}))).kept;
   // The LMS accepts its message hint once, so nothing is sent to it until we know of a way back.
   if (isKept) return location.replace(data.authUrl);
