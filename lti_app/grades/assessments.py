@@ -51,10 +51,10 @@ def _verdict(result: types.Assessment, wording_id: int) -> dict[str, Any]:
     }
 
 
-def offer(session: Session, answer: Answer, assessment: Assessment) -> bool:
+def offer(session: Session, answer: Answer, assessment: Assessment) -> None:
     """Keep the assessment as the newest, and apply it unless that takes a confirmed regrade.
 
-    Returns whether it was applied.
+    Either way, the caller settles the gradebook.
     """
     assessment.text_hash = answer.text_hash
     answer.latest = assessment
@@ -62,9 +62,8 @@ def offer(session: Session, answer: Answer, assessment: Assessment) -> bool:
         is_new_model = applied.model_version != assessment.model_version
         is_moved_by_new_model = is_new_model and applied.mark != assessment.mark
         if answer.attempt.seen_at or is_moved_by_new_model or not assessment.judged:
-            return False
+            return
     apply_latest(session, answer)
-    return True
 
 
 def apply_latest(session: Session, answer: Answer, actor: Actor | None = None) -> None:

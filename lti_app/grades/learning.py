@@ -85,14 +85,14 @@ def learn_next(database: Database) -> bool:
             lock_quiz(session, question.quiz_id)
             if question.revision != revision:
                 break  # A newer mark or edit has made these results stale.
-            applied = []
-            for answer in _load(session, stale[start : start + STORE_AT_ONCE]):
+            offered = _load(session, stale[start : start + STORE_AT_ONCE])
+            for answer in offered:
                 if answer.text not in rows:
                     rows[answer.text] = to_row(results[answer.text], grader.wording_id)
                     session.add(rows[answer.text])
-                if offer(session, answer, rows[answer.text]):
-                    applied.append(answer)
-            settle_answers(session, applied)
+                offer(session, answer, rows[answer.text])
+            # Even unapplied, an assessment's doubts decide whether "when sure" holds the attempt.
+            settle_answers(session, offered)
             session.commit()
 
         lock_quiz(session, question.quiz_id)
