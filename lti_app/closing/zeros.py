@@ -16,7 +16,7 @@ from lti_app.errors import Refusal
 from lti_app.grades.history import record
 from lti_app.models import Delivery, DeliveryState, Participant, Person, Quiz
 from lti_app.models.courses import UNMATCHED_PREFIX
-from lti_app.quizzes.terms import terms_for
+from lti_app.quizzes.terms import enter_student, terms_for
 from lti_app.roles import Permission
 
 
@@ -84,7 +84,7 @@ def give_zeros(session: Session, actor: Actor, quiz: Quiz, person_ids: Collectio
         raise Refusal("This quiz has no points, so there is no zero to give.")
     chosen = [each.person for each in absentees(session, quiz, ()) if each.person.id in person_ids]
     for person in chosen:
-        participant = get_or_create(session, Participant, quiz_id=quiz.id, student_id=person.id)
+        participant = enter_student(session, quiz, person.id)
         participant.zeroed = True
         settle(session, participant)
         record(session, participant, "Given a zero for never submitting", actor)

@@ -27,6 +27,7 @@ from lti_app.models import (
     Quiz,
 )
 from lti_app.models.courses import UNMATCHED_PREFIX
+from lti_app.quizzes.terms import enter_student
 from lti_app.roles import Permission
 
 BY_HAND = "hand"
@@ -48,7 +49,7 @@ def participant_for(session: Session, quiz: Quiz, person: Person | None, name: s
         person = Person(institution_id=quiz.course.institution_id, lms_id=lms_id, name=name)
         session.add(person)
         session.flush()
-    return get_or_create(session, Participant, quiz_id=quiz.id, student_id=person.id)
+    return enter_student(session, quiz, person.id)
 
 
 def match_by_hand(

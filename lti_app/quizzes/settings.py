@@ -9,7 +9,6 @@ from sqlalchemy.orm import Session, joinedload
 
 from lti_app.actor import Actor
 from lti_app.courses.roster import students_of
-from lti_app.database import get_or_create
 from lti_app.deliveries.owing import settle_quiz
 from lti_app.errors import Conflict
 from lti_app.grades.history import record
@@ -25,6 +24,7 @@ from lti_app.models import (
     Terms,
 )
 from lti_app.quizzes.operations import lock_to_change
+from lti_app.quizzes.terms import enter_student
 from lti_app.quizzes.values import BadField, checked_title, fingerprint
 from lti_app.roles import Permission
 from lti_app.web.filters import counted, number
@@ -154,7 +154,7 @@ def participant_for(session: Session, actor: Actor, quiz: Quiz, student_id: int)
     if student_id not in {student.id for student in students_of(session, quiz.course)}:
         raise BadField("Choose one of this course's students.", "student")
     lock_to_change(session, actor, quiz)
-    return get_or_create(session, Participant, quiz_id=quiz.id, student_id=student_id)
+    return enter_student(session, quiz, student_id)
 
 
 def set_extension(

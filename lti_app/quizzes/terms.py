@@ -1,11 +1,13 @@
 """When a quiz is open, and to whom."""
 
 from dataclasses import replace
+from datetime import datetime
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lti_app.clock import now
+from lti_app.database import get_or_create, insert_if_absent
 from lti_app.models import Attempt, Participant, Quiz, RevealPolicy, Terms
 
 
@@ -20,6 +22,13 @@ def _combine(extension: Terms, lms_terms: Terms, own_terms: Terms) -> Terms:
     if terms.due_at and terms.locks_at and terms.locks_at < terms.due_at:
         return replace(terms, locks_at=terms.due_at)
     return terms
+
+
+def enter_student(session: Session, quiz: Quiz, student_id: int) -> Participant:
+    """For a student who may not have launched. Until they do, they have the class's lock date."""
+    key = {"quiz_id": quiz.id, "student_id": student_id}
+    insert_if_absent(session, Participant, **key, lms_terms=Terms(locks_at=quiz.lms_terms.locks_at))
+    return get_or_create(session, Participant, **key)
 
 
 def note_lms_terms(session: Session, quiz: Quiz, terms: Terms) -> None:
@@ -45,12 +54,12 @@ def is_late(attempt: Attempt) -> bool:
     return due_at is not None and attempt.submitted_at > due_at
 
 
-def why_closed(participant: Participant) -> str | None:
-    """Why the student cannot submit now, or None if they can."""
-    quiz, terms = participant.quiz, terms_for(participant)
-    if quiz.awaits_confirmation or not quiz.points or (terms.opens_at and now() < terms.opens_at):
+def why_closed(participant: Participant, at: datetime | None = None) -> str | None:
+    """Why the student cannot submit at this time (by default now), or None if they can."""
+    quiz, terms, at = participant.quiz, terms_for(participant), at or now()
+    if quiz.awaits_confirmation or not quiz.points or (terms.opens_at and at < terms.opens_at):
         return "This quiz is not open yet."
-    if quiz.finalised_at or (terms.locks_at and now() > terms.locks_at):
+    if quiz.finalised_at or (terms.locks_at and at > terms.locks_at):
         return "This quiz has closed."
     if attempts_left(participant) == 0:
         return "You have used all your attempts."
@@ -67,8 +76,7 @@ def is_closed_for_everyone(session: Session, quiz: Quiz) -> bool:
 
     students = select(Participant.extension, Participant.lms_terms).filter_by(quiz_id=quiz.id)
     return has_locked(Terms(), quiz.lms_terms) and all(
-        has_locked(extension, lms_terms.over(quiz.lms_terms))
-        for extension, lms_terms in session.execute(students)
+        has_locked(extension, lms_terms) for extension, lms_terms in session.execute(students)
     )
 
 

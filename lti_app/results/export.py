@@ -7,7 +7,8 @@ from sqlalchemy.orm import Session
 from lti_app.courses.roster import not_submitted
 from lti_app.files.spreadsheet import Cell
 from lti_app.grades.totals import Total, total_of
-from lti_app.models import Answer, Attempt, Person, Question, Quiz, Scoring
+from lti_app.imports.students import imported_students
+from lti_app.models import Answer, Attempt, ImportedStudent, Person, Question, Quiz, Scoring
 from lti_app.quizzes.terms import is_late
 from lti_app.results.students import participant_ids, standings, state_of
 
@@ -24,10 +25,11 @@ _ANSWER = (
 
 def answers_table(session: Session, quiz: Quiz) -> list[list[Cell]]:
     numbers = {question.id: str(number) for number, question in enumerate(quiz.questions, 1)}
+    unmatched = _unmatched(session, quiz)
     rows: list[Row] = []
     for standing in standings(session, participant_ids(session, quiz)):
         for attempt in standing.participant.attempts:
-            shared = _student(standing.participant.student) | _attempt(attempt)
+            shared = _student(standing.participant.student, unmatched) | _attempt(attempt)
             shared["counts"] = _truth(attempt is standing.attempt)
             rows += [
                 shared | {"question_id": numbers[answer.question_id]} | _answer(answer)
@@ -38,10 +40,12 @@ def answers_table(session: Session, quiz: Quiz) -> list[list[Cell]]:
 
 def totals_table(session: Session, quiz: Quiz) -> list[list[Cell]]:
     columns = {q.id: f"question_{number}" for number, q in enumerate(quiz.questions, 1)}
+    unmatched = _unmatched(session, quiz)
     rows: dict[int, Row] = {}
     for standing in standings(session, participant_ids(session, quiz)):
         participant = standing.participant
-        row = rows[participant.student_id] = _student(participant.student) | _total(standing.total)
+        row = rows[participant.student_id] = _student(participant.student, unmatched)
+        row |= _total(standing.total)
         row["attempts"] = len(participant.attempts)
         row["state"] = standing.state
         row["gradebook"] = standing.delivery.state.value if standing.delivery else None
@@ -49,7 +53,8 @@ def totals_table(session: Session, quiz: Quiz) -> list[list[Cell]]:
             row |= _attempt(attempt)
             row |= {columns[answer.question_id]: _points(answer) for answer in attempt.answers}
     for person in not_submitted(session, quiz):
-        rows.setdefault(person.id, _student(person) | {"attempts": 0, "state": "not_submitted"})
+        absent: Row = {"attempts": 0, "state": "not_submitted"}
+        rows.setdefault(person.id, _student(person, unmatched) | absent)
     header = (*_STUDENT, "attempts", *_ATTEMPT, "gradebook", *columns.values())
     return _table(header, list(rows.values()))
 
@@ -58,8 +63,15 @@ def _table(header: tuple[str, ...], rows: list[Row]) -> list[list[Cell]]:
     return [list(header), *([row.get(column) for column in header] for row in rows)]
 
 
-def _student(person: Person) -> Row:
-    return {"student": person.display_name, "email": person.email, "sis_id": person.sis_id}
+def _unmatched(session: Session, quiz: Quiz) -> dict[int, ImportedStudent]:
+    """By their stand-ins' ids. Only the imported file says who these students are."""
+    everyone = imported_students(session, quiz)
+    return {each.participant.student_id: each for each in everyone if not each.matched_by}
+
+
+def _student(person: Person, unmatched: dict[int, ImportedStudent]) -> Row:
+    known = unmatched.get(person.id) or person
+    return {"student": person.display_name, "email": known.email, "sis_id": known.sis_id}
 
 
 def _attempt(attempt: Attempt) -> Row:

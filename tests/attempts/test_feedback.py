@@ -185,3 +185,21 @@ def test_the_page_says_where_the_score_is_and_polls_without_writing(site):
         with site.database.begin() as session:
             session.get(Delivery, 1).state = state
         assert told in student.reload().text
+
+
+def test_references_stay_hidden_while_the_lms_gives_one_student_no_lock_date(site):
+    quiz = site.place_quiz(terms=Terms(attempts=2))
+    attempt = assess(site, quiz.submit("student-1", "It is cold."), 0)
+    site.lms.update_activity(quiz.activity.id, lock_at=now() - timedelta(hours=1))
+    teacher = quiz.launch("teacher")
+    site.deliver()
+    # Someone who never opens the quiz does not keep it open.
+    teacher.follow("Finalise")
+    absent = [box["value"] for box in teacher.page.soup.select("[name=student]")]
+    teacher.submit("Give zeros", {"student": absent[:1]})
+    assert ICE[1] in quiz.launch("student-1").page.text
+
+    site.lms.update_activity(quiz.activity.id, lock_at=None)
+    page = quiz.launch("student-1").visit(f"/attempts/{attempt}")
+    assert "Try again" in page.text
+    assert ICE[1] not in page.text

@@ -31,6 +31,7 @@ def test_zeros_are_chosen_for_each_student_and_can_be_undone(site):
     teacher = quiz.launch("teacher")
     offered = boxes(teacher.follow("Finalise"))
     assert "Ada" not in offered
+    assert "Leave out anyone whom you have excused in the LMS" in teacher.page.text
     assert [name for name, box in offered.items() if not box.has_attr("checked")] == ["Ben"]
 
     # Dev submits while the teacher is choosing.

@@ -66,6 +66,9 @@ def test_scores_go_only_after_release_and_only_to_sure_matches(importer):
         "sam@home.example,0",
     ]
 
+    totals = teacher.send(f"/quizzes/{importer.quiz_id}/results/export", file="totals.csv")
+    assert "Sam Sedge,sam@home.example," in totals.html
+
     importer.status()
     teacher.submit("Match the ticked students", {"match": True})
     importer.work()
