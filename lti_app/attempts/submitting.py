@@ -46,12 +46,14 @@ def submit(
         raise Refusal("The form arrived incomplete. Please submit it again.")
 
     quiz_id, student_id = quiz.id, actor.person.id
+    # At a deadline the whole class waits for the lock, which must make nobody late.
+    arrived_at = now()
     lock_quiz(session, quiz_id)
     questions = load_questions(session, quiz)
     participant = load_participant(session, quiz_id, student_id)
     if sheet.number <= len(participant.attempts):
         return _sent_before(participant.attempts[sheet.number - 1], sheet)
-    if reason := why_closed(participant):
+    if reason := why_closed(participant, arrived_at):
         raise Conflict(reason)
     _check_rate(session, student_id)
     if (draft := current_draft(session, participant)) and sheet.is_behind(draft):
@@ -66,7 +68,7 @@ def submit(
         raise Conflict(f"Your teacher added {_name(added)} while you were working.")
     if not allow_blanks and (blank := [n for key, n in numbers.items() if not texts[key].strip()]):
         raise HasBlanks(f"You have not answered {_name(blank)}. An empty answer gets no credit.")
-    return store(session, participant, answers, now())
+    return store(session, participant, answers, arrived_at)
 
 
 def store(

@@ -1,10 +1,12 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from threading import Event
 
 import requests
 from sqlalchemy import event, select
 
 from lti_app.clock import now
+from lti_app.database import lock_quiz
 from lti_app.models import Answer, Attempt, Draft, Question, Quiz, Scoring, Terms, Wording
 from tests.support.site import ICE, LEAVES
 from tests.support.students import boxes, form_fields, rows, submit
@@ -155,3 +157,22 @@ def test_staff_preview_the_quiz_and_nothing_is_stored(site):
     assert not page.soup.select("form, draft-keeper")
     assert not rows(site, Draft)
     assert quiz.launch("student-1").visit(f"/quizzes/{quiz.id}/preview").status == 403
+
+
+def test_waiting_behind_other_submissions_makes_nobody_late_or_locked_out(site):
+    quiz = site.place_quiz()
+    student = quiz.launch("student-1")
+    is_waiting = Event()
+
+    def note_waiting(_connection, _cursor, statement, *_):
+        if statement.startswith("UPDATE quizzes"):
+            is_waiting.set()
+
+    with ThreadPoolExecutor(1) as pool, site.database.begin() as session:
+        lock_quiz(session, quiz.id)
+        event.listen(session.get_bind(), "before_cursor_execute", note_waiting)
+        reply = pool.submit(submit, student, "Just in time.")
+        assert is_waiting.wait(30)
+        session.get(Quiz, quiz.id).terms = Terms(due_at=now(), locks_at=now())
+    assert reply.result().status == 200
+    assert "Late" not in reply.result().text
