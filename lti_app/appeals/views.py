@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 
 from lti_app.appeals import operations
 from lti_app.attempts.sheet import as_typed
-from lti_app.errors import Refusal
+from lti_app.errors import Conflict, Refusal
 from lti_app.models import Answer, Appeal, Quiz
 from lti_app.roles import Permission
 from lti_app.web import context
@@ -84,10 +84,14 @@ def _queue(quiz: Quiz, appeals: list[Appeal], **details: Any) -> str:
 
 
 def _share(typed: str, possible: float) -> float:
+    if request.form.get("seen_points", possible, type=float) != possible:
+        raise Conflict(
+            f"This question is now worth {number(possible)}. Check your mark and send it again."
+        )
     try:
         points = float(typed.replace(",", "."))
     except ValueError:
         points = nan
     if not 0 <= points <= possible:
         raise Refusal(f"The new mark must be a number from 0 to {number(possible)}.")
-    return points / possible
+    return abs(points) / possible

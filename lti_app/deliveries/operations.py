@@ -28,24 +28,31 @@ def add_column(session: Session, actor: Actor, quiz: Quiz) -> None:
     quiz.creates_line_item = True
 
 
-def keep_lms_score(session: Session, actor: Actor, delivery: Delivery) -> None:
-    _lock_choice(session, actor, delivery)
+def keep_lms_score(
+    session: Session, actor: Actor, delivery: Delivery, seen_revision: int | None = None
+) -> None:
+    _lock_choice(session, actor, delivery, seen_revision)
     delivery.state = DeliveryState.KEPT
     record(session, delivery.participant, "Kept the gradebook's own grade", actor)
 
 
-def replace_lms_score(session: Session, actor: Actor, delivery: Delivery) -> None:
-    _lock_choice(session, actor, delivery)
+def replace_lms_score(
+    session: Session, actor: Actor, delivery: Delivery, seen_revision: int | None = None
+) -> None:
+    _lock_choice(session, actor, delivery, seen_revision)
     # Only the score that the teacher was shown is given up. Yet another pauses it again.
     delivery.expected_shares = [delivery.found_share]
     send_again(session, delivery)
     record(session, delivery.participant, "Chose to replace the gradebook's own grade", actor)
 
 
-def _lock_choice(session: Session, actor: Actor, delivery: Delivery) -> None:
+def _lock_choice(
+    session: Session, actor: Actor, delivery: Delivery, seen_revision: int | None
+) -> None:
     actor.require(Permission.MANAGE)
     lock_quiz(session, delivery.participant.quiz_id)
-    if delivery.state not in {DeliveryState.PAUSED, DeliveryState.KEPT}:
+    is_as_seen = seen_revision in {None, delivery.revision}
+    if not is_as_seen or delivery.state not in {DeliveryState.PAUSED, DeliveryState.KEPT}:
         raise Conflict("This score has changed since the page was loaded. Look at it again.")
 
 

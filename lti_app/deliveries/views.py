@@ -1,4 +1,4 @@
-from flask import redirect, render_template, url_for
+from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from lti_app.deliveries import operations
@@ -52,14 +52,16 @@ def resend(delivery: Delivery) -> ResponseReturnValue:
 @blueprint.post("/deliveries/<row:delivery>/keep")
 @allow(Permission.MANAGE)
 def keep(delivery: Delivery) -> ResponseReturnValue:
-    operations.keep_lms_score(context.session(), context.actor(), delivery)
+    seen = request.form.get("seen", type=int)
+    operations.keep_lms_score(context.session(), context.actor(), delivery, seen)
     return _done(delivery.participant.quiz, "The gradebook keeps its grade.")
 
 
 @blueprint.post("/deliveries/<row:delivery>/replace")
 @allow(Permission.MANAGE)
 def replace(delivery: Delivery) -> ResponseReturnValue:
-    operations.replace_lms_score(context.session(), context.actor(), delivery)
+    seen = request.form.get("seen", type=int)
+    operations.replace_lms_score(context.session(), context.actor(), delivery, seen)
     return _done(delivery.participant.quiz, "Shortmark's score is on its way.")
 
 

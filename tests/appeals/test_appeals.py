@@ -75,3 +75,14 @@ def test_markers_do_not_overwrite_each_other_and_an_assistant_may_only_reply(sit
     assert "Full marks." in page.text
     assert [appeal.reply for appeal in rows(site, Appeal)] == ["The mark stands."]
     assert rows(site, Answer)[0].grade == 0.5
+
+
+def test_a_new_mark_is_not_read_against_points_that_the_marker_did_not_see(site):
+    quiz, _ = appealed_quiz(site)
+    teacher = queue(quiz, "teacher")
+    with site.database.begin() as session:
+        session.get(Quiz, quiz.id).questions[0].points = 10
+    page = teacher.submit("Send reply", {"reply": "Full marks.", "points": "2"})
+    assert (page.status, boxes(page)) == (409, ["Full marks."])
+    teacher.submit("Send reply", {"points": "10"})
+    assert rows(site, Answer)[0].grade == 1
