@@ -72,7 +72,7 @@ def undo_mark(session: Session, actor: Actor, mark: Mark) -> None:
     if not _may_replace(actor, mark):
         raise Forbidden("Only a teacher can undo someone else's mark.")
 
-    source_id = mark.source_id or mark.id
+    source_id = _source_id(mark)
     given_together = (Mark.id == source_id) | (Mark.source_id == source_id)
     changed = []
     for undone in session.scalars(select(Mark).where(given_together, Mark.undone_at.is_(None))):
@@ -85,14 +85,15 @@ def undo_mark(session: Session, actor: Actor, mark: Mark) -> None:
         )
     for answer in changed:
         record(session, answer, "Mark undone", actor)
-        if not answer.mark:
+        # Identical answers may have been marked again while this one had a mark of its own.
+        if not (answer.mark and answer.mark.personal):
             inherit_mark(session, answer)
     request_learning_from_mark(session, question)
     settle_answers(session, changed)
 
 
 def inherit_mark(session: Session, answer: Answer) -> None:
-    """Give an unmarked answer the mark that a teacher gave to an identical one."""
+    """Give the answer the newest mark that a teacher gave to an identical one."""
     given = session.scalar(
         select(Mark)
         .join(Mark.answer)
@@ -101,15 +102,19 @@ def inherit_mark(session: Session, answer: Answer) -> None:
         .order_by(Mark.id.desc())
         .limit(1)
     )
-    if given:
+    if given and not (answer.mark and _source_id(answer.mark) == _source_id(given)):
         mark = Mark(
             share=given.share,
             comment=given.comment,
             marker_id=given.marker_id,
-            source_id=given.source_id or given.id,
+            source_id=_source_id(given),
         )
         _put(session, answer, mark)
         record(session, answer, f"Given {given.marker.display_name}'s mark for an identical answer")
+
+
+def _source_id(mark: Mark) -> int:
+    return mark.source_id or mark.id
 
 
 def _put(session: Session, answer: Answer, mark: Mark) -> None:
@@ -129,7 +134,8 @@ def _identical(session: Session, answers: Sequence[Answer]) -> set[Answer]:
 
 def _check_replaceable(actor: Actor, answer: Answer, seen_mark_id: int | None) -> None:
     mark = answer.mark
-    if mark is None or mark.marker_id == actor.person.id:
+    # Markers correct themselves freely, but a penalty or an appeal's mark must be in view.
+    if mark is None or (mark.marker_id == actor.person.id and not mark.personal):
         return
     if mark.id != seen_mark_id:
         raise Conflict(

@@ -4,6 +4,7 @@ from lti_app.errors import Conflict, Forbidden, Refusal
 from lti_app.grades.graders import QuestionGrader, examples
 from lti_app.grades.marks import give_mark, undo_mark
 from lti_app.models import Attempt, Mark, Quiz
+from tests.support.assessing import assess
 from tests.support.site import ICE, LEAVES, OFF_TOPIC
 from tests.support.staff import actor, grade_of, mark
 
@@ -51,7 +52,7 @@ def test_a_mark_for_one_student_never_spreads_trains_or_gives_way(site):
 
 def test_undoing_a_mark_brings_back_the_one_before(site):
     quiz = site.place_quiz()
-    attempt = quiz.submit("student-1", OFF_TOPIC)
+    attempt = assess(site, quiz.submit("student-1", OFF_TOPIC), 0)
     mark(site, attempt, 0.5)
     undo(site, mark(site, attempt, 1))
     assert (grade_of(site, attempt), learned(site, quiz)) == (0.5, [(OFF_TOPIC, 0.5)])
@@ -59,11 +60,13 @@ def test_undoing_a_mark_brings_back_the_one_before(site):
 
 def test_a_groups_mark_trains_as_one_example(site):
     quiz = site.place_quiz()
-    attempts = [quiz.submit(f"student-{n}", f"It is light, {n}") for n in (1, 2, 3)]
+    attempts = [
+        assess(site, quiz.submit(f"student-{n}", f"It is light, {n}"), 0) for n in (1, 2, 3)
+    ]
     with site.database.begin() as session:
         shown = [session.get(Attempt, attempt).answers[0] for attempt in attempts[:2]]
         give_mark(session, actor(session), shown, 0.5, seen_marks={})
-    assert [grade_of(site, attempt) for attempt in attempts] == [0.5, 0.5, None]
+    assert [grade_of(site, attempt) for attempt in attempts] == [0.5, 0.5, 0]
     assert learned(site, quiz) == [("It is light, 1", 0.5)]
 
 
@@ -103,3 +106,23 @@ def test_marks_on_one_question_teach_the_rest_of_the_quiz(site):
     for attempt in attempts:
         mark(site, attempt, 1)
     assert expected() > after_strict_marks
+
+
+def test_undoing_a_penalty_gives_the_mark_that_identical_answers_have_by_now(site):
+    quiz = site.place_quiz()
+    first, twin = quiz.submit("student-1", OFF_TOPIC), quiz.submit("student-2", OFF_TOPIC)
+    mark(site, first, 0.5)
+    penalty = mark(site, first, 0, personal=True)
+    newer = mark(site, twin, 1)
+    undo(site, penalty)
+    assert grade_of(site, first) == 1
+    undo(site, newer)
+    assert (grade_of(site, first), grade_of(site, twin)) == (0.5, 0.5)
+
+
+def test_a_page_left_open_does_not_replace_ones_own_mark_for_one_student(site):
+    attempt = site.place_quiz().submit("student-1", OFF_TOPIC)
+    mark(site, attempt, 1, personal=True)
+    with pytest.raises(Conflict):
+        mark(site, attempt, 0, seen_marks={})
+    assert grade_of(site, attempt) == 1
