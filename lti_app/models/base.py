@@ -75,3 +75,8 @@ class Base(DeclarativeBase):
     }
 
     id: Mapped[int] = mapped_column(primary_key=True, sort_order=-1)
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # SQLite would give an erased row's id to the next, and links and logs name rows by id.
+        cls.metadata.tables[cls.__tablename__].dialect_kwargs["sqlite_autoincrement"] = True

@@ -91,8 +91,6 @@ class TrainingUpload(Base):
     """Marked answers or course material. Only what training reads is kept of the file."""
 
     __tablename__ = "training_uploads"
-    # Reports name uploads by id, so a removed one's id must not be used again.
-    __table_args__ = ({"sqlite_autoincrement": True},)
 
     course_id: Mapped[int] = mapped_column(ForeignKey("courses.id", ondelete="CASCADE"), index=True)
     kind: Mapped[UploadUse]

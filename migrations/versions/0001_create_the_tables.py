@@ -15,6 +15,7 @@ def upgrade() -> None:
         sa.Column("beat_at", sa.DateTime(), nullable=True),
         sa.PrimaryKeyConstraint("id", name="pk_heartbeats"),
         sa.UniqueConstraint("queue", name="uq_heartbeats_queue"),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "operators",
@@ -23,6 +24,7 @@ def upgrade() -> None:
         sa.Column("password_hash", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_operators"),
         sa.UniqueConstraint("name", name="uq_operators_name"),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "platforms",
@@ -41,6 +43,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="pk_platforms"),
         sa.UniqueConstraint("issuer", "client_id", name="uq_platforms_issuer_client_id"),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "sign_in_tries",
@@ -48,6 +51,7 @@ def upgrade() -> None:
         sa.Column("name_hash", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_sign_in_tries"),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "tool_keys",
@@ -56,6 +60,7 @@ def upgrade() -> None:
         sa.Column("public_pem", sa.Text(), nullable=False),
         sa.Column("signs_from", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_tool_keys"),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "institutions",
@@ -70,6 +75,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="pk_institutions"),
         sa.UniqueConstraint("platform_id", "guid", name="uq_institutions_platform_id_guid"),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "invitations",
@@ -84,6 +90,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="pk_invitations"),
         sa.UniqueConstraint("token_hash", name="uq_invitations_token_hash"),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "logins",
@@ -97,6 +104,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["platform_id"], ["platforms.id"], name="fk_logins_platform_id"),
         sa.PrimaryKeyConstraint("id", name="pk_logins"),
         sa.UniqueConstraint("state", name="uq_logins_state"),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("logins") as batch_op:
         batch_op.create_index("ix_logins_expires_at", ["expires_at"], unique=False)
@@ -113,6 +121,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="pk_sign_ins"),
         sa.UniqueConstraint("token_hash", name="uq_sign_ins_token_hash"),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "courses",
@@ -137,6 +146,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["platform_id"], ["platforms.id"], name="fk_courses_platform_id"),
         sa.PrimaryKeyConstraint("id", name="pk_courses"),
         sa.UniqueConstraint("institution_id", "lms_id", name="uq_courses_institution_id_lms_id"),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("courses") as batch_op:
         batch_op.create_index("ix_courses_roster_due_at", ["roster_due_at"], unique=False)
@@ -154,6 +164,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="pk_people"),
         sa.UniqueConstraint("institution_id", "lms_id", name="uq_people_institution_id_lms_id"),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "audit_entries",
@@ -166,6 +177,7 @@ def upgrade() -> None:
             ["course_id"], ["courses.id"], name="fk_audit_entries_course_id", ondelete="SET NULL"
         ),
         sa.PrimaryKeyConstraint("id", name="pk_audit_entries"),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("audit_entries") as batch_op:
         batch_op.create_index("ix_audit_entries_course_id", ["course_id"], unique=False)
@@ -181,6 +193,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="pk_marker_preferences"),
         sa.UniqueConstraint("marker_id", name="uq_marker_preferences_marker_id"),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "memberships",
@@ -211,6 +224,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["person_id"], ["people.id"], name="fk_memberships_person_id"),
         sa.PrimaryKeyConstraint("id", name="pk_memberships"),
         sa.UniqueConstraint("course_id", "person_id", name="uq_memberships_course_id_person_id"),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "model_versions",
@@ -247,6 +261,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="pk_model_versions"),
         sa.UniqueConstraint("course_id", "number", name="uq_model_versions_course_id_number"),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("model_versions") as batch_op:
         batch_op.create_index("ix_model_versions_checked_with", ["checked_with"], unique=False)
@@ -308,6 +323,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_quizzes"),
         sa.UniqueConstraint("course_id", "link_id", name="uq_quizzes_course_id_link_id"),
         sa.UniqueConstraint("key", name="uq_quizzes_key"),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("quizzes") as batch_op:
         batch_op.create_index("ix_quizzes_link_key", ["link_key"], unique=False)
@@ -355,6 +371,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="pk_course_training"),
         sa.UniqueConstraint("course_id", name="uq_course_training_course_id"),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "launches",
@@ -397,6 +414,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="pk_launches"),
         sa.UniqueConstraint("key", name="uq_launches_key"),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("launches") as batch_op:
         batch_op.create_index("ix_launches_expires_at", ["expires_at"], unique=False)
@@ -414,6 +432,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["student_id"], ["people.id"], name="fk_participants_student_id"),
         sa.PrimaryKeyConstraint("id", name="pk_participants"),
         sa.UniqueConstraint("quiz_id", "student_id", name="uq_participants_quiz_id_student_id"),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("participants") as batch_op:
         batch_op.create_index("ix_participants_student_id", ["student_id"], unique=False)
@@ -431,6 +450,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="pk_portions"),
         sa.UniqueConstraint("quiz_id", "marker_id", name="uq_portions_quiz_id_marker_id"),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "questions",
@@ -448,6 +468,7 @@ def upgrade() -> None:
         sa.CheckConstraint("points > 0", name="ck_questions_points"),
         sa.ForeignKeyConstraint(["quiz_id"], ["quizzes.id"], name="fk_questions_quiz_id"),
         sa.PrimaryKeyConstraint("id", name="pk_questions"),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("questions") as batch_op:
         batch_op.create_index("ix_questions_learning_due_at", ["learning_due_at"], unique=False)
@@ -505,6 +526,7 @@ def upgrade() -> None:
             ondelete="SET NULL",
         ),
         sa.PrimaryKeyConstraint("id", name="pk_training_jobs"),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("training_jobs") as batch_op:
         batch_op.create_index("ix_training_jobs_course_id", ["course_id"], unique=False)
@@ -524,6 +546,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="pk_upload_features"),
         sa.UniqueConstraint("upload_id", "key", name="uq_upload_features_upload_id_key"),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "uploads",
@@ -574,6 +597,7 @@ def upgrade() -> None:
         ),
         sa.ForeignKeyConstraint(["uploader_id"], ["people.id"], name="fk_uploads_uploader_id"),
         sa.PrimaryKeyConstraint("id", name="pk_uploads"),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("uploads") as batch_op:
         batch_op.create_index("ix_uploads_due_at", ["due_at"], unique=False)
@@ -596,6 +620,7 @@ def upgrade() -> None:
         sa.UniqueConstraint(
             "participant_id", "submission_key", name="uq_attempts_participant_id_submission_key"
         ),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "cached_features",
@@ -611,6 +636,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="pk_cached_features"),
         sa.UniqueConstraint("question_id", "key", name="uq_cached_features_question_id_key"),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "drafts",
@@ -632,6 +658,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="pk_drafts"),
         sa.UniqueConstraint("participant_id", "number", name="uq_drafts_participant_id_number"),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("drafts") as batch_op:
         batch_op.create_index("ix_drafts_due_at", ["due_at"], unique=False)
@@ -659,6 +686,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="pk_imported_students"),
         sa.UniqueConstraint("participant_id", name="uq_imported_students_participant_id"),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("imported_students") as batch_op:
         batch_op.create_index("ix_imported_students_quiz_id", ["quiz_id"], unique=False)
@@ -673,6 +701,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="pk_pulled_out"),
         sa.UniqueConstraint("question_id", "text_hash", name="uq_pulled_out_question_id_text_hash"),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "trials",
@@ -701,6 +730,7 @@ def upgrade() -> None:
             ["quiz_id"], ["quizzes.id"], name="fk_trials_quiz_id", ondelete="SET NULL"
         ),
         sa.PrimaryKeyConstraint("id", name="pk_trials"),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "wordings",
@@ -718,6 +748,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["question_id"], ["questions.id"], name="fk_wordings_question_id"),
         sa.PrimaryKeyConstraint("id", name="pk_wordings"),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("wordings") as batch_op:
         batch_op.create_index("ix_wordings_question_id", ["question_id"], unique=False)
@@ -752,6 +783,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["wording_id"], ["wordings.id"], name="fk_assessments_wording_id"),
         sa.PrimaryKeyConstraint("id", name="pk_assessments"),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("assessments") as batch_op:
         batch_op.create_index("ix_assessments_wording_id", ["wording_id"], unique=False)
@@ -795,6 +827,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="pk_deliveries"),
         sa.UniqueConstraint("participant_id", name="uq_deliveries_participant_id"),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("deliveries") as batch_op:
         batch_op.create_index("ix_deliveries_state_due_at", ["state", "due_at"], unique=False)
@@ -821,6 +854,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="pk_imported_attempts"),
         sa.UniqueConstraint("attempt_id", name="uq_imported_attempts_attempt_id"),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("imported_attempts") as batch_op:
         batch_op.create_index(
@@ -843,6 +877,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="pk_question_checks"),
         sa.UniqueConstraint("wording_id", name="uq_question_checks_wording_id"),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "answers",
@@ -869,6 +904,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["wording_id"], ["wordings.id"], name="fk_answers_wording_id"),
         sa.PrimaryKeyConstraint("id", name="pk_answers"),
         sa.UniqueConstraint("attempt_id", "question_id", name="uq_answers_attempt_id_question_id"),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("answers") as batch_op:
         batch_op.create_index("ix_answers_grading_due_at", ["grading_due_at"], unique=False)
@@ -893,6 +929,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["answer_id"], ["answers.id"], name="fk_appeals_answer_id"),
         sa.ForeignKeyConstraint(["replier_id"], ["people.id"], name="fk_appeals_replier_id"),
         sa.PrimaryKeyConstraint("id", name="pk_appeals"),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("appeals") as batch_op:
         batch_op.create_index("ix_appeals_answer_id", ["answer_id"], unique=False)
@@ -912,6 +949,7 @@ def upgrade() -> None:
             ["participant_id"], ["participants.id"], name="fk_events_participant_id"
         ),
         sa.PrimaryKeyConstraint("id", name="pk_events"),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("events") as batch_op:
         batch_op.create_index("ix_events_participant_id", ["participant_id"], unique=False)
@@ -932,6 +970,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["marker_id"], ["people.id"], name="fk_marks_marker_id"),
         sa.ForeignKeyConstraint(["source_id"], ["marks.id"], name="fk_marks_source_id"),
         sa.PrimaryKeyConstraint("id", name="pk_marks"),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("marks") as batch_op:
         batch_op.create_index("ix_marks_answer_id", ["answer_id"], unique=False)
@@ -954,6 +993,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="pk_sampled_answers"),
         sa.UniqueConstraint("answer_id", name="uq_sampled_answers_answer_id"),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "turns",
@@ -976,6 +1016,7 @@ def upgrade() -> None:
         sa.UniqueConstraint(
             "question_id", "marker_id", "answer_id", name="uq_turns_question_id_marker_id_answer_id"
         ),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "fitted_on",
@@ -1000,6 +1041,7 @@ def upgrade() -> None:
             ondelete="CASCADE",
         ),
         sa.PrimaryKeyConstraint("id", name="pk_fitted_on"),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("fitted_on") as batch_op:
         batch_op.create_index("ix_fitted_on_mark_id", ["mark_id"], unique=False)
@@ -1007,5 +1049,5 @@ def upgrade() -> None:
         batch_op.create_index("ix_fitted_on_version_id", ["version_id"], unique=False)
 
     # Answers and marks refer to each other.
-    with op.batch_alter_table("answers") as batch_op:
+    with op.batch_alter_table("answers", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
         batch_op.create_foreign_key("fk_answers_mark_id", "marks", ["mark_id"], ["id"])

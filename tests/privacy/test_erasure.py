@@ -58,6 +58,14 @@ def test_a_student_is_exported_then_erased_and_no_other_grade_changes(site, shor
     assert shortmark("student", "export", person_id).exit_code == 2
 
 
+def test_an_erased_attempts_id_is_never_given_to_another(site, shortmark):
+    quiz = site.place_quiz()
+    erased = quiz.submit("student-1", SHARED)
+    person_id = site.person_id(quiz.launch("student-1"))
+    assert shortmark("student", "erase", person_id, "--yes").exit_code == 0
+    assert quiz.submit("student-2", SHARED) > erased
+
+
 def test_the_retention_period_removes_students_and_keeps_the_quiz(site, environment, monkeypatch):
     quiz, _ = class_of_three(site)
     settings = Settings.from_environment({**environment, "SHORTMARK_RETENTION_DAYS": "30"})
