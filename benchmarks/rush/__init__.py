@@ -1,0 +1,1 @@
+"""A deadline rush on real processes. See docs/capacity.md."""
