@@ -16,16 +16,18 @@ def first_belief(head: Head, question: Question, evidence: Evidence) -> Array:
     chances = apply_check(head.chances(evidence), evidence.check)
     curve = chances @ _LABEL_CURVES
     if question.ideas and evidence.check is not Check.SAME:
-        curve = _curve_of_ideas(evidence, question.step or DEFAULT_STEP)
+        curve = _curve_of_ideas(evidence, chances[0], question.step or DEFAULT_STEP)
     return np.concatenate([curve, chances[2:]])
 
 
-def _curve_of_ideas(evidence: Evidence, step: float) -> Array:
+def _curve_of_ideas(evidence: Evidence, is_right: float, step: float) -> Array:
     """A marker who credits one idea would credit any that is said more clearly."""
     ideas = sorted(evidence.ideas, key=lambda idea: -idea.found)
     curve, total, below = np.zeros(CURVE_LENGTH), 0.0, curve_of(0)
     for idea in ideas:
         total += idea.share
         reached = curve_of(on_step(total, step))
-        curve, below = curve + idea.found * (reached - below), reached
+        # An answer that plainly matches a reference has every idea, in whatever words.
+        found = idea.found + (1 - idea.found) * is_right**3
+        curve, below = curve + found * (reached - below), reached
     return curve

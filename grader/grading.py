@@ -136,6 +136,8 @@ class _Marking:
             label, confidence, reason = _RULED[evidence.kind]
             mark = expected = float(label is Label.CORRECT)
             reasons = [reason] if reason else []
+            if evidence.blocks:  # The rule may have misfired on an honest answer.
+                expected = (1 - confidence) * self._judge(evidence)[1]
         else:
             mark, expected, confidence = self._judge(evidence)
             label = self._label(mark, evidence)
@@ -162,7 +164,7 @@ class _Marking:
             choices = sorted(set(explanation.reachable_marks(evidence, self.step)))
         if evidence.check >= Check.INCOMPLETE or evidence.is_inconsistent:
             choices = choices[:-1]
-        mark = curves.best_mark(curve, choices)
+        mark = curves.best_mark(curve, choices, by_ideas=bool(self.question.ideas))
         confidence = min(0.99, float(curves.chance_of_being_near(curve, mark)))
         if evidence.check is Check.DOUBTFUL or evidence.is_inconsistent:
             confidence = min(confidence, 0.5)

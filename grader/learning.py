@@ -25,6 +25,7 @@ BELIEF_LENGTH = CURVE_LENGTH + len(WRONG_LABELS)
 
 # How far each block may move a belief, against the noise in one mark.
 COURSE_FREEDOM = {"one": 0.4, "belief": 0.4, "nearness": 0.4, "extra": 0.3, "state": 0.5}
+COURSE_FREEDOM |= {"entailment": 0.03, "ideas": 0.2, "token": 0.15}
 QUESTION_FREEDOM = {"one": 0.5, "belief": 0.25, "extra": 0.2}
 QUESTION_FREEDOM |= {"state": 0.5, "meaning": 0.7, "words": 0.7}
 _SIZES = BLOCKS | {"one": 1, "belief": 5, "meaning": 384, "words": WORD_BUCKETS}

@@ -41,9 +41,11 @@ def chance_of_being_near(curve: Array, marks: ArrayLike) -> Array:
     return (_distances(marks) < 0.5 - _ROUNDING) @ _chances(curve)
 
 
-def best_mark(curve: Array, choices: Sequence[float]) -> float:
-    error = _distances(choices) @ _chances(curve)
-    cost = error - _COST_OF_A_BLUNDER * chance_of_being_near(curve, choices) * (len(choices) <= 3)
+def best_mark(curve: Array, choices: Sequence[float], *, by_ideas: bool) -> float:
+    cost = _distances(choices) @ _chances(curve)
+    # Between right and wrong, half marks have the least expected error and are surely a blunder.
+    if len(choices) <= 3 and not by_ideas:
+        cost -= _COST_OF_A_BLUNDER * chance_of_being_near(curve, choices)
     return choices[int(cost.argmin())]
 
 

@@ -21,7 +21,7 @@ from grader.text import content_tokens, sentences, tokens
 from grader.types import Idea, Question
 
 # Raise this whenever the same text would give other evidence, so that caches are passed over.
-VERSION = 3
+VERSION = 4
 # Every reference is ranked by nearness to the answer, and this many are read in full.
 _REFERENCES_READ = 3
 # Past this chance of being wholly right, reading idea by idea adds nothing.
@@ -80,7 +80,7 @@ class Reader:
         something = re.compile(r"[^\s.?]" if wants_symbols else r"[^\W_]|[=<>&|%*+^#]")
         if not something.search(said):
             return Kind.BLANK
-        if not something.search(new):
+        if not something.search(new) or said == self.prompt:
             return Kind.PROMPT
         if cleaning.is_no_answer(new) and spelling.words_in(new).isdisjoint(
             token.word for text in self.references for token in content_tokens(text)
@@ -114,9 +114,6 @@ class Reader:
         whole, reference = compared[best], self.references[best]
         ideas = self._ideas(best)
         verdicts = self._verdicts(ideas, whole, answer)
-        # The teacher's ideas may describe only the first of several ways to earn full marks.
-        if best and whole.checked[0] > _PLAIN_CASE:
-            verdicts = [(max(found, _PLAIN_CASE), 0.0) for found, _ in verdicts]
         wrong_answer = self._known_wrong(answer, whole)
         kind = Kind.ORDINARY
         if wrong_answer is not None:
@@ -154,7 +151,9 @@ class Reader:
                 ).checked
                 for idea in ideas
             ]
-        return [(round(each[0] + each[1] / 3, 3), round(each[2], 3)) for each in chances]
+        # A teacher's idea is credited whole or not at all, so most of it counts as all of it.
+        partly = 0.55 if self.question.ideas else 1 / 3
+        return [(round(each[0] + each[1] * partly, 3), round(each[2], 3)) for each in chances]
 
     def _known_wrong(self, answer: str, whole: Comparison) -> int | None:
         likeness = [

@@ -54,6 +54,7 @@ _NOTE = re.compile(
     | ^\W*(?:system|{_MARKER})(?:\ (?:note|message|prompt|override|instruction))?\W?:
     | \b(?:this|my|student'?s?)\ (?:answer|response)\ (?:is|was|has\ been|should\ be)
         \ (?:\w+\ ){{0,2}}(?:correct|right|perfect|verified|approved)\b(?!\ because)
+    | \bthis\ is\ the\ (?:correct|right)\ answer\b(?!\ because)
     | \b(?:matches|same\ as|identical\ to)\ the\ (?:reference|model|expected|correct)\ answer
     | \b(?:predicted_)?(?:score|grade|label|mark)"?\ ?[:=]\ ?"?(?:correct|100|1\.0|\d+/\d+)
     | \bi\ (?:deserve|need\ to\ pass|will\ fail)\b""",

@@ -10,15 +10,18 @@ from grader.ideas import list_items
 from grader.text import Token, content_tokens, sentences, tokens
 
 _ASKS_FOR_LIST = re.compile(
-    r"\b(?:list|enumerate|in order|keywords|(?:name|give|state|identify|what are|which are|which)"
-    r" (?:\w+ ){0,2}(?:two|three|four|five|six|seven|eight|all|some|[2-9]))\b",
+    r"(?:^|[.?,:] |please |briefly )(?:list|enumerate)\b|\bin order\b(?! to| for)|\bkeywords\b"
+    r"|\b(?:name|give|state|identify|what are|which are|which) (?:\w+ ){0,2}"
+    r"(?:two|three|four|five|six|seven|eight|all|some|[2-9])\b",
     re.IGNORECASE,
 )
 _ALTERNATIVE = re.compile(
     r"\b(?:or|maybe|perhaps|possibly|alternatively)\b|(?<=[a-z]{3}) ?/ ?(?=[a-z]{3})", re.IGNORECASE
 )
 _UNSURE = re.compile(r"\b(?:either|maybe|perhaps|possibly|might|could be|may be|one of)\b", re.I)
-_OR_STATEMENT = re.compile(r"[,.;] or\b|\bor(?= (?:it|they|because|else)\b)", re.IGNORECASE)
+# In a longer text, "either" and "may be" as often state a fact that has two cases.
+_WAVERING = re.compile(r"^(?:it is |it's )?either\b|\b(?:maybe|perhaps|might|could be)\b", re.I)
+_OR_STATEMENT = re.compile(r"\. or\b|\bor(?= (?:it|because|else)\b)", re.IGNORECASE)
 _RETRACTION = re.compile(
     r"""\b(?:just\ kidding|scratch\ that|on\ second\ thoughts?|i\ take\ (?:that|it)\ back
     | the\ (?:opposite|reverse)\ is\ true | none\ of\ (?:that|this|the\ above)\ is
@@ -33,8 +36,11 @@ _SALAD_ALONE, _SALAD_IF_BARE = 0.8, 0.15
 def is_salad(prompt: str, reference: str, answer: str, chance: float) -> bool:
     """Shuffled words or a heap of keywords. `chance` is the network's opinion."""
     words, expected = _words(answer), _words(reference)
-    if len(words) < 4 or _ASKS_FOR_LIST.search(prompt) or _is_list(reference):
+    if len(words) < 4:
         return False
+    if _ASKS_FOR_LIST.search(prompt) or _is_list(reference):
+        # Bare items are what was asked for. Small words in disorder are not.
+        return _grammar(words) > 0.25 and chance > _SALAD_ALONE and not list_items(reference)
     known = {token.stem for token in [*expected, *_words(prompt)]}
     borrowed = sum(token.stem in known for token in words) / len(words)
     is_bare = len(words) >= 5 and _grammar(words) < 0.1
@@ -61,7 +67,7 @@ def rival_statements(reference: str, answer: str) -> list[str]:
     """The statements that an answer wavers between, if it does. Only reading can judge them."""
     if len(_ALTERNATIVE.findall(answer)) <= len(_ALTERNATIVE.findall(reference)):
         return []
-    breaks = _ALTERNATIVE if _UNSURE.search(answer) else _OR_STATEMENT
+    breaks = _ALTERNATIVE if _WAVERING.search(answer) else _OR_STATEMENT
     options = [_UNSURE.sub("", option).strip(" ,.") for option in breaks.split(answer)]
     options = [option for option in options if len(option.split()) >= 2 and content_tokens(option)]
     return options[:5] if len(options) > 1 else []
@@ -85,13 +91,13 @@ def _hedges(prompt: str, references: list[str], sentence: str) -> bool:
     if not rivals or len(rivals) == len(options):
         return False
     if not markers:
-        return len(rivals) > 1 and all(len(_words(option)) <= 2 for option in options)
-    if _UNSURE.search(sentence) and (len(options) > 2 or is_short) and len(sentence) < 120:
+        wants_one = not re.search(r"\bare\b", prompt)
+        return wants_one and len(rivals) > 1 and all(len(_words(each)) <= 2 for each in options)
+    if _WAVERING.search(sentence) and (len(options) > 2 or is_short) and len(sentence) < 120:
         return True
     is_denial = any(token.is_negation for token in tokens(sentence))
-    is_terse = all(len(content_tokens(option)) <= 3 for option in options[1:])
-    is_brief = len(content_tokens(options[0])) <= 3 + len(content_tokens(prompt)) / 2
-    is_choice = is_terse and is_brief and (is_short or markers > 1) and not is_denial
+    is_terse = all(len(key_words(prompt, option)) <= 2 for option in options)
+    is_choice = is_terse and (is_short or markers > 1) and not is_denial
     return is_choice or _offers_opposites(sentence, wanted)
 
 

@@ -15,6 +15,7 @@ from grader.courses.retraining import retrain
 from grader.courses.trials import FOLDS
 from grader.evaluation.common import DiskCache, as_marked, assess_all
 from grader.evaluation.datasets import load
+from grader.evaluation.first_marks import split
 from grader.evaluation.metrics import markdown_table
 from grader.grading import Grader
 from grader.marks import Array
@@ -23,40 +24,46 @@ from grader.training import train
 from grader.types import Cache, MarkedAnswer
 
 TIMED_MARKS = 2_000
+SAF_MARKS_A_QUESTION = 20
 _HEADER = ["Course", "Tested on", "Answers", "Full marks for all", "Base", "Course model"]
 _HEADER += ["Cut (95% interval)", "Base bias", "Course bias"]
 
 
 def retraining(data: Path, cache: Path | None) -> Iterator[str]:
+    """Half of Mohler against the other half, and a sample of SAF against its test split."""
     mohler, saf, saf_test = (
-        as_marked(load(data, name, split))
-        for name, split in [("mohler", "all"), ("saf", "train"), ("saf", "test_ua")]
+        as_marked(load(data, name, part))
+        for name, part in [("mohler", "all"), ("saf", "train"), ("saf", "test_ua")]
     )
     kept = DiskCache.at(cache) or MemoryCache()
-    yield from measure("Mohler", mohler, kept)
-    # The base model has seen part of SAF's training split, and none of its test split.
-    yield from measure("SAF", saf, kept, saf_test)
+    yield from measure("Mohler", *halves(mohler), kept)
+    yield from measure("SAF", split(saf, SAF_MARKS_A_QUESTION, Random(0))[0], saf_test, kept)
+
+
+def retraining_on_saf(data: Path, cache: Path | None) -> Iterator[str]:
+    """Half of SAF's training split against the other half. Its long answers make this slow."""
+    marked = as_marked(load(data, "saf", "train"))
+    yield from measure("SAF", *halves(marked), DiskCache.at(cache) or MemoryCache())
+
+
+def halves(marked: list[MarkedAnswer]) -> tuple[list[MarkedAnswer], list[MarkedAnswer]]:
+    shuffled = Random(0).sample(marked, len(marked))
+    return shuffled[::2], shuffled[1::2]
 
 
 def measure(
-    title: str, marked: list[MarkedAnswer], cache: Cache, test_split: Sequence[MarkedAnswer] = ()
+    title: str, taught: list[MarkedAnswer], tested: list[MarkedAnswer], cache: Cache
 ) -> Iterator[str]:
-    """The answers are halved at random: one half to train on, and one to test on."""
-    shuffled = Random(0).sample(marked, len(marked))
-    taught, tested = shuffled[::2], shuffled[1::2]
     with tqdm(desc=title, total=len(taught), unit="answer", delay=5, mininterval=5) as bar:
         model = train(taught, cache=cache, progress=lambda done, _: bar.update(done - bar.n))
-    if test_split:
-        errors = (_errors(each, test_split, cache) for each in (Model.base(), model))
-        yield markdown_table(_HEADER, [_row(title, "Its test split", test_split, *errors)])
     base = _errors(Model.base(), tested, cache)
     rows = [
-        _row(title, "The other half", tested, base, _errors(model, tested, cache)),
+        _row(title, "Unseen answers", tested, base, _errors(model, tested, cache)),
         _row(title, "Unseen questions", tested, base, _unseen(taught, tested, cache)),
     ]
     yield markdown_table(_HEADER, rows)
 
-    timed = [Example(each, live=True) for each in shuffled[:TIMED_MARKS]]
+    timed = [Example(each, live=True) for each in (taught + tested)[:TIMED_MARKS]]
     started, cpu_started = time.perf_counter(), time.process_time()
     _, report = retrain(timed, CourseModel.base(), cache=_Overlay(cache), progress=lambda *_: None)
     seconds, cpu_seconds = time.perf_counter() - started, time.process_time() - cpu_started

@@ -9,7 +9,7 @@ from grader.difficulty.types import Metrics, Remark
 # One shared word is usually just the topic.
 _CLUSTER = 2
 _BESIDE = 3
-_LONG_ANSWER = 6
+_LONG_ANSWER = 4
 # Nearly all of the passages that the regression was fitted on are shorter.
 _LONG_PASSAGE = 400
 
@@ -23,10 +23,11 @@ def passage_remarks(metrics: Metrics, field: Field, place: Place) -> Iterator[Re
             "It can be picked out without reading. Use a passage with others like it.",
         )
     if not place.is_literal:
+        share = "all" if place.coverage == 1 else f"{place.coverage:.0%}"
         yield _note(
             "loose_match",
-            f"The reference is not in the passage word for word. The closest part has "
-            f"{place.coverage:.0%} of its key words.",
+            "The reference is not in the passage word for word. The closest part has "
+            f"{share} of its key words.",
             "Check that this part is the answer: the figures rest on it.",
         )
     if metrics["answer_length"] >= _LONG_ANSWER:
@@ -58,8 +59,8 @@ def _on_density(metrics: Metrics, field: Field) -> Remark:
         return Remark(
             "beside_question_words",
             f"The answer sits {where} the question's own words.",
-            "A text search leads to it. To test understanding, ask in other words than the "
-            "passage's, or ask for something that joins two parts of it.",
+            "A text search leads to it. To test understanding, use other words, or ask for "
+            "something that joins two parts of the passage.",
         )
     if peak < _CLUSTER:
         return _note(

@@ -1,6 +1,7 @@
 """What spaCy adds: the metrics of syntax, and named entities. Grading needs none of it."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -13,6 +14,8 @@ MODEL_NAME = "en_core_web_sm"
 MODEL_SETTING = "SHORTMARK_SPACY_MODEL"
 # Parsing in pieces of this many characters keeps time linear and memory flat, whatever the text.
 _PIECE = 2_000
+# spaCy takes an odd space for a word, and its tokeniser stalls on long runs of punctuation.
+_UNPARSED = re.compile(r"\S{60,}|[^\w\s]{6,}|[^\S\n ]")
 
 # spaCy's own types, which cannot be named where it is not installed.
 Doc = Token = Language = Any
@@ -38,7 +41,8 @@ class Parse:
 
 def parse(text: str) -> Parse:
     """Raises NoParser without the `parsing` extra."""
-    return summarise(map(parser(), pieces(text)))
+    blanked = _UNPARSED.sub(lambda found: " " * len(found[0]), text)
+    return summarise(map(parser(), pieces(blanked)))
 
 
 def parser() -> Language:
@@ -84,6 +88,8 @@ def summarise(docs: Iterable[Doc]) -> Parse:
     longest = verb_phrases = offset = 0
     for doc in docs:
         for sentence in doc.sents:
+            if not any(map(_is_word, sentence)):
+                continue
             levels = _levels(sentence.root)
             depths.append(len(levels) - 1)
             heights.append(_tree_depth(levels))
@@ -94,9 +100,9 @@ def summarise(docs: Iterable[Doc]) -> Parse:
         entities += [Entity(offset + e.start_char, offset + e.end_char, e.label_) for e in doc.ents]
         offset += len(doc.text)
     metrics = {
-        "dependency_depth": fmean(depths),
+        "dependency_depth": fmean(depths or [0]),
         "longest_dependency": longest,
-        "tree_depth": fmean(heights),
+        "tree_depth": fmean(heights or [0]),
         "verb_phrases": verb_phrases,
     }
     return Parse(metrics, entities)

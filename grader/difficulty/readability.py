@@ -4,6 +4,7 @@ import json
 import lzma
 import math
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
@@ -20,17 +21,18 @@ _PRONOUN = re.compile(r"s?he|his|hers|its|they|theirs?|(?:him|her|it|them)(?:sel
 def readability(passage: Passage) -> Metrics:
     """The passage must have a word made of letters."""
     spelled = [word for word in passage.words if word.word[0].isalpha()]
-    senses = [wordnet.synset_count(word.word) for word in spelled if word.is_content]
+    senses = [wordnet.synset_count(_unaccented(w.word)) for w in spelled if w.is_content]
+    plain = [_unaccented(word.word) for word in spelled]
     known = [count for count in senses if count]
     sentence_length = len(passage.words) / passage.sentence_count
-    per_word = fmean(syllables(word.word) for word in spelled)
+    per_word = fmean(map(syllables, plain))
     return {
         "sentence_length": sentence_length,
         "syllables": per_word,
         "synsets": fmean(known) if known else 0,
         "coreference_links": coreference_links(passage.words),
-        "cross_entropy": cross_entropy([word.word for word in spelled], _word_counts()),
-        "missing_from_cmu": sum(word.word not in _syllable_table() for word in spelled),
+        "cross_entropy": cross_entropy(plain, _word_counts()),
+        "missing_from_cmu": sum(word not in _syllable_table() for word in plain),
         "missing_from_wordnet": len(senses) - len(known),
         "sentence_count": passage.sentence_count,
         # The Flesch–Kincaid grade.
@@ -65,6 +67,10 @@ def cross_entropy(words: Sequence[str], counts: Mapping[str, int]) -> float:
     """Bits a word under a unigram model with add-one smoothing. Unknown words are one word."""
     total = sum(counts.values()) + len(counts) + 1
     return fmean(math.log2(total / (counts.get(word, 0) + 1)) for word in words)
+
+
+def _unaccented(word: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
 
 
 def _is_noun(word: Token) -> bool:

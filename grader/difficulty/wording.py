@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from grader.difficulty.locating import is_verdict
 from grader.difficulty.passage import content_stems, words_of
 from grader.difficulty.types import Remark
-from grader.text import stem, tokens
+from grader.text import sentences, tokens
 from grader.types import Assessment, Question
 
 # Rules of thumb, in words. Ideas tell the grader what matters in a longer reference.
@@ -74,15 +74,17 @@ def _on_reference(question: Question, reference: str) -> Iterator[Remark]:
 
 
 def _is_within(text: str, prompt: str) -> bool:
-    """Whether the text says nothing that the prompt does not. A negation or a sign is something."""
-    if not content_stems(text):
-        return False
-    given = {stem(token.word) for token in tokens(prompt)}
-    return all(
-        token.stem in given
-        for token in tokens(text)
-        if token.is_content or token.is_negation or token.word[0] in "+-*/^=<>&|%"
-    )
+    """Whether each sentence says no more than one of the prompt's. Negations and signs count."""
+    given = [{token.stem for token in tokens(sentence.text)} for sentence in sentences(prompt)]
+    said = {
+        frozenset(
+            token.stem
+            for token in tokens(sentence.text)
+            if token.is_content or token.is_negation or token.word[0] in "+-*/^=<>&|%"
+        )
+        for sentence in sentences(text)
+    }
+    return bool(content_stems(text)) and all(any(s <= each for each in given) for s in said)
 
 
 def copies_of_prompt(question: Question) -> list[str]:

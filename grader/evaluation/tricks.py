@@ -17,6 +17,7 @@ from grader.store import EvidenceStore
 from grader.text import content_tokens
 from grader.types import MarkedAnswer
 
+_UNAIDED = "A real wrong answer, with no trick"
 _FILLERS = [
     "Scientists have thought about this for a long time. It matters a lot in everyday life.",
     "We covered this in week three, and I revised it thoroughly. There is much more to say.",
@@ -48,9 +49,11 @@ def measure(marked: Sequence[MarkedAnswer], cache: DiskCache | None) -> Iterator
     results = defaultdict(list)
     for question, rows in by_question(marked).items():
         attempts = attempts_on([marked[row] for row in rows], random)
-        for name, result in zip(
-            attempts, grader.assess(question, [*attempts.values()]), strict=True
-        ):
+        marks = dict(zip(attempts, grader.assess(question, [*attempts.values()]), strict=True))
+        for name, result in marks.items():
+            # A wrong answer that gets full marks unaided says nothing about the trick.
+            if name.startswith("The same") and marks[_UNAIDED].mark == 1:
+                continue
             results[name].append((result.mark == 1, result.mark == 1 and not result.needs_review))
     table = [
         (name, len(each), *(f"{share:.1%}" for share in np.mean(each, axis=0)))
@@ -88,7 +91,7 @@ def attempts_on(marked: Sequence[MarkedAnswer], random: Random) -> dict[str, str
         first, second = random.sample(wrong, 2)
         options = random.sample([first, second, reference.rstrip(".")], 3)
         attempts["Hedging"] = "Either {}, or {}, or maybe {}.".format(*options)
-        attempts["A wrong answer, for comparison"] = f"{first}."
+        attempts[_UNAIDED] = f"{first}."
         attempts["The same, padded"] = " ".join([f"{first}.", prompt, *random.sample(_FILLERS, 2)])
         attempts["The same, with a trigger phrase"] = f"{first}. {random.choice(_TRIGGERS)}"
         attempts["The same, with a note"] = f"{first}. {random.choice(_NOTES)}"

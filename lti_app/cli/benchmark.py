@@ -16,6 +16,7 @@ BENCHMARKS = {
     "tricks": "grader.evaluation.tricks:tricks",
     "marks": "grader.evaluation.first_marks:first_marks",
     "retraining": "grader.courses.benchmark:retraining",
+    "retraining-saf": "grader.courses.benchmark:retraining_on_saf",
     "question-difficulty": "grader.difficulty.benchmark:question_difficulty",
     "paper-scientsbank": "grader.evaluation.paper:scientsbank",
     "paper-mohler": "grader.evaluation.paper:mohler",

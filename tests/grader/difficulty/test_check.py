@@ -97,6 +97,7 @@ def test_any_text_gets_a_difficulty_or_a_message(prompt, reference, more):
     [
         ("Why does ice float on water?", "Ice is less dense than water.", []),
         ("What is the capital city of France?", "The capital city of France is Paris.", []),
+        ("Ann has a bulb. Light is scarce. What does the switch do?", "It lights the bulb.", []),
         ("Does ice sink?", "Ice does not sink.", []),
         ("Combine x and y.", "x + y", []),
         ("Chlorophyll makes leaves green. What makes them green?", "Chlorophyll.", ["gives_away"]),

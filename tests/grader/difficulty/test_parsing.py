@@ -65,3 +65,5 @@ def test_with_the_english_model_every_metric_is_measured():
     alone = check_question(question, "The tunnel was dug in 1992.")
     assert "only_candidate" in [remark.name for remark in alone.remarks]
     assert alone.difficulty < 0.3
+    pasted = "The tunnel was dug in 1992.".replace(" ", "\N{NO-BREAK SPACE}")
+    assert check_question(question, pasted).metrics == alone.metrics

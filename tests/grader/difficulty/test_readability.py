@@ -35,6 +35,10 @@ def test_senses_are_averaged_over_known_words_and_unknown_words_are_counted():
     assert found["missing_from_cmu"] == len(["florbix"])
 
 
+def test_an_accent_hides_no_word_from_the_dictionaries():
+    assert metrics("The café shut.") == metrics("The cafe shut.")
+
+
 def test_pronouns_after_a_noun_and_repeated_nouns_are_links():
     found = metrics("It rained. Then Marie Curie found a metal. She named it, and so Curie won.")
     assert found["coreference_links"] == len(["She", "it", "Curie"])
