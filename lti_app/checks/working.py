@@ -3,14 +3,14 @@
 import logging
 from datetime import timedelta
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from grader.difficulty.types import Report
-from lti_app.clock import now
 from lti_app.database import Database
 from lti_app.grades.graders import MAX_TRIES, QuestionGrader
 from lti_app.grades.grading import LEASE
+from lti_app.leases import delete_old, lease_next
 from lti_app.models import Question, QuestionCheck, Wording
 
 log = logging.getLogger(__name__)
@@ -22,8 +22,8 @@ FAILED = Report(message="The check failed on this question. Grading is not affec
 def check_next_question(database: Database) -> bool:
     """Delete old checks, and run one that waits. Returns whether there was one."""
     with database() as session:
-        _delete_old(session)
-        check = _claim(session)
+        delete_old(session, QuestionCheck, KEPT_FOR)
+        check = lease_next(session, QuestionCheck, LEASE)
         session.commit()
         if check is None:
             return False
@@ -46,24 +46,3 @@ def _run(session: Session, wording_id: int) -> Report:
     except Exception:
         log.exception("The question check failed on wording %d", wording_id)
         return FAILED
-
-
-def _delete_old(session: Session) -> None:
-    is_old = QuestionCheck.created_at < now() - KEPT_FOR
-    # Looking first spares every sweep SQLite's write lock.
-    if session.scalar(select(QuestionCheck.id).where(is_old).limit(1)):
-        session.execute(delete(QuestionCheck).where(is_old))
-
-
-def _claim(session: Session) -> QuestionCheck | None:
-    is_due = QuestionCheck.due_at <= now()
-    waiting = select(QuestionCheck.id, QuestionCheck.tries).where(is_due)
-    if (found := session.execute(waiting.order_by(QuestionCheck.due_at).limit(1)).first()) is None:
-        return None
-    check_id, tries = found
-    return session.scalar(
-        update(QuestionCheck)
-        .where(QuestionCheck.id == check_id, is_due)
-        .values(due_at=now() + LEASE * (tries + 1), tries=tries + 1)
-        .returning(QuestionCheck)
-    )

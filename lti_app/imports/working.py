@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import select, update
+from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from lti_app.actor import Actor
@@ -23,7 +23,8 @@ from lti_app.imports import uploads
 from lti_app.imports.outlines import IDENTIFIERS, AttemptOutline, outline_report
 from lti_app.imports.recognising import FileStudent, students_with_new_attempts
 from lti_app.imports.students import participant_for, put_in_order
-from lti_app.models import Course, ImportedAttempt, ImportedStudent, Upload, UploadState, Wording
+from lti_app.leases import lease_next
+from lti_app.models import ImportedAttempt, ImportedStudent, Upload, UploadState, Wording
 from lti_app.roles import Role
 
 log = logging.getLogger(__name__)
@@ -37,6 +38,8 @@ STORE_AT_ONCE = 40
 PAUSE_SECONDS = 0.05
 # After this long the worker's other work gets a turn.
 TURN_SECONDS = 30.0
+# Nobody is matched to a roster that is still being read.
+_CAN_START = (Upload.state != UploadState.STORING) | Upload.course.has(roster_due_at=None)
 
 
 class _Overtaken(Exception):
@@ -46,7 +49,7 @@ class _Overtaken(Exception):
 def import_next(database: Database) -> bool:
     """Read, store or delete one upload that is due. Returns whether there was one."""
     with database() as session:
-        upload = _claim(session)
+        upload = lease_next(session, Upload, LEASE, _CAN_START)
         session.commit()
         if upload is None:
             return False
@@ -59,22 +62,6 @@ def import_next(database: Database) -> bool:
         except Exception:
             log.exception("Upload %d failed, and will be tried again", upload_id)
     return True
-
-
-def _claim(session: Session) -> Upload | None:
-    is_due = Upload.due_at <= now()
-    # Nobody is matched to a roster that is still being read.
-    can_start = (Upload.state != UploadState.STORING) | Course.roster_due_at.is_(None)
-    waiting = select(Upload.id, Upload.tries).join(Upload.course).where(is_due, can_start)
-    first = session.execute(waiting.order_by(Upload.due_at).limit(1)).first()
-    if first is None:
-        return None
-    return session.scalar(
-        update(Upload)
-        .where(Upload.id == first.id, is_due)
-        .values(due_at=now() + LEASE * (first.tries + 1), tries=first.tries + 1)
-        .returning(Upload)
-    )
 
 
 class _Job:

@@ -2,18 +2,18 @@
 
 from datetime import timedelta
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 from sqlalchemy.orm.attributes import set_committed_value
 
 from lti_app.actor import Actor
 from lti_app.attempts.feedback import Feedback, explain
-from lti_app.clock import now
 from lti_app.database import Database, lock_quiz
 from lti_app.errors import TooMany
 from lti_app.grades.assessments import FAILED, to_row
 from lti_app.grades.graders import MAX_TRIES, QuestionGrader
 from lti_app.grades.grading import LEASE
+from lti_app.leases import delete_old, lease_next
 from lti_app.models import Assessment, Course, Question, Quiz, RevealPolicy, Trial, Wording
 from lti_app.queue import Queue, wake
 from lti_app.quizzes.operations import require_may_change
@@ -79,8 +79,8 @@ def feedback_on_trial(session: Session, trial: Trial) -> Feedback | None:
 def try_next(database: Database) -> bool:
     """Delete old trials, and assess one that waits. Returns whether there was one."""
     with database() as session:
-        _delete_old(session)
-        trial = _claim(session)
+        delete_old(session, Trial, KEPT_FOR)
+        trial = lease_next(session, Trial, LEASE)
         session.commit()
         if trial is None:
             return False
@@ -100,27 +100,6 @@ def try_next(database: Database) -> bool:
         session.execute(done)
         session.commit()
     return True
-
-
-def _delete_old(session: Session) -> None:
-    is_old = Trial.created_at < now() - KEPT_FOR
-    # Looking first spares every sweep SQLite's write lock.
-    if session.scalar(select(Trial.id).where(is_old).limit(1)):
-        session.execute(delete(Trial).where(is_old))
-
-
-def _claim(session: Session) -> Trial | None:
-    is_due = Trial.due_at <= now()
-    first = select(Trial.id, Trial.tries).where(is_due).order_by(Trial.due_at).limit(1)
-    if (found := session.execute(first).first()) is None:
-        return None
-    trial_id, tries = found
-    return session.scalar(
-        update(Trial)
-        .where(Trial.id == trial_id, is_due)
-        .values(due_at=now() + LEASE * (tries + 1), tries=tries + 1)
-        .returning(Trial)
-    )
 
 
 def _stand_in(session: Session, trial: Trial) -> Question:

@@ -25,6 +25,7 @@ def start(teacher, **fields):
 def test_an_answer_is_tried_on_the_form_as_it_stands_with_the_saved_questions_marks(site):
     quiz = site.place_quiz(ICE)
     mark(site, quiz.submit("student-1", OFF_TOPIC), 0.5)
+    site.work()
     teacher = editing(quiz)
     marked = start(teacher, answer=OFF_TOPIC)
     unsaved = {"prompt": LEAVES[0], "reference": LEAVES[1], "points": "3", "hint": "Pigment."}
