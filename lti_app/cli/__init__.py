@@ -26,7 +26,7 @@ COMMANDS = {
     "scheduler": "serving",
     "serve": "serving",
     "student": "students",
-    "train": "grading",
+    "train": "training",
     "web": "serving",
     "worker": "serving",
 }

@@ -1,6 +1,7 @@
 """`shortmark demo`: the tool and a practice LMS, in a scratch folder that no other command uses."""
 
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -61,9 +62,7 @@ def demo(context: click.Context, check: bool, manner: str) -> None:
                 _check(database, lms, activity_id, sample)
                 return
             with click.progressbar(
-                sample.answers.items(),
-                label="A class is answering",
-                file=click.get_text_stream("stderr"),
+                sample.answers.items(), label="A class is answering", file=sys.stderr
             ) as students:
                 for student, answers in students:
                     _answer(lms, activity_id, student, answers)

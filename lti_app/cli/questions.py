@@ -9,17 +9,10 @@ import click
 from grader.difficulty.types import METRICS, Report
 from grader.types import Question
 from lti_app.cli import BadInput
-from lti_app.cli.grading import (
-    _FILE,
-    _print_csv,
-    _progress,
-    _read,
-    _refusing_bad_files,
-    _say,
-    _say_notes,
-)
+from lti_app.cli.messages import progress_line, refusing_bad_files, say
+from lti_app.cli.tables import FILE, header_with, print_csv, read_file, say_notes
 from lti_app.files.spreadsheet import Cell, defuse
-from lti_app.files.table import Table, read_table
+from lti_app.files.table import read_table
 
 COLUMNS = ("passage", "question", "answer")
 ADDED_COLUMNS = (*METRICS, "difficulty", "answer_span", "warnings", "findings", "message")
@@ -27,32 +20,32 @@ _MOST_MESSAGES = 10
 
 
 @click.command("check-questions")
-@click.argument("file", type=_FILE)
+@click.argument("file", type=FILE)
 def check_questions(file: Path) -> None:
     """Check a table of questions (CSV, TSV or xlsx), and print it as CSV with the results.
 
     FILE has the columns passage, question and answer. The difficulty, from 0 to 1, is for word
     matching and not for students. A row that gets none has a message that says why.
     """
-    with _refusing_bad_files():
-        table = read_table(_read(file), str(file), COLUMNS)
+    with refusing_bad_files():
+        table = read_table(read_file(file), str(file), COLUMNS)
         texts = [[table.cell(row, column) for column in COLUMNS] for row in table.rows]
-    _say_notes(table)
+    say_notes(table)
 
     from grader.difficulty.check import fault_in
 
     asked = [(Question(prompt, (answer,)), passage) for passage, prompt, answer in texts]
-    header, reports = [*_passed_header(table), *ADDED_COLUMNS], _check(asked)
+    header, reports = header_with(table, ADDED_COLUMNS), _check(asked)
     checked = list(zip(table.rows, reports, strict=True))
-    _print_csv([header, *([*row.cells, *_results(report)] for row, report in checked)])
+    print_csv([header, *([*row.cells, *_results(report)] for row, report in checked)])
 
     for sentence in dict.fromkeys(sentence for report in reports for sentence in report.left_out):
-        _say(sentence)
+        say(sentence)
     messages = [table.error(row, report.message) for row, report in checked if report.message]
     for message in messages[:_MOST_MESSAGES]:
-        _say(str(message))
+        say(str(message))
     warned = sum(any(remark.is_warning for remark in report.remarks) for report in reports)
-    _say(
+    say(
         f"Questions: {len(reports):,}. With a warning: {warned:,}. "
         f"Without a difficulty: {len(messages):,}."
     )
@@ -67,34 +60,21 @@ def _check(asked: Sequence[tuple[Question, str]]) -> list[Report]:
     from grader.prepare import EncoderError
 
     grader: Grader | None = Grader()
-    progress = _progress("Checking questions")
+    progress = progress_line("Checking questions")
     reports: dict[tuple[Question, str], Report] = {}
     # In order of passage, so that each is parsed once.
     distinct = sorted(dict.fromkeys(asked), key=lambda pair: pair[1])
     for question, passage in distinct:
+        assess = partial(grader.assess, question) if grader else None
         try:
-            report = check_question(question, passage, grader and partial(grader.assess, question))
+            report = check_question(question, passage, assess)
         except EncoderError as error:
-            _say(f"Trying each question as its own answer was left out. {error}")
+            say(f"Trying each question as its own answer was left out. {error}")
             grader, report = None, check_question(question, passage)
         report.stretches = []  # Only the editor shades a passage.
         reports[question, passage] = report
         progress(len(reports), len(distinct))
     return [reports[pair] for pair in asked]
-
-
-def _passed_header(table: Table) -> list[str]:
-    """The input's headings, with any that we are about to add moved out of the way."""
-    header = list(table.header)
-    taken = set(table.columns)
-    for index, column in enumerate(table.columns):
-        if column in ADDED_COLUMNS:
-            while column in taken:
-                column = f"previous_{column}"
-            taken.add(column)
-            _say(f"{table.name}: the column {table.columns[index]} is kept as {column}.")
-            header[index] = column
-    return header
 
 
 def _results(report: Report) -> list[Cell]:

@@ -8,7 +8,8 @@ from click.testing import CliRunner
 from openpyxl import load_workbook
 
 from grader.types import Label
-from lti_app.cli.grading import ADDED_COLUMNS, grade, train
+from lti_app.cli.grading import ADDED_COLUMNS, grade
+from lti_app.cli.training import train
 
 HEADER = ["question_id", "question", "reference", "answer", "max_score"]
 MOON = ["1.10", "Why does the Moon shine?", "It reflects light from the Sun."]
