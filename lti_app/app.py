@@ -2,7 +2,6 @@
 
 import logging
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 from flask import Flask, Response, g, render_template, request
@@ -11,6 +10,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from lti_app.database import open_database
 from lti_app.errors import Refusal
+from lti_app.files.errors import MAX_FILE_BYTES
 from lti_app.roles import Permission
 from lti_app.settings import Settings
 from lti_app.web import context
@@ -46,7 +46,6 @@ VIEWS = [
     "lti_app.checks.views",
 ]
 
-MAX_UPLOAD_BYTES = 50 * 1024 * 1024
 POLICY = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'"
 HEADERS = {
     "X-Content-Type-Options": "nosniff",
@@ -61,17 +60,16 @@ def create_app(settings: Settings | None = None) -> Flask:
         SETTINGS=settings,
         DATABASE=open_database(settings),
         # A little more than the limit, for the rest of the form.
-        MAX_CONTENT_LENGTH=MAX_UPLOAD_BYTES + 65536,
-        MAX_FORM_MEMORY_SIZE=MAX_UPLOAD_BYTES,
+        MAX_CONTENT_LENGTH=MAX_FILE_BYTES + 65536,
+        MAX_FORM_MEMORY_SIZE=MAX_FILE_BYTES,
         MAX_FORM_PARTS=20_000,
     )
     app.url_map.converters["row"] = RowConverter
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(FILTERS, highlighted=highlighted)
-    app.jinja_env.globals.update(may=_may, take_notice=_take_notice, has_view=app.view_functions)
+    app.jinja_env.globals.update(may=_may, take_notice=_take_notice)
     for name in VIEWS:
-        if find_spec(name.rpartition(".")[0]) and find_spec(name):
-            app.register_blueprint(import_module(name).blueprint)
+        app.register_blueprint(import_module(name).blueprint)
 
     app.url_defaults(lambda endpoint, values: _add_launch_key(app, endpoint, values))
     app.after_request(_finish)
@@ -125,7 +123,7 @@ def _explain(error: Exception) -> ResponseReturnValue:
     if isinstance(error, Refusal):
         status, message = error.status, str(error)
     elif isinstance(error, RequestEntityTooLarge):
-        status, message = 413, f"That is too large. The limit is {MAX_UPLOAD_BYTES >> 20} MB."
+        status, message = 413, f"That is too large. The limit is {MAX_FILE_BYTES >> 20} MB."
     elif isinstance(error, HTTPException) and error.code != 500:
         status, message = error.code or 400, error.description or error.name
     else:

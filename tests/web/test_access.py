@@ -10,6 +10,7 @@ from lti_app.models import (
     Attempt,
     Base,
     ImportedStudent,
+    QuestionCheck,
     Trial,
     Upload,
     UploadKind,
@@ -27,7 +28,7 @@ BOOKKEEPING = {"launches", "courses", "course_training", "marker_preferences"}
 
 @pytest.fixture
 def private(site):
-    """A course with one row of each kind that a route can name."""
+    """A course with one row of each kind that a route can reach."""
     quiz = site.place_quiz(("Who digs?", REFERENCE, 2), title=TITLE)
     attempt_id = quiz.submit("student-1", ANSWER)
     mark(site, attempt_id, 0.5)
@@ -39,6 +40,11 @@ def private(site):
         session.add_all(
             [
                 Appeal(answer=attempt.answers[0], message=ANSWER),
+                QuestionCheck(
+                    wording_id=attempt.answers[0].wording_id,
+                    due_at=None,
+                    report={"answer": REFERENCE},
+                ),
                 Trial(
                     course_id=course_id,
                     author_id=teacher_id,
