@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from grader.text import sentences
 
@@ -18,7 +18,9 @@ _PIECE = 2_000
 _UNPARSED = re.compile(r"\S{60,}|[^\w\s]{6,}|[^\S\n ]")
 
 # spaCy's own types, which cannot be named where it is not installed.
-Doc = Token = Language = Any
+Doc: TypeAlias = Any
+Token: TypeAlias = Any
+Language: TypeAlias = Any
 
 
 class NoParser(Exception):

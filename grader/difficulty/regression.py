@@ -50,8 +50,10 @@ def fit(table: Array, labels: NDArray[np.bool_], names: Sequence[str]) -> Regres
     model.fit((held - mean) / scale, labels)
     weights = model.coef_[0] / scale
     return Regression(
-        list(names),
-        *(values.round(6).tolist() for values in (lowest, highest, weights)),
+        names=list(names),
+        lowest=lowest.round(6).tolist(),
+        highest=highest.round(6).tolist(),
+        weights=weights.round(6).tolist(),
         intercept=round(float(model.intercept_[0] - weights @ mean), 6),
     )
 
