@@ -1,10 +1,6 @@
 """The marks that a course can learn from: its teachers', its uploads' and those it inherited."""
 
-from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
-from itertools import combinations
 
 from sqlalchemy import ColumnElement, Select, distinct, false, func, select
 from sqlalchemy.orm import Session, selectinload
@@ -67,7 +63,7 @@ def gather(
         answers, uploads = Answer.id.in_(fitted.answers), TrainingUpload.id.in_(fitted.uploads)
     else:
         inherited = _inherited(session, course)
-        answers = _in_course(course.id) | Answer.id.in_(inherited.answers)
+        answers = in_course(course.id) | Answer.id.in_(inherited.answers)
         uploads = (TrainingUpload.course_id == course.id) | TrainingUpload.id.in_(inherited.uploads)
     found = _uploaded(session, course, uploads, known) + _given(session, course, answers, known)
     return sorted(found, key=lambda each: not each.example.inherited)[-MOST_MARKS:]
@@ -84,7 +80,7 @@ def count_marks(session: Session, course: Course) -> MarkCounts:
 
     inherited = _inherited(session, course)
     return MarkCounts(
-        given=given(_in_course(course.id)),
+        given=given(in_course(course.id)),
         uploaded=uploaded(TrainingUpload.course_id == course.id),
         inherited=given(Answer.id.in_(inherited.answers))
         + uploaded(TrainingUpload.id.in_(inherited.uploads)),
@@ -93,42 +89,13 @@ def count_marks(session: Session, course: Course) -> MarkCounts:
 
 
 def count_new_marks(session: Session, course_id: int, last_mark_id: int) -> int:
-    query = select(func.count()).select_from(Answer).join(Answer.mark).where(_in_course(course_id))
+    query = select(func.count()).select_from(Answer).join(Answer.mark).where(in_course(course_id))
     is_new = (Mark.id > last_mark_id) & Mark.source_id.is_(None) & ~Mark.personal
     return session.scalar(query.where(is_new)) or 0
 
 
-def double_marks(session: Session, course: Course) -> list[tuple[float, float]]:
-    """For each two people who marked one answer, the earlier's and the later's last marks."""
-    rows = session.execute(
-        select(Mark.answer_id, Mark.marker_id, Mark.share)
-        .join(Mark.answer)
-        .where(_in_course(course.id), ~Mark.personal)
-        .where(Mark.source_id.is_(None), Mark.undone_at.is_(None))
-        .order_by(Mark.id)
-    )
-    by_answer: dict[int, dict[int, float]] = defaultdict(dict)
-    for answer_id, marker_id, share in rows:
-        by_answer[answer_id][marker_id] = share
-    return [pair for shares in by_answer.values() for pair in combinations(shares.values(), 2)]
-
-
-def answers_behind(
-    session: Session, course: Course, keys: Iterable[str]
-) -> dict[str, tuple[str, str]]:
-    """The prompt and text that each example's key stands for, if this course still has them."""
-    found = {}
-    marks_of = cache(marks_in)
-    for key in keys:
-        kind, row_id, *place = key.split(":")
-        if kind == "mark":
-            mark = session.get(Mark, int(row_id))
-            if mark and mark.course_id == course.id:
-                found[key] = mark.answer.question.wording.prompt, mark.answer.text
-        elif (upload := session.get(TrainingUpload, int(row_id))) and upload.course_id == course.id:
-            marked = marks_of(upload)[int(place[0])]
-            found[key] = marked.question.prompt, marked.answer
-    return found
+def in_course(course_id: int) -> ColumnElement[bool]:
+    return Answer.question_id.in_(select(Question.id).join(Quiz).where(Quiz.course_id == course_id))
 
 
 @dataclass(frozen=True)
@@ -151,10 +118,6 @@ def _inherited(session: Session, course: Course) -> _Fitted:
     is_inherited = (ModelVersion.course_id == course.id) & (ModelVersion.origin == Origin.INHERITED)
     is_wanted = training_of(session, course).uses_inherited_marks
     return _fitted_on(is_inherited if is_wanted else false())
-
-
-def _in_course(course_id: int) -> ColumnElement[bool]:
-    return Answer.question_id.in_(select(Question.id).join(Quiz).where(Quiz.course_id == course_id))
 
 
 def _given(

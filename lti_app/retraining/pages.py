@@ -13,12 +13,10 @@ from lti_app.admin.manager import Manager
 from lti_app.admin.notices import notify
 from lti_app.errors import Refusal
 from lti_app.models import Course, UploadUse
-from lti_app.retraining import courses, jobs, marks, uploads, versions, wording
+from lti_app.retraining import courses, evidence, jobs, marks, phrases, uploads, versions
 from lti_app.retraining.regrades import waiting_regrades
 from lti_app.web import context
 from lti_app.web.access import View
-
-_NO_CHANGE = "No existing grade changes until a teacher confirms a regrade."
 
 
 def add_model_pages(blueprint: Blueprint, prefix: str, guard: Callable[[View], View]) -> None:
@@ -76,6 +74,7 @@ def index(manager: Manager, course: Course, error: str = "") -> str:
         manager,
         course,
         versions=listed,
+        state_of=versions.state_of,
         job=jobs.latest_job(session, course),
         counts=marks.count_marks(session, course),
         fewest_marks=FEWEST_MARKS,
@@ -90,14 +89,14 @@ def index(manager: Manager, course: Course, error: str = "") -> str:
 def version(manager: Manager, course: Course, number: int) -> str:
     session = context.session()
     shown = versions.find_version(session, course, number)
-    keys = [row["key"] for row in shown.report["worst"]] if shown.report else []
     return _render(
         "retraining/version.html",
         manager,
         course,
         version=shown,
         report=shown.report,
-        answers=marks.answers_behind(session, course, keys),
+        objections=versions.objections_to(shown, courses.training_of(session, course)),
+        worst=evidence.worst_disagreements(session, shown),
     )
 
 
@@ -114,12 +113,12 @@ def cancel(manager: Manager, course: Course) -> ResponseReturnValue:
 def activate(manager: Manager, course: Course) -> ResponseReturnValue:
     number = _number("number")
     versions.activate(context.session(), manager, course, number, insist="insist" in request.form)
-    return _done(f"New answers are now graded by {versions.label(number)}. {_NO_CHANGE}")
+    return _done(f"New answers are now graded by {versions.label(number)}. {phrases.NO_CHANGE}")
 
 
 def roll_back(manager: Manager, course: Course) -> ResponseReturnValue:
     number = versions.roll_back(context.session(), manager, course, seen_number=_number("number"))
-    return _done(f"Rolled back to {versions.label(number)}. {_NO_CHANGE}")
+    return _done(f"Rolled back to {versions.label(number)}. {phrases.NO_CHANGE}")
 
 
 def export(manager: Manager, course: Course) -> ResponseReturnValue:
@@ -167,9 +166,8 @@ def _render(template: str, manager: Manager, course: Course, **values: Any) -> s
         training=training,
         active_number=versions.active_number(training),
         may_retrain=courses.may_retrain(context.session(), manager, course),
-        objections_to=lambda version: versions.objections_to(version, training),
         label=versions.label,
-        wording=wording,
+        phrases=phrases,
         **values,
     )
 

@@ -48,6 +48,16 @@ def objections_to(version: ModelVersion, training: CourseTraining) -> list[str]:
     return [*version.objections, stale]
 
 
+def state_of(version: ModelVersion, training: CourseTraining) -> str:
+    if version.retired:
+        return "Retired"
+    if version is training.active:
+        return "Active"
+    if version.replaced is not None:
+        return "Was active"
+    return "Not recommended" if objections_to(version, training) else "Candidate"
+
+
 def activate(
     session: Session, manager: Manager, course: Course, number: int, *, insist: bool = False
 ) -> None:

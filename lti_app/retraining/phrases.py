@@ -34,6 +34,7 @@ FIGURES = {
     "kappa": ("Quadratic weighted kappa", "z.2f"),
     "correlation": ("Correlation", "z.2f"),
 }
+NO_CHANGE = "No existing grade changes until a teacher confirms a regrade."
 LEANING = (
     "Teachers mostly mark the answers that the grader doubted, so these marks lean toward the hard "
     "ones, and the errors here are likely to be higher than over the whole class."
@@ -68,6 +69,18 @@ def source_of(version: ModelVersion) -> str:
         if settings[key]
     ]
     return f"{version.origin.title()} on {' and '.join(parts)}"
+
+
+def tricks_verdict(tricks: Sequence[Mapping[str, Any]], rival: str) -> str:
+    if not tricks:
+        return "The course had no question to try the standard tricks on."
+    tried, before, after = (
+        sum(trick[column] for trick in tricks) for column in ("count", "current", "candidate")
+    )
+    return (
+        f"Of {tried} answers written to fool a grader, {after} fooled this version "
+        f"and {before} fooled {rival}."
+    )
 
 
 def words_verdict(words: Mapping[str, Any] | None) -> str:
