@@ -11,7 +11,7 @@ from lti_app.admin.notices import notify
 from lti_app.operating.heartbeats import seconds_silent
 from lti_app.results.paging import requested_page
 from lti_app.retraining.pages import add_model_pages
-from lti_app.retraining.versions import label
+from lti_app.retraining.phrases import title_of
 from lti_app.web import context
 from lti_app.web.access import View
 from lti_app.web.filters import counted
@@ -36,7 +36,7 @@ def courses(manager: Manager) -> str:
         manager=manager,
         page=requested_page(console.course_summaries(context.session(), manager, search)),
         search=search,
-        label=label,
+        title_of=title_of,
     )
 
 

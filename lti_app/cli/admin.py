@@ -1,27 +1,17 @@
 """`shortmark admin`: operators, and all that the console shows."""
 
 import secrets
-from collections.abc import Iterable, Sequence
 
 import click
 from sqlalchemy import select
 
 from lti_app.admin import console, operators
 from lti_app.admin.manager import COMMAND_LINE
+from lti_app.cli.listing import print_table
 from lti_app.cli.platforms import transaction
 from lti_app.models import Operator
 from lti_app.settings import Settings
 from lti_app.web.filters import counted
-
-
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Tab-separated. People's text can neither break a row nor steer the terminal."""
-    for row in [header, *rows]:
-        click.echo("\t".join(one_line(str(cell)) for cell in row))
-
-
-def one_line(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 @click.group()

@@ -11,6 +11,7 @@ from lti_app.admin.manager import SHORTMARK, Manager
 from lti_app.clock import now
 from lti_app.database import Database
 from lti_app.errors import Conflict, Refusal
+from lti_app.files.errors import FileError, check_size
 from lti_app.models import Course, CourseTraining, JobState, Mark, Origin, TrainingJob
 from lti_app.queue import Queue, wake
 from lti_app.retraining.courses import lock_training, require_retraining
@@ -44,7 +45,10 @@ def request_import(
     require_retraining(session, manager, course)
     name = printable(name)
     try:
+        check_size(data, name)
         unpack(data, name)
+    except FileError as error:
+        raise Refusal(f"{error}.") from error
     except ModelError as error:
         raise Refusal(str(error)) from error
     _lock_while_idle(session, course)

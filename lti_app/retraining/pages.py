@@ -113,12 +113,12 @@ def cancel(manager: Manager, course: Course) -> ResponseReturnValue:
 def activate(manager: Manager, course: Course) -> ResponseReturnValue:
     number = _number("number")
     versions.activate(context.session(), manager, course, number, insist="insist" in request.form)
-    return _done(f"New answers are now graded by {versions.label(number)}. {phrases.NO_CHANGE}")
+    return _done(phrases.activated(number))
 
 
 def roll_back(manager: Manager, course: Course) -> ResponseReturnValue:
     number = versions.roll_back(context.session(), manager, course, seen_number=_number("number"))
-    return _done(f"Rolled back to {versions.label(number)}. {phrases.NO_CHANGE}")
+    return _done(phrases.rolled_back(number))
 
 
 def export(manager: Manager, course: Course) -> ResponseReturnValue:
@@ -166,7 +166,6 @@ def _render(template: str, manager: Manager, course: Course, **values: Any) -> s
         training=training,
         active_number=versions.active_number(training),
         may_retrain=courses.may_retrain(context.session(), manager, course),
-        label=versions.label,
         phrases=phrases,
         **values,
     )

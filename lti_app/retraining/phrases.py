@@ -1,4 +1,4 @@
-"""How a report is put into words, on its page and on the command line."""
+"""How versions and reports are put into words, on their pages and on the command line."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,8 +10,8 @@ from lti_app.web.filters import counted
 COMPARISONS = {
     "answers": (
         "New answers",
-        "More answers to the questions that you have marked. Both models also learn from each "
-        "question's other marks.",
+        "More answers to questions that have been marked. Both models also learn from the other "
+        "marks that teachers gave on each question.",
     ),
     "questions": (
         "New questions",
@@ -41,11 +41,26 @@ LEANING = (
 )
 
 
+def title_of(number: int) -> str:
+    return f"version {number}" if number else "the base model"
+
+
+def activated(number: int) -> str:
+    return f"New answers are now graded by {title_of(number)}. {NO_CHANGE}"
+
+
+def rolled_back(number: int) -> str:
+    return f"Rolled back to {title_of(number)}. {NO_CHANGE}"
+
+
 def figure(estimate: Sequence[float | None], style: str) -> tuple[str, str]:
     """The value, and its interval."""
     value, lowest, highest = estimate
     if value is None:
         return "–", ""
+    # Where every answer gave the same, resampling cannot say how sure the value is.
+    if lowest == highest:
+        return format(value, style), ""
     return format(value, style), f"{format(lowest, style)} to {format(highest, style)}"
 
 

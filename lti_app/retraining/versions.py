@@ -12,10 +12,7 @@ from lti_app.errors import Conflict, NotFound
 from lti_app.grades.learning import request_learning
 from lti_app.models import Course, CourseTraining, ModelVersion, Quiz
 from lti_app.retraining.courses import lock_training, require_retraining
-
-
-def label(number: int) -> str:
-    return f"version {number}" if number else "the base model"
+from lti_app.retraining.phrases import title_of
 
 
 def active_number(training: CourseTraining) -> int:
@@ -42,8 +39,8 @@ def objections_to(version: ModelVersion, training: CourseTraining) -> list[str]:
     if version.compared_with == active_number(training):
         return version.objections
     stale = (
-        f"It was compared with {label(version.compared_with)}, and the course now uses "
-        f"{label(active_number(training))}. Retrain to compare with that."
+        f"It was compared with {title_of(version.compared_with)}, and the course now uses "
+        f"{title_of(active_number(training))}. Retrain to compare with that."
     )
     return [*version.objections, stale]
 
@@ -66,7 +63,7 @@ def activate(
     version = find_version(session, course, number) if number else None
     if version is training.active and not (version and version.retired):
         return
-    description = f"Activated {label(number)}."
+    description = f"Activated {title_of(number)}."
     if version:
         _require_usable(version)
         if objections := " ".join(objections_to(version, training)):
@@ -98,7 +95,7 @@ def roll_back(
     if seen_number not in (None, training.active.number):
         raise Conflict("The active model has changed since this page was loaded.")
     number = rollback_target(session, course, training)
-    description = f"Rolled back from version {training.active.number} to {label(number)}."
+    description = f"Rolled back from version {training.active.number} to {title_of(number)}."
     training.active = find_version(session, course, number) if number else None
     audit(session, manager.name, description, course)
     reassess(session, course)

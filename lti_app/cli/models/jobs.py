@@ -10,10 +10,11 @@ import click
 from sqlalchemy.orm import Session
 
 from lti_app.admin.manager import COMMAND_LINE, Manager
-from lti_app.cli.admin import one_line
-from lti_app.cli.models.arguments import course_argument, file_argument, open_course, read_file
+from lti_app.cli.listing import one_line
+from lti_app.cli.models.arguments import course_argument, file_argument, open_course
 from lti_app.cli.models.report import print_report
 from lti_app.cli.serving import set_up
+from lti_app.cli.tables import read_file
 from lti_app.database import Database
 from lti_app.errors import Conflict, Refusal
 from lti_app.models import Course, JobState, TrainingJob

@@ -7,7 +7,7 @@ from typing import Any
 import click
 from sqlalchemy.orm import Session
 
-from lti_app.cli.admin import one_line, print_table
+from lti_app.cli.listing import one_line, print_table
 from lti_app.models import ModelVersion
 from lti_app.retraining import courses, evidence, phrases, versions
 
@@ -25,7 +25,7 @@ def print_report(session: Session, version: ModelVersion) -> None:
     if version.retired:
         click.echo(one_line(f"It can no longer be used. {version.retired}"))
     if version.report:
-        _print_figures(version.report, versions.label(version.compared_with), version.number)
+        _print_figures(version.report, phrases.title_of(version.compared_with), version.number)
     for objection in _objections(session, version):
         click.echo(f"Not recommended. {objection}")
 
@@ -34,7 +34,7 @@ def _print_figures(report: Mapping[str, Any], rival: str, number: int) -> None:
     for key, (title, _) in phrases.COMPARISONS.items():
         if each := report["comparisons"].get(key):
             click.echo(f"\n{title} ({each['count']:,}): {phrases.verdict(each['change'])}.")
-            header = ["", rival, versions.label(number)]
+            header = ["", rival, phrases.title_of(number)]
             print_table(header, _rows([each["current"], each["candidate"]]))
     if (pairs := report["teachers"]["count"]) > 1:
         click.echo()

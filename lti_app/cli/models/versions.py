@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from lti_app.admin.manager import COMMAND_LINE
-from lti_app.cli.admin import one_line, print_table
+from lti_app.cli.listing import one_line, print_table
 from lti_app.cli.models.arguments import course_argument, open_course
 from lti_app.cli.models.report import print_json, print_report
 from lti_app.errors import Refusal
@@ -56,7 +56,7 @@ def activate(course_id: int, number: int, insist: bool) -> None:
     """Grade new answers with this version. Version 0 is the base model."""
     with open_course(course_id) as (session, course):
         versions.activate(session, COMMAND_LINE, course, number, insist=insist)
-    click.echo(f"New answers are now graded by {versions.label(number)}. {phrases.NO_CHANGE}")
+    click.echo(phrases.activated(number))
 
 
 @click.command()
@@ -65,7 +65,7 @@ def rollback(course_id: int) -> None:
     """Go back to the version that the active one replaced."""
     with open_course(course_id) as (session, course):
         number = versions.roll_back(session, COMMAND_LINE, course)
-    click.echo(f"Rolled back to {versions.label(number)}. {phrases.NO_CHANGE}")
+    click.echo(phrases.rolled_back(number))
 
 
 @click.command()
