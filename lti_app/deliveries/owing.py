@@ -30,7 +30,8 @@ def _settle(session: Session, delivery: Delivery) -> None:
     participant = delivery.participant
     total = gradebook_total(participant)
     if total is None:
-        if delivery.state in UNDELIVERED:
+        # A kept score can still be sent on a teacher's word, so it is withdrawn too.
+        if delivery.state in (*UNDELIVERED, DeliveryState.KEPT):
             delivery.state = DeliveryState.WITHDRAWN
             delivery.revision += 1
         return
