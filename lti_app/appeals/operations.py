@@ -1,6 +1,7 @@
 from collections.abc import Sequence
+from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session, selectinload
 
 from grader.types import MAX_TEXT_LENGTH
@@ -12,8 +13,6 @@ from lti_app.grades.history import record
 from lti_app.grades.marks import give_mark
 from lti_app.models import Answer, Appeal, Attempt, Mark, Participant, Question, Quiz, Scoring
 from lti_app.roles import Permission
-
-PAGE_SIZE = 25
 
 
 def open_appeal(session: Session, actor: Actor, answer: Answer, message: str) -> Appeal:
@@ -77,29 +76,27 @@ def _check_text(text: str, noun: str, if_blank: str) -> None:
         raise Refusal(f"A {noun} can have at most {MAX_TEXT_LENGTH:,} characters.")
 
 
-def count_open_appeals(session: Session, quiz: Quiz) -> int:
-    return session.scalars(
-        select(func.count(Appeal.id))
-        .join(Appeal.answer)
-        .join(Answer.question)
-        .where(Question.quiz_id == quiz.id, Appeal.replied_at.is_(None))
-    ).one()
-
-
-def page_of_appeals(
-    session: Session, quiz: Quiz, *, replied: bool, page: int
-) -> tuple[Sequence[Appeal], bool]:
-    """Open appeals, oldest first, or replied ones, newest first; and whether more follow."""
-    answer = selectinload(Appeal.answer)
-    appeals = session.scalars(
-        select(Appeal)
-        .join(Appeal.answer)
+def _select_appeals(column: Any, quiz: Quiz, replied: bool) -> Select[Any]:
+    return (
+        select(column)
+        .join_from(Appeal, Appeal.answer)
         .join(Answer.question)
         .where(Question.quiz_id == quiz.id)
         .where(Appeal.replied_at.is_not(None) if replied else Appeal.replied_at.is_(None))
+    )
+
+
+def count_appeals(session: Session, quiz: Quiz, *, replied: bool) -> int:
+    return session.scalars(_select_appeals(func.count(), quiz, replied)).one()
+
+
+def list_appeals(session: Session, quiz: Quiz, rows: slice, *, replied: bool) -> Sequence[Appeal]:
+    """Open appeals, oldest first, or replied ones, newest first."""
+    answer = selectinload(Appeal.answer)
+    return session.scalars(
+        _select_appeals(Appeal, quiz, replied)
         .order_by(Appeal.replied_at.desc(), Appeal.id)
-        .offset((page - 1) * PAGE_SIZE)
-        .limit(PAGE_SIZE + 1)
+        .slice(rows.start, rows.stop)
         .options(
             selectinload(Appeal.replier),
             answer.joinedload(Answer.attempt)
@@ -110,7 +107,6 @@ def page_of_appeals(
             answer.selectinload(Answer.question).selectinload(Question.wordings),
         )
     ).all()
-    return appeals[:PAGE_SIZE], len(appeals) > PAGE_SIZE
 
 
 def appeals_on(session: Session, answers: Sequence[Answer]) -> dict[int, list[Appeal]]:

@@ -1,19 +1,20 @@
-from math import nan
 from typing import Any
 
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from lti_app.appeals import operations
-from lti_app.attempts.sheet import as_typed
-from lti_app.errors import Conflict, Refusal
+from lti_app.errors import Refusal
 from lti_app.models import Answer, Appeal, Quiz
+from lti_app.results.paging import requested_page
 from lti_app.roles import Permission
+from lti_app.typed import as_typed, read_share
 from lti_app.web import context
 from lti_app.web.access import allow, launch_blueprint
-from lti_app.web.filters import number
 
 blueprint = launch_blueprint("appeals")
+
+PAGE_SIZE = 25
 
 
 @blueprint.get("/answers/<row:answer>/appeal")
@@ -40,12 +41,11 @@ def create(answer: Answer) -> ResponseReturnValue:
 @blueprint.get("/quizzes/<row:quiz>/appeals")
 @allow(Permission.MARK)
 def index(quiz: Quiz) -> str:
-    replied = "replied" in request.args
-    page = min(max(request.args.get("page", 1, type=int), 1), 100_000)
-    appeals, has_more = operations.page_of_appeals(
-        context.session(), quiz, replied=replied, page=page
-    )
-    return _queue(quiz, list(appeals), replied=replied, page=page, has_more=has_more)
+    session, replied = context.session(), "replied" in request.args
+    count = operations.count_appeals(session, quiz, replied=replied)
+    listed = requested_page(range(count), PAGE_SIZE)
+    appeals = operations.list_appeals(session, quiz, listed.rows, replied=replied)
+    return _queue(quiz, list(appeals), replied=replied, listed=listed)
 
 
 @blueprint.post("/appeals/<row:appeal>/reply")
@@ -53,6 +53,7 @@ def index(quiz: Quiz) -> str:
 def reply(appeal: Appeal) -> ResponseReturnValue:
     question = appeal.answer.question
     text, points = as_typed(request.form.get("reply", "")), request.form.get("points", "").strip()
+    seen_points = request.form.get("seen_points", type=float)
     try:
         operations.reply_to(
             context.session(),
@@ -60,7 +61,7 @@ def reply(appeal: Appeal) -> ResponseReturnValue:
             appeal,
             text,
             seen_mark_id=request.form.get("seen_mark", type=int),
-            share=_share(points, question.points) if points else None,
+            share=read_share(points, question.points, seen_points) if points else None,
         )
     except Refusal as refusal:
         context.session().rollback()
@@ -77,21 +78,7 @@ def _queue(quiz: Quiz, appeals: list[Appeal], **details: Any) -> str:
         quiz=quiz,
         appeals=appeals,
         threads=operations.appeals_on(session, [appeal.answer for appeal in appeals]),
-        open_count=operations.count_open_appeals(session, quiz),
+        open_count=operations.count_appeals(session, quiz, replied=False),
         tab="appeals.index",
         **details,
     )
-
-
-def _share(typed: str, possible: float) -> float:
-    if request.form.get("seen_points", possible, type=float) != possible:
-        raise Conflict(
-            f"This question is now worth {number(possible)}. Check your mark and send it again."
-        )
-    try:
-        points = float(typed.replace(",", "."))
-    except ValueError:
-        points = nan
-    if not 0 <= points <= possible:
-        raise Refusal(f"The new mark must be a number from 0 to {number(possible)}.")
-    return abs(points) / possible

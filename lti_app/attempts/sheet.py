@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session, selectinload
 from grader.types import MAX_TEXT_LENGTH
 from lti_app.database import get_or_create
 from lti_app.models import Attempt, Draft, Participant, Question, Quiz, Scoring, Wording
+from lti_app.typed import as_typed
 
 _ANSWER_FIELD = re.compile(r"answer-([0-9]{1,9})")
 
@@ -62,11 +63,6 @@ def read_sheet(form: Mapping[str, str], launched_at: datetime) -> Sheet:
         page_key=as_typed(form.get("page_key", ""))[:40],
         edits=count("edits"),
     )
-
-
-def as_typed(text: str) -> str:
-    """Browsers send each line break as CRLF, and PostgreSQL cannot store NUL."""
-    return text.replace("\r\n", "\n").replace("\0", "\N{REPLACEMENT CHARACTER}")
 
 
 def load_questions(session: Session, quiz: Quiz) -> list[Question]:

@@ -11,6 +11,7 @@ from lti_app.imports.outlines import Identity
 from lti_app.imports.progress import has_imports, imports_into, progress_of
 from lti_app.models import ImportedStudent, Quiz, Upload, UploadKind, UploadState
 from lti_app.quizzes.operations import require_may_change
+from lti_app.results.paging import requested_page
 from lti_app.roles import Permission
 from lti_app.web import context
 from lti_app.web.access import allow, fetch, launch_blueprint
@@ -102,8 +103,8 @@ def status(quiz: Quiz) -> str:
         unmatched = [student for student in everyone if not student.matched_by]
         matches = Roster(session, quiz.course, quiz).match([Identity.of(s) for s in unmatched])
         page |= {
-            "matched": [student for student in everyone if student.matched_by],
-            "unmatched": list(zip(unmatched, matches, strict=True)),
+            "matched": requested_page([s for s in everyone if s.matched_by], parameter="matched"),
+            "unmatched": requested_page(list(zip(unmatched, matches, strict=True))),
             "files": gradebook_files(session, quiz),
         }
     return render_template("imports/status.html", **page)
@@ -128,7 +129,7 @@ def match(quiz: Quiz) -> ResponseReturnValue:
         pairs.append((fetch(ImportedStudent, student_id), person_id))
     students.match_by_hand(context.session(), context.actor(), quiz, pairs)
     context.notify(f"{counted(len(pairs), 'student is', 'students are')} now matched.")
-    return redirect(url_for(".status", quiz=quiz), 303)
+    return redirect(url_for(".status", quiz=quiz, page=request.args.get("page", type=int)), 303)
 
 
 @blueprint.get("/imported-students/<row:imported_student>")

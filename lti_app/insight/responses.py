@@ -3,12 +3,13 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from sqlalchemy import case, func, select
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy import select
+from sqlalchemy.orm import Session
 
-from lti_app.marking.conditions import PULLED_OUT, Latest, is_unjudged, select_answers
-from lti_app.models import Answer, Assessment, Attempt, Mark, Membership, Participant, Quiz
+from lti_app.marking.conditions import select_answers
+from lti_app.models import Answer, Attempt, Mark, Membership, Participant, Quiz
 from lti_app.models.attempts import StoredFinding
+from lti_app.results.conditions import GRADE, Applied, Latest
 from lti_app.roles import Role
 
 
@@ -20,7 +21,6 @@ class Response(NamedTuple):
     is_marked: bool
     # A penalty, say, which tells nothing of the answer.
     is_personal: bool
-    group: int | None
     # The grader's newest, and the wording that they belong to.
     findings: list[StoredFinding] | None
     wording_id: int | None
@@ -28,7 +28,6 @@ class Response(NamedTuple):
 
 def responses_to(session: Session, quiz: Quiz) -> dict[int, list[Response]]:
     """By question id. Answers with no grade yet, and the LMS's test student's, are left out."""
-    applied = aliased(Assessment)
     testers = select(Membership.person_id).filter_by(
         course_id=quiz.course_id, role=Role.TEST_STUDENT
     )
@@ -38,19 +37,18 @@ def responses_to(session: Session, quiz: Quiz) -> dict[int, list[Response]]:
             Answer.id,
             Answer.attempt_id,
             Answer.text,
-            func.coalesce(Mark.share, applied.mark),
+            GRADE,
             Answer.mark_id.is_not(None),
             Mark.personal.is_(True),
-            case((~PULLED_OUT, Answer.group)),
             Latest.findings,
             Latest.wording_id,
         )
         .join(Answer.attempt)
         .join(Attempt.participant)
         .outerjoin(Answer.mark)
-        .outerjoin(applied, Answer.assessment_id == applied.id)
+        .outerjoin(Applied, Answer.assessment_id == Applied.id)
         .where(Participant.quiz_id == quiz.id, Participant.student_id.not_in(testers))
-        .where(Attempt.number == 1, Answer.mark_id.is_not(None) | ~is_unjudged(applied))
+        .where(Attempt.number == 1, GRADE.is_not(None))
         .order_by(Answer.id)
     )
     responses = defaultdict(list)

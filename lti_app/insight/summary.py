@@ -9,10 +9,11 @@ from sqlalchemy.orm import Session
 from grader.types import Verdict
 from lti_app.insight.measures import Measures, measure
 from lti_app.insight.responses import Response, responses_to
+from lti_app.insight.themes import find_themes
 from lti_app.models import Question, Quiz
 
 MOST_BARS = 11
-MOST_GROUPS = 5
+MOST_THEMES = 5
 # At or below this share of the points, an answer counts as wrong.
 WRONG = 0.5
 _IN_PART = "in part"
@@ -29,8 +30,9 @@ class MissedIdea:
 
 
 @dataclass(frozen=True)
-class WrongGroup:
-    # The commonest way of putting it.
+class Theme:
+    """Wrong answers in much the same words."""
+
     example: Response
     students: int
     other_texts: list[str]
@@ -44,7 +46,7 @@ class Summary:
     spread: list[tuple[float, int]]
     is_rounded: bool
     missed_ideas: list[MissedIdea]
-    wrong_groups: list[WrongGroup]
+    themes: list[Theme]
     wrong: int
     blank: int
 
@@ -68,7 +70,7 @@ def _summary(question: Question, measures: Measures, responses: Sequence[Respons
         spread=sorted(spread.items(), reverse=True),
         is_rounded=is_rounded,
         missed_ideas=_missed_ideas([r for r in written if r.wording_id == question.wording.id]),
-        wrong_groups=_wrong_groups(wrong),
+        themes=_themes(question, wrong),
         wrong=len(wrong),
         blank=len(responses) - len(written),
     )
@@ -104,14 +106,10 @@ def _verdict(graders: str, response: Response) -> str:
     return Verdict.MISSING if mark == 0 and graders == Verdict.FOUND else graders
 
 
-def _wrong_groups(wrong: Sequence[Response]) -> list[WrongGroup]:
-    alike: dict[int | str, list[Response]] = defaultdict(list)
-    for response in wrong:
-        alike[response.text.strip() if response.group is None else response.group].append(response)
-    commonest = sorted(alike.values(), key=lambda group: (-len(group), group[0].grade))
-    groups = []
-    for group in commonest[:MOST_GROUPS]:
-        text, *others = (text for text, _ in Counter(r.text.strip() for r in group).most_common())
-        example = next(response for response in group if response.text.strip() == text)
-        groups.append(WrongGroup(example, len(group), others))
-    return groups
+def _themes(question: Question, wrong: Sequence[Response]) -> list[Theme]:
+    students = Counter(response.text.strip() for response in wrong)
+    firsts = {response.text.strip(): response for response in reversed(wrong)}
+    return [
+        Theme(firsts[texts[0]], sum(students[text] for text in texts), texts[1:])
+        for texts in find_themes(students, question.wording.prompt, MOST_THEMES)
+    ]

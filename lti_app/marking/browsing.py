@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Select, func, select, true
-from sqlalchemy.orm import Session, aliased, selectinload
+from sqlalchemy.orm import Session, selectinload
 
-from lti_app.marking.conditions import NEEDS_A_PERSON, UNMARKED, select_answers
+from lti_app.marking.conditions import NEEDS_A_PERSON, select_answers
 from lti_app.models import (
     Answer,
-    Assessment,
     Attempt,
     Mark,
     Participant,
@@ -18,17 +17,15 @@ from lti_app.models import (
     Question,
     SampledAnswer,
 )
+from lti_app.results.conditions import GRADE, UNMARKED, Applied
 
-PAGE_SIZE = 50
-
-_Applied = aliased(Assessment)
 FILTERS = {
     "all": ("All", true()),
     "needed": ("Need a person", NEEDS_A_PERSON),
     "marked": ("Marked by a person", ~UNMARKED),
     "grader": ("Left to the grader", UNMARKED & NEEDS_A_PERSON.is_(False)),
     "sample": ("Spot checks", Answer.id.in_(select(SampledAnswer.answer_id))),
-    "low": ("Half marks or less", func.coalesce(Mark.share, _Applied.mark) <= 0.5),
+    "low": ("Half marks or less", GRADE <= 0.5),
 }
 
 
@@ -43,7 +40,7 @@ class Listing:
     def count(self, session: Session) -> int:
         return session.scalars(self._select(func.count())).one()
 
-    def page(self, session: Session, number: int) -> Sequence[Answer]:
+    def answers(self, session: Session, rows: slice) -> Sequence[Answer]:
         return session.scalars(
             self._select(Answer)
             .options(
@@ -52,8 +49,7 @@ class Listing:
                 .selectinload(Participant.student)
             )
             .order_by(Answer.id)
-            .offset((number - 1) * PAGE_SIZE)
-            .limit(PAGE_SIZE)
+            .slice(rows.start, rows.stop)
         ).all()
 
     def before(self, session: Session, answer: Answer) -> int | None:
@@ -67,7 +63,7 @@ class Listing:
         query = (
             select_answers(column)
             .outerjoin(Mark, Answer.mark_id == Mark.id)
-            .outerjoin(_Applied, Answer.assessment_id == _Applied.id)
+            .outerjoin(Applied, Answer.assessment_id == Applied.id)
             .where(Answer.question_id == self.question.id, FILTERS[self.show][1])
         )
         if not self.search:

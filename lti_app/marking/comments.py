@@ -5,7 +5,6 @@ from collections import Counter
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from lti_app.errors import Refusal
 from lti_app.models import Answer, Mark, Question
 
 MOST_OFFERED = 15
@@ -25,9 +24,3 @@ def reusable_comments(session: Session, question: Question) -> list[str]:
     # Of those used equally often the newest stay, or a new comment could never be reused.
     offered = sorted(uses, key=uses.__getitem__)[-MOST_OFFERED:]
     return [line for line in uses if line in offered]
-
-
-def clean_comment(typed: str) -> str:
-    if "\0" in typed:
-        raise Refusal("A comment cannot hold a null character.")
-    return typed.replace("\r\n", "\n").strip()

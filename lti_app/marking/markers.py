@@ -12,8 +12,9 @@ from sqlalchemy.orm import Session
 from lti_app.actor import Actor
 from lti_app.database import get_or_create, lock_quiz
 from lti_app.errors import Refusal
-from lti_app.marking.conditions import UNJUDGED, Latest, select_answers
+from lti_app.marking.conditions import select_answers
 from lti_app.models import Answer, Mark, MarkerPreferences, Membership, Person, Portion, Quiz
+from lti_app.results.conditions import Latest, is_judged
 from lti_app.roles import Permission, Role
 
 FEWEST_TO_COMPARE = 5
@@ -85,7 +86,7 @@ def strictness_of(session: Session, quiz: Quiz) -> list[Strictness]:
         .join(Answer.mark)
         .join(Mark.marker)
         .where(Answer.question_id.in_([question.id for question in quiz.questions]))
-        .where(Mark.source_id.is_(None), ~Mark.personal, ~UNJUDGED, Latest.confidence < 1)
+        .where(Mark.source_id.is_(None), ~Mark.personal, is_judged(Latest), Latest.confidence < 1)
         .order_by(Person.name)
     )
     differences = defaultdict(list)

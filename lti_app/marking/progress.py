@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import func
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy.orm import Session
 
-from lti_app.marking.conditions import CONFIDENT, NEEDS_A_PERSON, UNMARKED, Latest, select_answers
+from lti_app.marking.conditions import CONFIDENT, NEEDS_A_PERSON, select_answers
 from lti_app.marking.sample import Sample, samples_of
-from lti_app.models import Answer, Assessment, Mark, Question, Scoring
+from lti_app.models import Answer, Mark, Question, Scoring
+from lti_app.results.conditions import UNMARKED, WOULD_MOVE, Applied
 
 # However sure the grader is, it has not met this teacher until it has a few of their marks.
 FIRST_MARKS = 5
@@ -65,7 +66,6 @@ class Progress:
 
 def progress_of(session: Session, questions: Sequence[Question]) -> list[Progress]:
     ids = [question.id for question in questions]
-    applied = aliased(Assessment)
     rows = session.execute(
         select_answers(
             Answer.question_id,
@@ -75,9 +75,9 @@ def progress_of(session: Session, questions: Sequence[Question]) -> list[Progres
             func.count().filter(NEEDS_A_PERSON),
             func.count().filter(CONFIDENT),
             func.count().filter(UNMARKED & Answer.latest_id.is_(None)),
-            func.count().filter(UNMARKED & (Latest.mark != applied.mark)),
+            func.count().filter(WOULD_MOVE),
         )
-        .outerjoin(applied, Answer.assessment_id == applied.id)
+        .outerjoin(Applied, Answer.assessment_id == Applied.id)
         .outerjoin(Answer.mark)
         .where(Answer.question_id.in_(ids))
         .group_by(Answer.question_id)

@@ -3,9 +3,7 @@
 import math
 from typing import NamedTuple
 
-from lti_app.errors import Refusal
 from lti_app.models import Question
-from lti_app.web.filters import counted
 
 _HALF = 0.5
 _MOST_STEPS = 20
@@ -32,13 +30,3 @@ def steps_of(question: Question) -> list[Step]:
         digits = {share: count for count, share in enumerate(shares[:10])}
     letters = {_HALF: "h", 1.0: "f"}
     return [Step(s, [str(keys[s]) for keys in (digits, letters) if s in keys]) for s in shares]
-
-
-def share_of_points(typed: str, question: Question) -> float:
-    try:
-        points = float(typed.replace(",", "."))
-    except ValueError:
-        points = math.nan
-    if not 0 <= points <= question.points:
-        raise Refusal(f"Type a mark from 0 to {counted(question.points, 'point')}.")
-    return round(abs(points) / question.points, 12)

@@ -15,6 +15,7 @@ from lti_app.marking import conditions, sample
 from lti_app.marking.markers import sharing_ids
 from lti_app.marking.progress import FIRST_MARKS, Progress, progress_of
 from lti_app.models import Answer, Question, Turn
+from lti_app.results.conditions import UNMARKED, Latest, is_judged
 from lti_app.roles import Permission
 
 # For this long, an answer on one marker's screen is served to nobody else.
@@ -91,7 +92,7 @@ def count_skipped(session: Session, actor: Actor, question: Question) -> int:
         select(func.count(Turn.id))
         .filter_by(question_id=question.id, marker_id=actor.person.id, skipped=True)
         .join(Answer)
-        .where(conditions.UNMARKED)
+        .where(UNMARKED)
     ).one()
 
 
@@ -120,10 +121,7 @@ def _choose(session: Session, actor: Actor, question: Question, scope: Scope) ->
     me = actor.person.id
     waiting = _waiting(session, question)
     turns = session.scalars(
-        select(Turn)
-        .join(Answer)
-        .where(Turn.question_id == question.id, conditions.UNMARKED)
-        .order_by(Turn.id)
+        select(Turn).join(Answer).where(Turn.question_id == question.id, UNMARKED).order_by(Turn.id)
     ).all()
     on_screen = {
         turn.marker_id: turn.answer_id
@@ -177,11 +175,11 @@ def _waiting(session: Session, question: Question) -> list[_Waiting]:
         Answer.text_hash,
         Answer.group,
         Answer.worth,
-        conditions.UNJUDGED,
+        ~is_judged(Latest),
         conditions.PULLED_OUT,
         conditions.NEEDS_A_PERSON,
         conditions.CONFIDENT,
-    ).where(Answer.question_id == question.id, conditions.UNMARKED)
+    ).where(Answer.question_id == question.id, UNMARKED)
     return sorted(map(_Waiting._make, session.connection().execute(query)))
 
 

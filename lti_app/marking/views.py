@@ -1,16 +1,14 @@
-import math
-
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from lti_app.errors import Refusal
 from lti_app.grades.marks import undo_mark
 from lti_app.marking import browsing, groups, markers, screen, turns
-from lti_app.marking.comments import clean_comment
 from lti_app.marking.progress import progress_of
-from lti_app.marking.steps import share_of_points
 from lti_app.models import Answer, Mark, Question, Quiz
+from lti_app.results.paging import requested_page
 from lti_app.roles import Permission
+from lti_app.typed import as_typed, read_share
 from lti_app.web import context
 from lti_app.web.access import allow, fetch, launch_blueprint
 
@@ -73,19 +71,15 @@ def skipped(question: Question) -> ResponseReturnValue:
 @blueprint.get("/questions/<row:question>/marking/answers")
 @allow(Permission.MARK)
 def answers(question: Question) -> str:
-    listing = screen.listing(question)
-    count = listing.count(context.session())
-    pages = max(math.ceil(count / browsing.PAGE_SIZE), 1)
-    page = min(max(request.args.get("page", 1, type=int), 1), pages)
+    session, listing = context.session(), screen.listing(question)
+    listed = requested_page(range(listing.count(session)))
     return screen.render(
         "answers",
         question,
         listing=listing,
         filters=browsing.FILTERS,
-        answers=listing.page(context.session(), page),
-        count=count,
-        page=page,
-        pages=pages,
+        listed=listed,
+        answers=listing.answers(session, listed.rows),
     )
 
 
@@ -126,7 +120,7 @@ def mark(answer: Answer) -> ResponseReturnValue:
                 included,
                 _share(answer.question),
                 seen_marks={each.id: form.get(f"seen-{each.id}", type=int) for each in shown},
-                comment=clean_comment(form.get("comment", "")),
+                comment=as_typed(form.get("comment", "")).strip(),
                 personal="personal" in form,
             )
         elif "show" not in screen.path():
@@ -152,5 +146,7 @@ def undo(mark: Mark) -> ResponseReturnValue:
 
 def _share(question: Question) -> float:
     """A button carries the share that it showed. Without one, the points were typed."""
-    share = request.form.get("share", type=float)
-    return share_of_points(request.form.get("points", ""), question) if share is None else share
+    form = request.form
+    if (share := form.get("share", type=float)) is not None:
+        return share
+    return read_share(form.get("points", ""), question.points, form.get("seen_points", type=float))

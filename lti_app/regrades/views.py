@@ -1,5 +1,3 @@
-from math import nan
-
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import func
@@ -10,9 +8,9 @@ from lti_app.quizzes.values import MAX_POINTS, MIN_POINTS
 from lti_app.regrades import regrading
 from lti_app.regrades.scoring import Rescoring, apply_scoring
 from lti_app.results.conditions import UNJUDGED, counted_answers
-from lti_app.results.operations import read_number
 from lti_app.results.paging import requested_page
 from lti_app.roles import Permission
+from lti_app.typed import read_number
 from lti_app.web import context
 from lti_app.web.access import allow, launch_blueprint
 from lti_app.web.filters import counted
@@ -97,7 +95,7 @@ def change_scoring(question: Question) -> ResponseReturnValue:
 def _chosen() -> tuple[Scoring, float]:
     if request.values.get("scoring") not in list(Scoring):
         raise Refusal("Choose how the question is scored.")
-    return Scoring(request.values["scoring"]), read_number(request.values.get("points", "")) or nan
+    return Scoring(request.values["scoring"]), read_number(request.values.get("points", ""))
 
 
 def _scoring_page(question: Question, refusal: Refusal | None = None) -> ResponseReturnValue:

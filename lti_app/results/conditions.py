@@ -21,18 +21,22 @@ from lti_app.models import (
 Applied, Latest = aliased(Assessment), aliased(Assessment)
 
 
-def _judged(assessment: type[Assessment]) -> ColumnElement[bool]:
+def is_judged(assessment: type[Assessment]) -> ColumnElement[bool]:
     # The two databases share no way to look inside JSON, except as text.
     reasons = cast(assessment.reasons, Text)
     return ~or_(*(reasons.contains(f'"{reason}"') for reason in sorted(UNJUDGED_REASONS)))
 
 
+def has_reasons(assessment: type[Assessment]) -> ColumnElement[bool]:
+    return cast(assessment.reasons, Text) != "[]"
+
+
 UNMARKED = Answer.mark_id.is_(None)
-GRADE = func.coalesce(Mark.share, case((_judged(Applied), Applied.mark)))
-FLAGGED = UNMARKED & (cast(Latest.reasons, Text) != "[]")
-UNJUDGED = UNMARKED & ~_judged(Applied)
+GRADE = func.coalesce(Mark.share, case((is_judged(Applied), Applied.mark)))
+FLAGGED = UNMARKED & has_reasons(Latest)
+UNJUDGED = UNMARKED & ~is_judged(Applied)
 # A teacher's mark survives a regrade, and no grade gives way to an assessment that could not judge.
-REGRADABLE = UNMARKED & (Answer.latest_id != Answer.assessment_id) & _judged(Latest)
+REGRADABLE = UNMARKED & (Answer.latest_id != Answer.assessment_id) & is_judged(Latest)
 WOULD_MOVE = REGRADABLE & (Latest.mark != Applied.mark)
 
 
@@ -64,7 +68,7 @@ def held_attempts(quiz: Quiz, *columns: Any) -> Select[*tuple[Any, ...]]:
         case ReleasePolicy.AT_ONCE:
             return query.where(false())
         case ReleasePolicy.WHEN_SURE:
-            in_doubt = FLAGGED | (UNMARKED & (cast(Applied.reasons, Text) != "[]"))
+            in_doubt = FLAGGED | (UNMARKED & has_reasons(Applied))
             return query.where(Attempt.id.in_(with_answers.where(in_doubt)))
         case ReleasePolicy.AFTER_REVIEW:
             return query

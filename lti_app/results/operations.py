@@ -6,7 +6,6 @@ from lti_app.actor import Actor
 from lti_app.clock import now
 from lti_app.database import lock_quiz
 from lti_app.deliveries.owing import settle
-from lti_app.errors import Conflict, Refusal
 from lti_app.grades.history import record
 from lti_app.grades.marks import give_mark
 from lti_app.grades.totals import is_held
@@ -14,6 +13,7 @@ from lti_app.models import Answer, Attempt, Quiz
 from lti_app.results.conditions import held_attempts
 from lti_app.results.students import load_participants
 from lti_app.roles import Permission
+from lti_app.typed import as_typed, read_share
 
 
 def release(session: Session, actor: Actor, attempt: Attempt) -> None:
@@ -55,33 +55,14 @@ def mark_in_points(
     comment: str,
     personal: bool,
 ) -> None:
-    """`seen_points` is what the marker was told that the question is worth."""
     actor.require(Permission.MARK)
     lock_quiz(session, answer.question.quiz_id)
-    possible = answer.question.points
-    if seen_points not in {None, possible}:
-        raise Conflict(
-            f"This question is now worth {possible:g}. Check your mark and save it again."
-        )
-    earned = read_number(points)
-    if earned is None or not 0 <= earned <= possible:
-        raise Refusal(f"Give the mark as a number from 0 to {possible:g}.")
-    if "\0" in comment:
-        raise Refusal("A comment cannot hold a NUL character.")
     give_mark(
         session,
         actor,
         [answer],
-        abs(earned) / possible,
+        read_share(points, answer.question.points, seen_points),
         seen_marks={answer.id: seen_mark_id},
-        comment=comment.replace("\r\n", "\n").strip(),
+        comment=as_typed(comment).strip(),
         personal=personal,
     )
-
-
-def read_number(text: str) -> float | None:
-    """A number typed with a decimal point or comma."""
-    try:
-        return float(text.replace(",", "."))
-    except ValueError:
-        return None

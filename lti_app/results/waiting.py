@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, case, func, select
 from sqlalchemy.orm import Session
 
-from lti_app.appeals.operations import count_open_appeals
+from lti_app.appeals.operations import count_appeals
 from lti_app.models import (
     Answer,
     Attempt,
@@ -79,7 +79,7 @@ def what_waits(session: Session, quiz: Quiz) -> Waiting:
         last_held_id=last_held_id or 0,
         doubted=doubted,
         unjudged=unjudged,
-        appeals=count_open_appeals(session, quiz),
+        appeals=count_appeals(session, quiz, replied=False),
         regrades=regrades,
         undelivered=undelivered,
         paused=paused,

@@ -1,5 +1,7 @@
-from lti_app.appeals.operations import count_open_appeals
+from lti_app.appeals.operations import count_appeals
+from lti_app.appeals.views import PAGE_SIZE
 from lti_app.models import Answer, Appeal, Event, Quiz
+from tests.marking.classes import Said, seed
 from tests.support.assessing import assess
 from tests.support.site import ICE
 from tests.support.staff import mark
@@ -33,7 +35,7 @@ def test_a_student_has_one_open_appeal_and_a_new_mark_is_theirs_alone(site):
     assert student.send("/answers/2/appeal", message="Not mine.").status == 404
     assert student.send("/appeals/1/reply", reply="Granted.", points="2").status == 403
     with site.database() as session:
-        assert count_open_appeals(session, session.get(Quiz, quiz.id)) == 1
+        assert count_appeals(session, session.get(Quiz, quiz.id), replied=False) == 1
 
     teacher = queue(quiz, "teacher")
     for shown in ("It is lighter.", ICE[1], "0 / 2", "Lighter <means> less dense."):
@@ -86,3 +88,14 @@ def test_a_new_mark_is_not_read_against_points_that_the_marker_did_not_see(site)
     assert (page.status, boxes(page)) == (409, ["Full marks."])
     teacher.submit("Send reply", {"points": "10"})
     assert rows(site, Answer)[0].grade == 1
+
+
+def test_a_long_queue_is_paged_with_the_oldest_first(site):
+    quiz = site.place_quiz()
+    answer_ids = seed(quiz, *(Said("air", 0) for _ in range(PAGE_SIZE + 1)))
+    with site.database.begin() as session:
+        session.add_all(Appeal(answer_id=each, message=f"Plea {each}.") for each in answer_ids)
+    teacher = queue(quiz, "teacher")
+    assert teacher.page.text.count("Plea") == PAGE_SIZE
+    page = teacher.follow("Next")
+    assert page.text.count("Plea") == 1 and f"Plea {answer_ids[-1]}." in page.text

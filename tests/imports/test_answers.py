@@ -237,3 +237,24 @@ def test_only_teachers_import_answers(importer):
 def make_due(importer):
     with importer.site.database.begin() as session:
         session.execute(update(Upload).where(Upload.due_at.is_not(None)).values(due_at=now()))
+
+
+def test_matched_and_unmatched_students_are_paged_apart(importer):
+    importer.site.lms.add_students(30)
+    importer.teacher.send(f"/quizzes/{importer.placed.id}/imports/roster")
+    people = importer.site.lms.people().values()
+    known = [("", p.name, f"{p.id}@practice.example") for p in people if p.role == "student"]
+    strangers = [("Sedge", f"Sam {n:02}", f"sam{n}@home.example") for n in range(52)]
+    report = moodle_report(*((who, march(2), "a", "") for who in known[:53] + strangers))
+
+    def listed(page):
+        return [len(page.soup.select(f"#matching {part} tbody tr")) for part in ("form", "details")]
+
+    page = importer.run(report, ICE_ONLY)
+    assert "53 of 105 students matched" in page.text
+    assert listed(page) == [50, 50]
+    unmatched_next, matched_next = (link["href"] for link in page.soup.select(".pager a"))
+    assert listed(importer.teacher.get(unmatched_next)) == [2, 50]
+    page = importer.teacher.get(matched_next)
+    assert listed(page) == [50, 3]
+    assert page.soup.select_one("#matching details").has_attr("open")

@@ -34,19 +34,19 @@ def test_discrimination_correlates_a_question_with_the_rest_of_the_quiz(site):
 def test_insight_counts_first_attempts_and_lets_teachers_overrule_the_grader(site):
     quiz = site.place_quiz()
 
-    def wrong(text, group, verdict=Verdict.MISSING):
+    def wrong(text, verdict=Verdict.MISSING):
         findings = (Finding("It is cold", Verdict.FOUND), Finding("It is less dense", verdict))
-        return Said(text, 0, group=group, findings=findings)
+        return Said(text, 0, findings=findings)
 
     *_, overruled = seed(
         quiz,
-        wrong("Air inside", 1),
-        wrong("air <i>inside</i>", 1),
-        wrong("air <i>inside</i>", 1),
-        wrong("It is denser", 2, Verdict.CONTRADICTED),
+        wrong("Air inside"),
+        wrong("air <i>inside</i>"),
+        wrong("air <i>inside</i>"),
+        wrong("It is denser", Verdict.CONTRADICTED),
         Said(" ", 0),
         Said("la glace", 0, (Reason.OTHER_LANGUAGE,)),
-        wrong("It weighs less for its size", 3),
+        wrong("It weighs less for its size"),
     )
     assess(site, quiz.submit("student-1", "Less dense"), 1)
     assess(site, quiz.submit("student-1", "Second thoughts"), 0)

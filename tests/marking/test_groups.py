@@ -94,3 +94,24 @@ def test_hidden_names_are_absent_from_every_marking_page_and_cannot_be_searched(
     assert not any("Pupil" in page.html for page in teacher.history if "/marking" in page.url)
     assert "No answer fits" in teacher.submit("Find", {"q": "Pupil"}).text
     assert "3 answers" in teacher.submit("Show names").text
+
+
+def test_a_typed_mark_is_refused_if_the_points_have_changed_under_the_marker(site):
+    quiz = site.place_quiz()
+    [answer_id] = seed(quiz, Said("air", 0, UNSURE))
+    teacher = start_marking(quiz)
+    with site.database.begin() as session:
+        session.get(Quiz, quiz.id).questions[0].points = 10
+    assert teacher.submit("Give", {"points": "2"}).status == 409
+    assert marks(site) == {}
+    teacher.submit("Give", {"points": "10"})
+    assert marks(site) == {answer_id: 1}
+
+
+def test_a_long_list_of_answers_is_paged(site):
+    quiz = site.place_quiz()
+    seed(quiz, *(Said(f"answer {number}", 0, UNSURE) for number in range(52)))
+    teacher = start_marking(quiz)
+    assert len(teacher.follow("All answers").soup.select("tbody tr")) == 50
+    rows = teacher.follow("Next").soup.select("tbody th")
+    assert [row.text for row in rows] == ["answer 50", "answer 51"]
