@@ -41,7 +41,10 @@ def unpack(data: bytes, name: str) -> dict[str, bytes]:
 
 
 def _parts(archive: zipfile.ZipFile, name: str) -> dict[str, bytes]:
-    members = {member.filename: member for member in archive.infolist()}
+    # Safari unzips a download, and zipping the folder again puts its name before each part's.
+    nested = [path for path in archive.namelist() if path.endswith(f"/{_MANIFEST}")]
+    folder = nested[0].removesuffix(_MANIFEST) if len(nested) == 1 else ""
+    members = {member.filename.removeprefix(folder): member for member in archive.infolist()}
     if _MANIFEST not in members:
         raise ModelError(f"{name} is not a Shortmark model: it has no {_MANIFEST}.")
     if sum(member.file_size for member in members.values()) > _MAX_UNPACKED_BYTES:

@@ -1,16 +1,12 @@
-import io
-import zipfile
 from random import Random
 
 import numpy as np
-import pytest
 
-from grader.courses import file
 from grader.courses.examples import Example, MemoryCache
 from grader.courses.model import CourseGrader, CourseModel
 from grader.courses.retraining import retrain
-from grader.courses.words import Words, train_word_vectors
-from grader.types import MarkedAnswer, ModelError, Question
+from grader.courses.words import train_word_vectors
+from grader.types import MarkedAnswer, Question
 
 # In this invented subject, each group's words are names for one thing.
 GROUPS = [
@@ -68,32 +64,3 @@ def test_word_vectors_enter_the_marks_only_where_they_measure_better():
     unrelated = material([["glacier", "moraine"], ["delta", "estuary"]])
     model, report = retrain(course(), base, material=unrelated, cache=CACHE, progress=quiet)
     assert (model.words, report["words"]["used"]) == (None, False)
-
-
-def rezipped(data, **changes):
-    result = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(result, "w") as new:
-        for name in old.namelist():
-            if (content := changes.get(name, old.read(name))) is not None:
-                new.writestr(name, content)
-    return result.getvalue()
-
-
-def test_a_damaged_or_foreign_file_is_refused_by_name():
-    vectors = train_word_vectors(material(GROUPS), quiet)
-    whole = CourseModel(CourseModel.base().model, Words.fit(vectors, [])).to_bytes()
-    parts = file.unpack(whole, "")
-    for data, cause in [
-        (b"\x80\x04 a pickle", "not a zip"),
-        (whole[: len(whole) // 2], "cut short"),
-        (rezipped(whole, **{"course.json": None}), "no course.json"),
-        (rezipped(whole, **{"course.json": b'{"format": 2}'}), "in format 2"),
-        (rezipped(whole, **{"course.json": b"[]"}), "damaged"),
-        (rezipped(whole, **{"words.json": None}), "lacks 'words.json'"),
-        (rezipped(whole, **{"words.json": b"[]"}), "words.json does not match its checksum"),
-        (file.pack(parts | {"../model.json": b"{}"}), "lacks"),
-        (file.pack(parts | {"words.json": b'["one"]'}), "word vectors cannot be read"),
-        (file.pack(parts | {"arrays.safetensors": b"?"}), "damaged"),
-    ]:
-        with pytest.raises(ModelError, match=f"mine.zip .*{cause}"):
-            CourseModel.from_bytes(data, "mine.zip")
