@@ -1,6 +1,7 @@
 """The parts of a report that come from the database."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache
 from itertools import combinations
 from typing import Any
@@ -8,9 +9,13 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from grader.courses.examples import Example
 from lti_app.models import Course, Mark, ModelVersion, TrainingUpload
 from lti_app.retraining.marks import in_course
 from lti_app.retraining.uploads import marks_in
+
+# A few marks are undone in any course.
+_TRACED_SHARE = 0.9
 
 
 def double_marks(session: Session, course: Course) -> list[tuple[float, float]]:
@@ -26,6 +31,19 @@ def double_marks(session: Session, course: Course) -> list[tuple[float, float]]:
     for answer_id, marker_id, share in rows:
         by_answer[answer_id][marker_id] = share
     return [pair for shares in by_answer.values() for pair in combinations(shares.values(), 2)]
+
+
+def has_head_start(active: ModelVersion | None, examples: Sequence[Example]) -> bool:
+    """Whether it learnt from marks that cannot be told from new ones, and so held out from it.
+
+    A file that is removed, corrected and uploaded again is the usual cause.
+    """
+    if active is None or active.retired:
+        return False
+    if "given" not in active.settings:  # It was imported, here or in an earlier term.
+        return True
+    fitted_on = sum(active.settings[key] for key in ("given", "uploaded", "inherited"))
+    return sum(example.known for example in examples) < _TRACED_SHARE * fitted_on
 
 
 def worst_disagreements(session: Session, version: ModelVersion) -> list[dict[str, Any]]:

@@ -13,7 +13,7 @@ from grader.courses.examples import MemoryCache, Progress
 from grader.types import Question
 from lti_app.database import insert_if_absent
 from lti_app.models import CachedFeatures, UploadFeatures
-from lti_app.retraining.marks import SourcedExample
+from lti_app.retraining.marks import SourcedExample, still_exist
 
 # Few enough that a job soon notices that it is cancelled, and loses little if it is killed.
 READ_AT_ONCE = 16
@@ -23,21 +23,22 @@ def read_features(
     session: Session, sourced: Sequence[SourcedExample], progress: Progress
 ) -> MemoryCache:
     """Answers that have been graded, or read by an earlier job, are only looked up."""
-    texts: dict[tuple[int | None, int | None, Question], list[str]] = defaultdict(list)
+    owned: dict[tuple[int | None, int | None, Question], list[SourcedExample]] = defaultdict(list)
     for each in sourced:
-        marked = each.example.marked
-        texts[each.question_id, each.upload_id, marked.question].append(marked.answer)
+        owned[each.question_id, each.upload_id, each.example.marked.question].append(each)
     memory, done = MemoryCache(), 0
-    for (question_id, upload_id, question), answers in texts.items():
+    for (question_id, upload_id, question), examples in owned.items():
         if question_id:
             cache = _StoredCache(session, memory, CachedFeatures, question_id=question_id)
         else:
             cache = _StoredCache(session, memory, UploadFeatures, upload_id=upload_id)
-        for start in range(0, len(answers), READ_AT_ONCE):
+        for start in range(0, len(examples), READ_AT_ONCE):
             progress("Reading the marked answers", done + start, len(sourced))
-            grader.Grader(cache=cache).group(question, answers[start : start + READ_AT_ONCE])
-            cache.save()
-        done += len(answers)
+            batch = examples[start : start + READ_AT_ONCE]
+            answers = [each.example.marked.answer for each in batch]
+            grader.Grader(cache=cache).group(question, answers)
+            cache.save(batch)
+        done += len(examples)
     return memory
 
 
@@ -63,11 +64,16 @@ class _StoredCache:
     def put(self, key: str, value: bytes) -> None:
         self._memory[key] = self._unsaved[key] = value
 
-    def save(self) -> None:
+    def save(self, read: Sequence[SourcedExample]) -> None:
+        """Store what was found in these, unless one has been erased since the job began."""
         try:
             for key, value in self._unsaved.items():
                 insert_if_absent(self._session, self._table, key=key, value=value, **self._owner)
-            self._session.commit()
+            is_wanted = not self._unsaved or still_exist(self._session, read)
         except IntegrityError:  # The owner has just been deleted.
+            is_wanted = False
+        if is_wanted:
+            self._session.commit()
+        else:
             self._session.rollback()
         self._unsaved.clear()

@@ -7,7 +7,7 @@ from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session, selectinload
 
 import grader
-from grader.courses.examples import Progress
+from grader.courses.examples import Example, Progress, TooLittleToLearn, check_enough
 from lti_app.admin.audit import audit
 from lti_app.admin.manager import SHORTMARK
 from lti_app.clock import now
@@ -16,7 +16,6 @@ from lti_app.models import (
     Course,
     FittedOn,
     JobState,
-    Mark,
     ModelVersion,
     Origin,
     Question,
@@ -28,10 +27,11 @@ from lti_app.models import (
 from lti_app.retraining import versions
 from lti_app.retraining.active import active_model
 from lti_app.retraining.courses import lock_training, training_of
-from lti_app.retraining.evidence import double_marks
+from lti_app.retraining.evidence import double_marks, has_head_start
 from lti_app.retraining.features import read_features
 from lti_app.retraining.leases import Lease
-from lti_app.retraining.marks import SourcedExample, gather
+from lti_app.retraining.marks import SourcedExample, gather, still_exist
+from lti_app.retraining.retiring import ERASED
 from lti_app.retraining.uploads import uploads_of
 
 if TYPE_CHECKING:
@@ -50,8 +50,13 @@ def make_version(session: Session, lease: Lease, progress: Progress) -> None:
         raise Refusal("Another model was activated, so there was nothing to refit.")
     sourced = gather(session, course, only_those_of=replacing)
     examples = [each.example for each in sourced]
-    material = [each for each in uploads_of(session, course) if each.kind is UploadUse.MATERIAL]
-    texts, questions = [each.content for each in material], _questions(session, course)
+    if replacing:
+        _check_refittable(replacing, examples)
+    head_start = has_head_start(training.active, examples)
+    uploads = uploads_of(session, course)
+    settings = _settings(sourced, uploads)
+    material = [each.content for each in uploads if each.kind is UploadUse.MATERIAL]
+    questions = _questions(session, course)
     teachers = report.between_teachers(double_marks(session, course))
     cache = read_features(session, sourced, progress)
     session.commit()
@@ -63,9 +68,8 @@ def make_version(session: Session, lease: Lease, progress: Progress) -> None:
         )
     else:
         model, evidence = retraining.retrain(
-            examples, current, material=texts, cache=cache, progress=progress
+            examples, current, material=material, cache=cache, progress=progress
         )
-        settings = _settings(sourced, material if model.words else [])
     version = ModelVersion(
         course_id=course.id,
         name=model.version,
@@ -76,7 +80,7 @@ def make_version(session: Session, lease: Lease, progress: Progress) -> None:
         checked_with=grader.Model.base().version,
         settings=settings,
         objections=evidence.pop("objections"),
-        report=evidence | {"teachers": teachers},
+        report=evidence | {"teachers": teachers, "head_start": head_start},
         compared_with=compared_with,
     )
     if _store(session, lease, course, version, sourced) and replacing:
@@ -97,7 +101,18 @@ def _imported(session: Session, job: TrainingJob) -> "CourseModel | None":
     # It would be tested on the very marks that it was fitted on.
     if number := session.scalar(same):
         raise Refusal(f"{job.file_name} is version {number} of this course.")
+    if session.scalar(select(ModelVersion.id).filter_by(name=model.version, retired=ERASED)):
+        raise Refusal(f"{job.file_name} can no longer be used. {ERASED}")
     return model
+
+
+def _check_refittable(retired: ModelVersion, examples: Sequence[Example]) -> None:
+    try:
+        check_enough([example.marked.mark for example in examples])
+    except TooLittleToLearn as error:
+        raise Refusal(
+            f"Too few of the marks behind version {retired.number} are here to refit it."
+        ) from error
 
 
 def _store(
@@ -114,20 +129,17 @@ def _store(
         lease.end(session, JobState.DONE, message=message)
         return False
 
-    mark_ids = {each.mark_id for each in sourced if each.mark_id}
-    upload_ids = {each.upload_id for each in sourced if each.upload_id}
-    for table, ids in ((Mark, mark_ids), (TrainingUpload, upload_ids)):
-        if session.scalar(select(func.count()).where(table.id.in_(ids))) != len(ids):
-            # The model holds something that has been erased meanwhile, so start over.
-            lease.write(session, state=JobState.WAITING, due_at=now(), tries=0)
-            return False
+    if not still_exist(session, sourced):
+        # The model holds something that has been erased meanwhile, so start over.
+        lease.write(session, state=JobState.WAITING, due_at=now(), tries=0)
+        return False
 
     latest = select(func.max(ModelVersion.number)).filter_by(course_id=course.id)
     version.number = (session.scalar(latest) or 0) + 1
     session.add(version)
     session.flush()
-    for column, ids in (("mark_id", mark_ids), ("upload_id", upload_ids)):
-        if ids:
+    for column in ("mark_id", "upload_id"):
+        if ids := {getattr(each, column) for each in sourced} - {None}:
             rows = [{"version_id": version.id, column: each} for each in ids]
             session.execute(insert(FittedOn), rows)
     lease.end(session, JobState.DONE, version_id=version.id)
@@ -142,13 +154,16 @@ def _questions(session: Session, course: Course) -> list[grader.Question]:
 
 
 def _settings(
-    sourced: Sequence[SourcedExample], material: Sequence[TrainingUpload]
+    sourced: Sequence[SourcedExample], uploads: Sequence[TrainingUpload]
 ) -> dict[str, Any]:
     own = [each for each in sourced if not each.example.inherited]
+    used = {each.upload_id for each in own}
     return {
         "base": grader.Model.base().version,
         "given": sum(each.mark_id is not None for each in own),
         "uploaded": sum(each.upload_id is not None for each in own),
         "inherited": len(sourced) - len(own),
-        "material": [each.name for each in material],
+        # By name, as the link to an upload goes when it is removed.
+        "uploads": [each.name for each in uploads if each.id in used],
+        "material": [each.name for each in uploads if each.kind is UploadUse.MATERIAL],
     }

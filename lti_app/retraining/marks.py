@@ -1,5 +1,6 @@
 """The marks that a course can learn from: its teachers', its uploads' and those it inherited."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Select, distinct, false, func, select
@@ -67,6 +68,18 @@ def gather(
         uploads = (TrainingUpload.course_id == course.id) | TrainingUpload.id.in_(inherited.uploads)
     found = _uploaded(session, course, uploads, known) + _given(session, course, answers, known)
     return sorted(found, key=lambda each: not each.example.inherited)[-MOST_MARKS:]
+
+
+def still_exist(session: Session, sourced: Sequence[SourcedExample]) -> bool:
+    """Whether none has been erased or removed. Any erasure then waits for this transaction."""
+    for table, ids in (
+        (Mark, {each.mark_id for each in sourced if each.mark_id}),
+        (TrainingUpload, {each.upload_id for each in sourced if each.upload_id}),
+    ):
+        held = select(table.id).where(table.id.in_(ids)).with_for_update(read=True, key_share=True)
+        if len(session.scalars(held).all()) != len(ids):
+            return False
+    return True
 
 
 def count_marks(session: Session, course: Course) -> MarkCounts:

@@ -86,6 +86,13 @@ def source_of(version: ModelVersion) -> str:
     return f"{version.origin.title()} on {' and '.join(parts)}"
 
 
+def head_start(rival: str) -> str:
+    return (
+        f"{rival.capitalize()} learnt from marks that this course does not have, such as those of "
+        "a removed upload. If any of the same answers are tested here, its figures are too good."
+    )
+
+
 def tricks_verdict(tricks: Sequence[Mapping[str, Any]], rival: str) -> str:
     if not tricks:
         return "The course had no question to try the standard tricks on."

@@ -5,7 +5,7 @@ While the active version is retired the base model grades, and a job refits it f
 
 from collections.abc import Sequence
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select, true, update
 from sqlalchemy.orm import Session
 
 import grader
@@ -13,7 +13,17 @@ from grader.types import ModelError
 from lti_app.admin.audit import audit
 from lti_app.admin.manager import SHORTMARK
 from lti_app.database import Database
-from lti_app.models import Answer, Attempt, FittedOn, Mark, ModelVersion, Origin, Participant
+from lti_app.models import (
+    Answer,
+    Attempt,
+    CourseTraining,
+    FittedOn,
+    Mark,
+    ModelVersion,
+    Origin,
+    Participant,
+    Quiz,
+)
 from lti_app.retraining.active import load
 from lti_app.retraining.courses import lock_training
 from lti_app.retraining.jobs import add_job
@@ -44,19 +54,7 @@ def versions_holding(
     session: Session, student_id: int, quiz_id: int | None = None
 ) -> Sequence[ModelVersion]:
     """Every version fitted on an answer of this student's, and its copies in other courses."""
-    names = (
-        select(ModelVersion.name)
-        .join(FittedOn)
-        .join(Mark, Mark.id == FittedOn.mark_id)
-        .join(Mark.answer)
-        .join(Answer.attempt)
-        .join(Attempt.participant)
-        .where(Participant.student_id == student_id)
-        .correlate(None)
-    )
-    if quiz_id is not None:
-        names = names.where(Participant.quiz_id == quiz_id)
-    query = select(ModelVersion).where(ModelVersion.name.in_(names))
+    query = select(ModelVersion).where(_holds(_is_theirs(student_id, quiz_id)))
     return session.scalars(query.order_by(ModelVersion.course_id, ModelVersion.id)).all()
 
 
@@ -65,12 +63,40 @@ def forget_student(session: Session, student_id: int, quiz_id: int | None = None
 
     Call it just before the answers are deleted, in the same transaction.
     """
+    # First lock the courses that can learn from them, or a job could store one more meanwhile.
+    is_theirs = _is_theirs(student_id, quiz_id)
+    own = select(Quiz.course_id).join(Participant).where(is_theirs)
+    heirs = select(ModelVersion.course_id).where(_holds(is_theirs))
+    can_learn = CourseTraining.course_id.in_(own) | CourseTraining.course_id.in_(heirs)
+    session.connection().execute(
+        update(CourseTraining).where(can_learn).values(every=CourseTraining.every)
+    )
+
     versions = versions_holding(session, student_id, quiz_id)
     for version in versions:
         lock_training(session, version.course)
         version.file, version.report = b"", None
         _retire(session, version, ERASED)
     return len(versions)
+
+
+def _is_theirs(student_id: int, quiz_id: int | None) -> ColumnElement[bool]:
+    in_quiz = true() if quiz_id is None else Participant.quiz_id == quiz_id
+    return (Participant.student_id == student_id) & in_quiz
+
+
+def _holds(participants: ColumnElement[bool]) -> ColumnElement[bool]:
+    names = (
+        select(ModelVersion.name)
+        .join(FittedOn)
+        .join(Mark, Mark.id == FittedOn.mark_id)
+        .join(Mark.answer)
+        .join(Answer.attempt)
+        .join(Attempt.participant)
+        .where(participants)
+        .correlate(None)
+    )
+    return ModelVersion.name.in_(names) & (ModelVersion.retired != ERASED)
 
 
 def _retire(session: Session, version: ModelVersion, reason: str) -> None:

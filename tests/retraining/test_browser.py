@@ -40,7 +40,7 @@ def test_an_admin_goes_from_marks_to_a_new_model_a_regrade_preview_and_back(site
     check_page(unframed, "model")
     unframed.get_by_role("link", name="Details").click()
     unframed.get_by_text("Mean error by question").first.click()
-    unframed.get_by_text("Each trick").click()
+    unframed.get_by_text("How often each trick worked").click()
     unframed.get_by_role("heading", name="New questions").click()
     check_page(unframed, "model-report")
     unframed.close()

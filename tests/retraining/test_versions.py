@@ -67,6 +67,7 @@ def test_activation_changes_no_grade_and_a_copied_course_carries_on_from_it(site
     shown = report + teacher.visit("/model/versions/1").text
     assert not any(row[0] in shown.replace(f"I think: {row[0]}", "") for row in WORK)
     assert not any(row[1] in shown for row in WORK)
+    assert "too good" not in report
 
     with site.database.begin() as session:
         student_id = session.get(Attempt, quiz.attempts[0]).student_id

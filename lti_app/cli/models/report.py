@@ -42,6 +42,8 @@ def _print_figures(report: Mapping[str, Any], rival: str, number: int) -> None:
     click.echo()
     if report["comparisons"]:
         click.echo(phrases.LEANING)
+        if report["head_start"]:
+            click.echo(phrases.head_start(rival))
     click.echo(phrases.tricks_verdict(report["tricks"], rival))
     if report["words"]:
         click.echo(f"Course word vectors. {phrases.words_verdict(report['words'])}")
