@@ -142,3 +142,24 @@ def test_an_operator_invites_a_platform_resends_scores_and_signs_out(site, short
     page.get_by_role("button", name="Sign in").wait_for()
     with site.database() as session:
         assert session.scalar(select(SignIn)) is None
+
+
+def test_the_commands_do_what_the_console_does(site, shortmark):
+    quiz = site.place_quiz()
+    refused_delivery(site, quiz)
+    with site.database.begin() as session:
+        session.get(Course, 1).title = "Two\nlines\x1b[2J"
+    courses = shortmark("admin", "courses").stdout.splitlines()
+    assert courses[1:] == ["1\tTwo lines [2J\tPractice LMS\t0\t"]
+    assert shortmark("admin", "resend", quiz.id).stdout == "Sending 1 score again.\n"
+
+    shortmark("platform", "invite", "--note", "Law")
+    assert "1\tLaw\tOpen" in shortmark("admin", "invitations").stdout
+    assert [shortmark("admin", "withdraw", 1).exit_code for _ in range(2)] == [0, 2]
+
+    operator = sign_in(site, add_operator(shortmark))
+    assert shortmark("admin", "list").stdout == "olive\n"
+    assert [shortmark("admin", "remove", "olive").exit_code for _ in range(2)] == [0, 2]
+    assert operator.reload().url.endswith("/admin/sign-in")
+    for command in (["admin", "resend"], ["model", "list"], ["model", "report", 1]):
+        assert shortmark(*command, 10**30).exit_code == 2

@@ -4,6 +4,7 @@ from sqlalchemy import select, update
 from lti_app.checks.working import KEPT_FOR, check_next_question
 from lti_app.clock import now
 from lti_app.grades.graders import MAX_TRIES
+from lti_app.insight.measures import FEWEST_TO_CORRELATE
 from lti_app.models import QuestionCheck
 from tests.support.browser import check_page
 from tests.support.site import ICE, OFF_TOPIC
@@ -51,6 +52,16 @@ def test_a_check_shows_the_passage_and_the_class_and_follows_an_edit(site):
     text = finished(site, teacher).text
     assert "There is no passage" in text and "gives the reference away" in text
     assert "Difficulty for word matching" not in text
+
+
+def test_discrimination_appears_once_enough_students_have_answered_two_questions(site):
+    quiz = site.place_quiz(BRIDGE, ICE)
+    for number in range(FEWEST_TO_CORRELATE):
+        attempt_id = quiz.submit(f"student-{number + 1}", f"Builder {number}", f"Cause {number}")
+        for question in (0, 1):
+            mark(site, attempt_id, number % 2, question=question)
+    text = finished(site, checking(quiz)).text
+    assert "Difficulty for your class 0.50" in text and "Discrimination 1.00" in text
 
 
 def test_a_check_that_kills_workers_is_given_up_and_can_be_asked_for_again(site):
