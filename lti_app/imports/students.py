@@ -81,7 +81,7 @@ def match_by_hand(
         stand_in = old.student
         session.delete(old)
         session.delete(stand_in)
-        record(session, new, f"Matched by hand to the imported work of “{stand_in.name}”", actor)
+        record(session, new, "Matched by hand to imported work", actor)
         settle(session, new)
 
 
@@ -103,8 +103,9 @@ def unmatch(session: Session, actor: Actor, student: ImportedStudent) -> bool:
     was_sent = any(share is not None for share in delivery.expected_shares)
     # The teacher is asked to clear the cell, which must not then pause the right score.
     delivery.expected_shares = list({*delivery.expected_shares, None})
-    record(session, old, f"The imported work of “{student.name}” was unmatched", actor)
-    record(session, new, f"Unmatched from {old.student.display_name}", actor)
+    # Neither history names the other student, as each can be exported or erased alone.
+    record(session, old, "Imported work that was not theirs was unmatched", actor)
+    record(session, new, "Unmatched from the wrong student", actor)
     settle(session, old)
     return was_sent
 

@@ -6,7 +6,7 @@ from sqlalchemy import select, update
 from lti_app.clock import now
 from lti_app.files.spreadsheet import write_xlsx
 from lti_app.imports import uploads, working
-from lti_app.models import Answer, Attempt, Membership, Person, Question, Quiz, Upload
+from lti_app.models import Answer, Attempt, Event, Membership, Person, Question, Quiz, Upload
 from lti_app.practice.visitor import Upload as File
 from tests.support.imports import (
     ADA,
@@ -96,6 +96,8 @@ def test_a_wrong_match_can_be_taken_back_and_nobody_gets_two_students_work(impor
     teacher.submit("Match", {"match": dev})
     importer.work()
     assert importer.sent()["student-4"] == 1
+    names = Event.description.regexp_match("Sam|Ben")
+    assert importer.scalar(select(Event.description).where(names)) is None
 
     importer.run(moodle_report((STRANGER, march(2), "b", ""), (STRANGER, march(3), "c", "")))
     assert importer.answers() == [
