@@ -16,10 +16,6 @@ class Move:
     before: Total | None
     after: Total | None
 
-    @property
-    def drops(self) -> bool:
-        return bool(self.before and self.after and self.after.share < self.before.share)
-
 
 def moves_from(session: Session, quiz: Quiz, change: Callable[[], object]) -> list[Move]:
     """Make the change, and list the gradebook totals that it moved.

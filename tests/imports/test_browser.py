@@ -54,12 +54,19 @@ def test_a_report_is_imported_graded_and_released_to_the_gradebook(importer, pag
     expect(page.get_by_label("Ada Acorn, Ice: written answers")).to_have_value("2")
 
 
-def test_the_import_pages_are_accessible_and_fit_a_phone(importer, page):
+def test_the_import_pages_are_accessible_and_fit_a_phone(importer, page, monkeypatch):
     page.goto(importer.site.lms.launch_url(importer.placed.activity.id, "teacher"))
     page.get_by_role("link", name="Quizzes").click()
     page.get_by_role("link", name="New quiz").click()
     page.get_by_role("link", name="from a file").click()
-    choose_file(page, "Weather.xml", MOODLE_XML)
+    page.wait_for_selector("[type=file]")
+    check_page(page, "import-upload-questions")
+    with monkeypatch.context() as patched:
+        patched.setattr(uploads, "READ_AT_ONCE_BYTES", 0)
+        choose_file(page, "Weather.xml", MOODLE_XML)
+        expect(page.get_by_text("Reading Weather.xml")).to_be_visible()
+    check_page(page, "import-reading")
+    importer.work()
     page.get_by_role("button", name="Create the quiz").click()
     expect(page.get_by_text("Write a reference")).to_be_visible()
     page.get_by_role("button", name="Put in the reference").click()

@@ -142,6 +142,8 @@ def test_the_pages_of_installing_are_accessible(bare_site, page):
     page.goto(link)
     expect(page.get_by_role("alert")).to_contain_text("used or expired")
     check_page(page, "error")
+    page.goto(bare_site.url)
+    check_page(page, "message")
 
 
 @pytest.mark.parametrize("manner", ["moodle"])

@@ -7,7 +7,6 @@ from sqlalchemy import select, update
 
 from lti_app.clock import now
 from lti_app.lti import names
-from lti_app.lti.keys import add_key
 from lti_app.lti.roles import course_role
 from lti_app.models import Course, Launch, Login, Person, ToolKey
 from lti_app.roles import Role
@@ -138,7 +137,7 @@ def test_the_lms_may_rotate_its_keys(site):
 
 
 @pytest.mark.both_manners
-def test_our_key_is_published_before_it_signs_and_after(site):
+def test_our_key_is_published_before_it_signs_and_after(site, shortmark):
     def published():
         return [key["kid"] for key in site.app.test_client().get("/lti/jwks").json["keys"]]
 
@@ -148,8 +147,7 @@ def test_our_key_is_published_before_it_signs_and_after(site):
                 key.signs_from -= by
 
     (old,) = published()
-    with site.database.begin() as session:
-        add_key(session)
+    assert shortmark("keys", "rotate").exit_code == 0
     new = published()[0]
     for hours, expected in [(0, [new, old]), (2, [new, old]), (24, [new])]:
         age_keys(timedelta(hours=hours))

@@ -45,6 +45,19 @@ def test_a_teachers_feedback_outlives_later_scores(site, written, kept):
     assert (grade.score, grade.comments) == (1, [kept])
 
 
+def test_feedback_on_no_grade_and_no_override_cannot_be_read_and_so_is_erased(site):
+    quiz = site.place_quiz(ICE)
+    cell = (quiz.activity.id, "student-1")
+    site.lms.write_feedback(*cell, "Extension agreed.")
+    site.lms.remove_override(*cell)
+    assert site.lms.grade(*cell).comments == ["Extension agreed."]
+
+    mark(site, quiz.submit("student-1", ICE[1]), 1)
+    site.deliver()
+    grade = site.lms.grade(*cell)
+    assert (grade.score, grade.comments) == (2, [])
+
+
 def test_a_score_hidden_by_feedback_is_held_until_the_teacher_enters_it(site):
     quiz = site.place_quiz(ICE)
     cell = (quiz.activity.id, "student-1")

@@ -137,3 +137,5 @@ def test_the_pages_are_accessible_and_fit_a_phone(site, page):
     follow(page, "Cancel")
     page.get_by_role("link", name="Delete").click()
     check("delete", "gone for good")
+    page.goto(page.url.partition("/quizzes/")[0] + "/questions/1/remove")
+    check("remove", "Remove question 1?")

@@ -5,12 +5,27 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import requests
 
 from lti_app.cli.processes import scheduler_program, web_program, worker_program
 from lti_app.queue import Queue
 from tests.support.site import wait_until
+
+
+def processes_in(session_id):
+    """The /proc folders of the live processes in a session."""
+
+    def is_alive_in_session(folder):
+        try:
+            stat = (folder / "stat").read_text()
+        except OSError:
+            return False
+        state, _parent, _group, session = stat.rpartition(") ")[2].split()[:4]
+        return state != "Z" and int(session) == session_id
+
+    return list(filter(is_alive_in_session, Path("/proc").glob("[0-9]*")))
 
 
 class Deployment:

@@ -2,26 +2,15 @@ import re
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 import requests
 
 from lti_app.practice.control_client import Control
+from tests.support.deployment import processes_in
 from tests.support.site import wait_until
 
 COMMAND = [sys.executable, "-m", "lti_app.cli", "demo"]
-
-
-def processes_in(session_id):
-    def is_alive_in_session(stat):
-        try:
-            state, _parent, _group, session = stat.read_text().rpartition(") ")[2].split()[:4]
-        except OSError:
-            return False
-        return state != "Z" and int(session) == session_id
-
-    return list(filter(is_alive_in_session, Path("/proc").glob("[0-9]*/stat")))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
