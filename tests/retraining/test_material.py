@@ -35,6 +35,11 @@ def pdf(*lines, password=None):
         ("notes.md", b"# Cells\nmake **ATP** by [respiration](https://example.edu/page)."),
         ("notes.HTML", b"<style>p {}</style><h1>Cells</h1>make <b>ATP</b>&nbsp;by respiration."),
         ("page", b"<!DOCTYPE html><p>Cells make ATP by respiration.</p>"),
+        (
+            "saved.htm",
+            b"<title>Cells</title><section>make ATP</section><section>by<img src=a.png>"
+            b"<figcaption>respiration.</figcaption></section>",
+        ),
         ("notes.pdf", pdf("Cells make ATP by respi-", "ration.")),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
