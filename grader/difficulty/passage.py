@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
+from grader import wordnet
 from grader.text import Token, sentences, tokens
 
 # Density counts this many words on each side, so that it spans about one sentence.
@@ -11,6 +12,8 @@ CONTEXT = 10
 
 # Text pasted from a PDF has a line break wherever the page ran out.
 _WRAP = re.compile(r"(?<=[^\n]{50})\n(?![ \t]*[\n*•-])|(?<!\n)\n(?= ?[a-z])")
+_HYPHENATED = re.compile(r"\b([A-Za-z]{2,30})(-\r?\n)([a-z]{2,30})\b")
+_GROUPED_DIGITS = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
 _INITIAL = re.compile(r"(?<![\w°])[A-Z]\.$")
 
 
@@ -37,7 +40,8 @@ class Field:
 def read_passage(text: str) -> Passage:
     words: list[Token] = []
     sentence_count, goes_on = 0, False
-    for sentence in sentences(_WRAP.sub(" ", text.replace("\r", " "))):
+    unbroken = _HYPHENATED.sub(_rejoined, text).replace("\r", " ")
+    for sentence in sentences(_WRAP.sub(" ", unbroken)):
         at = sentence.start
         found = [replace(w, start=at + w.start, end=at + w.end) for w in words_of(sentence.text)]
         words += found
@@ -47,11 +51,11 @@ def read_passage(text: str) -> Passage:
 
 
 def words_of(text: str) -> list[Token]:
-    return [token for token in tokens(text) if token.is_word]
+    return [_ungrouped(token) for token in tokens(text) if token.is_word]
 
 
 def content_stems(text: str) -> set[str]:
-    return {token.stem for token in tokens(text) if token.is_content}
+    return {word.stem for word in words_of(text) if word.is_content}
 
 
 def field_of(passage: Passage, prompt: str, context: int = CONTEXT) -> Field:
@@ -62,3 +66,17 @@ def field_of(passage: Passage, prompt: str, context: int = CONTEXT) -> Field:
         before[min(at + context + 1, length)] - before[max(at - context, 0)] for at in range(length)
     ]
     return Field(matches, counts, [0, *accumulate(counts)])
+
+
+def _rejoined(found: re.Match[str]) -> str:
+    """A word broken at the end of a line, padded with soft hyphens to keep every position."""
+    first, gap, last = found.groups()
+    is_one_word = wordnet.synset_count((first + last).lower())
+    return first + "\N{SOFT HYPHEN}" * len(gap) + last if is_one_word else found[0]
+
+
+def _ungrouped(token: Token) -> Token:
+    """A spreadsheet turns an answer of 1,500 into 1500, so the two must be one word."""
+    if not _GROUPED_DIGITS.fullmatch(token.word):
+        return token
+    return replace(token, word=token.word.replace(",", ""))

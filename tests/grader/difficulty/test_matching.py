@@ -94,6 +94,25 @@ def test_a_reference_is_found_by_its_words_or_not_at_all(prompt, references, exp
     assert (place and " ".join(passage.words[at].text for at in place.words)) == expected
 
 
+@pytest.mark.parametrize(
+    ("reference", "written"),
+    [
+        ("1500", "1,500"),
+        ("1,500", "1500"),
+        ("pounds: 1500", "1,500 pounds"),
+        ("coffee", "cof-\nfee"),
+        ("molecules", "mole-\r\ncules"),
+        ("deep-blue", "deep-\nblue"),
+        ("Zoë O’Neil", "Zoe\N{COMBINING DIAERESIS} O'Neil"),
+    ],
+)
+def test_a_reference_is_found_however_a_spreadsheet_or_a_pdf_wrote_it(reference, written):
+    passage = read_passage(f"They spoke of {written} all day.")
+    place = locate(passage, field_of(passage, "What?"), "What?", [reference])
+    first, last = passage.words[place.words[0]], passage.words[place.words[-1]]
+    assert passage.text[first.start : last.end] == written
+
+
 def test_of_two_occurrences_the_one_among_the_questions_words_is_taken():
     passage, prompt = read_passage(LAKES), "When was the lake first frozen?"
     place = locate(passage, field_of(passage, prompt), prompt, ["1903"])
