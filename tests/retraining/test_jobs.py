@@ -94,7 +94,7 @@ def test_a_cancelled_job_stores_nothing_and_one_that_keeps_dying_gives_up(site):
 
     def cancel_once(stage, *_):
         if job_row(site, job).due_at:
-            admin.visit("/model")
+            wait_until(lambda: stage in admin.visit("/model").text, "the page shows the stage")
             admin.submit("Cancel")
 
     train_next(site.database, show=cancel_once)

@@ -5,6 +5,7 @@ from sqlalchemy import update
 
 from grader import Model
 from grader.courses import file
+from grader.courses.model import CourseModel
 from lti_app.models import Attempt, ModelVersion, Origin, Person, ReleasePolicy
 from lti_app.practice.visitor import Upload
 from lti_app.privacy.erasure import erase_student
@@ -82,6 +83,28 @@ def test_activation_changes_no_grade_and_a_copied_course_carries_on_from_it(site
     refitted = version_rows(site, 2)[2]
     assert refitted.settings["inherited"] == 18
     assert model_in_use(site, 2) == refitted.name
+
+
+def test_rollback_retraces_activations_and_evidence_against_another_version_is_stale(
+    site, shortmark
+):
+    admin = site.place_quiz().launch("admin")
+    with site.database.begin() as session:
+        model = CourseModel.base()
+        made = {"origin": Origin.IMPORTED, "settings": {"source": "a file"}, "created_by": ""}
+        stored = {"file": model.to_bytes(), "encoders": model.encoders, "checked_with": ""}
+        for number in (1, 2):
+            session.add(ModelVersion(course_id=1, number=number, name="copy", **made, **stored))
+    assert shortmark("model", "activate", 1, 1).exit_code == 0
+    assert "the course now uses version 1" in shortmark("model", "activate", 1, 2).stderr
+    assert "graded by version 2" in shortmark("model", "activate", 1, 2, "--insist").stdout
+
+    admin.visit("/model")
+    assert "Rolled back to version 1" in admin.submit("Roll back to version 1").text
+    assert admin.send("/model/roll-back", number=2).status == 409
+    assert "Rolled back to the base model" in shortmark("model", "rollback", 1).stdout
+    assert "nothing to roll back" in shortmark("model", "rollback", 1).stderr
+    assert shortmark("model", "activate", 1, 2).exit_code == 0
 
 
 def test_a_model_moves_by_file_is_judged_like_any_other_and_survives_an_upgrade(
