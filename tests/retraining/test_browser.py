@@ -37,6 +37,7 @@ def test_an_admin_goes_from_marks_to_a_new_model_a_regrade_preview_and_back(site
     unframed.goto(site.lms.launch_url(quiz.activity.id, "admin"))
     unframed.get_by_role("link", name="Model", exact=True).click()
     unframed.get_by_role("heading", name="Regrades to review").wait_for()
+    expect(unframed.get_by_text("All by teachers here. Teachers have given none")).to_be_visible()
     check_page(unframed, "model")
     unframed.get_by_role("link", name="Details").click()
     unframed.get_by_text("Mean error by question").first.click()

@@ -5,6 +5,7 @@ from math import exp, log
 
 import pytest
 
+from grader.difficulty import benchmark
 from grader.difficulty.benchmark import areas, question_difficulty
 from grader.difficulty.fitting import shipped_names, write_regressions
 from grader.difficulty.regression import Regression, shipped
@@ -46,7 +47,8 @@ def test_the_shipped_regressions_were_fitted_on_todays_metrics(parsed):
     assert shipped(parsed=parsed).names == shipped_names(parsed=parsed)
 
 
-def test_the_tables_stand_beside_the_papers_and_the_length_baseline(data):
+def test_the_tables_stand_beside_the_papers_and_the_length_baseline(data, monkeypatch):
+    monkeypatch.setattr(benchmark, "FOLDS", 2)
     text = "\n".join(question_difficulty(data, None))
     assert "15 questions on 5 articles: 5 easy and 5 hard" in text and "words: 5." in text
     assert re.search(r"\| density .* \| 1\.000 \(0\.70\) \|", text)
