@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from contextlib import ExitStack
@@ -17,6 +18,9 @@ from tests.support.browser import ARGUMENTS, find_chromium
 from tests.support.deployment import Deployment
 from tests.support.servers import Postgres, Redis
 from tests.support.site import Site, practice_lms, serving
+
+# Each full collection walks the grader's word lists, and by default they take a sixth of the run.
+gc.set_threshold(50_000)
 
 
 def pytest_addoption(parser):
@@ -115,13 +119,20 @@ def site(bare_site):
 
 
 @pytest.fixture
-def deployed_site(environment, servers, manner, tmp_path):
+def worker_app():
+    """The module that `deployed_site`'s workers run."""
+    return "worker.app"
+
+
+@pytest.fixture
+def deployed_site(environment, servers, manner, worker_app, tmp_path):
     """Like `site`, with the web server and Celery workers as processes, in `site.deployment`."""
     port = claim_port("127.0.0.1", 0)
     environment["SHORTMARK_BASE_URL"] = f"http://127.0.0.1:{port}"
     settings = Settings.from_environment(environment)
     database = open_database(settings)
     deployment = Deployment(environment, port, tmp_path / "log", 2 if servers else 1)
+    deployment.use_worker_app(worker_app)
     with ExitStack() as exits:
         exits.callback(database.kw["bind"].dispose)
         site = Site(settings, database, exits.enter_context(practice_lms(manner)), manner, exits)

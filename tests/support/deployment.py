@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import requests
@@ -52,6 +53,12 @@ class Deployment:
     def __exit__(self, *_):
         for name in list(self.processes):
             self.kill(name)
+
+    def use_worker_app(self, module):
+        for name, program in self.programs.items():
+            if "worker" in program.arguments:
+                arguments = [each.replace("worker.app", module) for each in program.arguments]
+                self.programs[name] = replace(program, arguments=arguments)
 
     def start(self, name):
         program = self.programs[name]

@@ -7,12 +7,14 @@ from contextlib import contextmanager
 from datetime import timedelta
 from uuid import uuid4
 
+from jinja2 import BytecodeCache
 from sqlalchemy import func, select, update
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 from lti_app.clock import now
 from lti_app.database import lock_quiz
 from lti_app.grades.attempts import add_attempt
+from lti_app.lti import services
 from lti_app.lti.platforms import add_platform
 from lti_app.models import (
     Answer,
@@ -42,18 +44,31 @@ class QuietHandler(WSGIRequestHandler):
         pass
 
 
+class CompiledTemplates(BytecodeCache):
+    """Every test has applications of its own, which need not each compile the templates."""
+
+    def __init__(self):
+        self._compiled = {}
+
+    def load_bytecode(self, bucket):
+        bucket.code = self._compiled.get((bucket.key, bucket.checksum))
+
+    def dump_bytecode(self, bucket):
+        self._compiled[bucket.key, bucket.checksum] = bucket.code
+
+
+_TEMPLATES = CompiledTemplates()
+
+
 @contextmanager
 def serving(make_app, host):
     """Serve the app made for a free port's address, and yield that address."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
         url = f"http://{host}:{listener.getsockname()[1]}"
+        app = make_app(url)
+        app.jinja_env.bytecode_cache = _TEMPLATES
         server = make_server(
-            "127.0.0.1",
-            0,
-            make_app(url),
-            threaded=True,
-            request_handler=QuietHandler,
-            fd=listener.fileno(),
+            "127.0.0.1", 0, app, threaded=True, request_handler=QuietHandler, fd=listener.fileno()
         )
         thread = threading.Thread(target=server.serve_forever, args=(0.01,))
         thread.start()
@@ -66,6 +81,8 @@ def serving(make_app, host):
 
 @contextmanager
 def practice_lms(manner):
+    # It may get an earlier test's port and client id, and would be sent that test's tokens.
+    services._access_tokens.clear()
     with serving(lambda url: create_lms(url, manner), "localhost") as url:
         yield Control(url)
 

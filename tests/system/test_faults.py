@@ -4,7 +4,6 @@ import random
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -121,16 +120,10 @@ class Rush:
         )
 
 
-def use_fragile_workers(deployment):
-    deployment.environment |= {"FATAL_ANSWER": FATAL, "PYTHONPATH": str(Path(__file__).parents[2])}
-    for name, program in deployment.programs.items():
-        if "worker" in program.arguments:
-            arguments = [
-                each.replace("worker.app", "tests.support.fragile_worker")
-                for each in program.arguments
-            ]
-            deployment.programs[name] = replace(program, arguments=arguments)
-            deployment.restart(name)
+@pytest.fixture
+def worker_app(environment):
+    environment |= {"FATAL_ANSWER": FATAL, "PYTHONPATH": str(Path(__file__).parents[2])}
+    return "tests.support.fragile_worker"
 
 
 def an_answer_kills_every_worker_that_reads_it(rush):
@@ -233,7 +226,6 @@ def tasks_come_twice(rush):
 
 
 def test_every_acknowledged_attempt_ends_with_one_grade_in_the_gradebook(deployed_site, servers):
-    use_fragile_workers(deployed_site.deployment)
     rush = Rush(deployed_site)
     an_answer_kills_every_worker_that_reads_it(rush)
     the_lms_has_a_bad_day(rush)

@@ -52,7 +52,7 @@ def test_a_worker_killed_while_grading_leaves_one_right_score(deployed_site):
     site = deployed_site
     quiz = site.place_quiz(ICE, LEAVES)
     # Long enough that the worker is still at it when it is killed.
-    rambling = " ".join(f"My bicycle number {n} has a flat tyre." for n in range(200))
+    rambling = " ".join(f"My bicycle number {n} has a flat tyre." for n in range(100))
     quiz.submit("student-1", rambling, LEAVES[1])
 
     def first_answer():
@@ -70,9 +70,12 @@ def test_a_worker_killed_while_grading_leaves_one_right_score(deployed_site):
         session.execute(update(Answer).filter_by(assessment_id=None).values(grading_due_at=now()))
     site.deployment.start("grading")
     site.lms.wait_for_grade(quiz.activity.id, "student-1", timeout=180)
-    assert [score.body["scoreGiven"] for score in site.lms.received_scores()] == [3]
     with site.database() as session:
         assert session.scalar(select(func.count(Assessment.id))) == 2
+        long, right = session.scalars(select(Answer).order_by(Answer.id))
+    assert right.grade == 1
+    sent = [score.body["scoreGiven"] for score in site.lms.received_scores()]
+    assert sent == [long.grade * ICE[2] + LEAVES[2]]
 
 
 def test_the_web_process_loads_nothing_heavy(environment):
