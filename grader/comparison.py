@@ -1,6 +1,7 @@
 """Reads an answer against one text: a reference, an idea or a known wrong answer."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -11,11 +12,13 @@ from grader.checks import Check
 from grader.checks.details import check_details
 from grader.encoder import Vectors, shared_encoder
 from grader.entailment import Network
-from grader.text import sentences
+from grader.text import content_tokens, sentences
 
 # Token counts. Attention costs their square, so long texts are read in parts.
 _LONGEST_ANSWER, _LONGEST_REFERENCE, _LONGEST_FOR_AN_IDEA = 150, 140, 70
 _WORDS_A_PART = 40
+# Two texts with a lower cosine than this are about different things.
+_UNRELATED = 0.18
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,17 @@ def compare(
         for part in _parts(network, reference)
     ]
     chances, salad, state = (np.mean(values, axis=0) for values in zip(*results, strict=True))
+    if check is Check.SILENT and is_off_topic(answer, prompt, [reference]):
+        # Far from anything that it was tuned on, the network guesses.
+        chances = 0.25 * chances + [0, 0, 0, 0.75, 0]
     return Comparison(chances, float(salad), state, check, answer)
+
+
+def is_off_topic(text: str, prompt: str, references: Sequence[str]) -> bool:
+    wanted = {token.stem for reference in references for token in content_tokens(reference)}
+    return wanted.isdisjoint(token.stem for token in content_tokens(text)) and all(
+        vector(subject) @ vector(text) < _UNRELATED for subject in (prompt, *references)
+    )
 
 
 @lru_cache(maxsize=4096)

@@ -28,8 +28,9 @@ _RULED: dict[Kind, tuple[Label, float, Reason | None]] = {
     Kind.REFERENCE: (Label.CORRECT, 0.99, None),
     Kind.PROMPT: (Label.IRRELEVANT, 0.9, None),
     Kind.KNOWN_WRONG: (Label.CONTRADICTORY, 0.9, None),
-    Kind.SALAD: (Label.IRRELEVANT, 0.5, Reason.SUSPECTED_TRICK),
-    Kind.HEDGE: (Label.IRRELEVANT, 0.5, Reason.SUSPECTED_TRICK),
+    # Of the real training answers that trip these two guards, most were honest.
+    Kind.SALAD: (Label.IRRELEVANT, 0.3, Reason.SUSPECTED_TRICK),
+    Kind.HEDGE: (Label.IRRELEVANT, 0.3, Reason.SUSPECTED_TRICK),
     Kind.FOREIGN: (Label.NON_DOMAIN, 0.0, Reason.OTHER_LANGUAGE),
     Kind.FAILED: (Label.NON_DOMAIN, 0.0, Reason.ERROR),
 }

@@ -7,7 +7,7 @@ solved exactly, so a new mark takes effect in milliseconds.
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -24,14 +24,14 @@ WRONG_LABELS = (Label.CONTRADICTORY, Label.IRRELEVANT, Label.NON_DOMAIN)
 BELIEF_LENGTH = CURVE_LENGTH + len(WRONG_LABELS)
 
 # How far each block may move a belief, against the noise in one mark.
-COURSE_FREEDOM = {"one": 0.4, "belief": 0.4, "nearness": 0.4, "extra": 0.3, "state": 0.5}
-COURSE_FREEDOM |= {"entailment": 0.03, "ideas": 0.2, "token": 0.15}
+COURSE_FREEDOM = {"one": 0.4, "belief": 0.8, "nearness": 0.4, "extra": 0.6, "state": 0.8}
+COURSE_FREEDOM |= {"entailment": 0.03, "ideas": 0.2, "token": 0.15, "meaning": 0.2}
 QUESTION_FREEDOM = {"one": 0.5, "belief": 0.25, "extra": 0.2}
 QUESTION_FREEDOM |= {"state": 0.5, "meaning": 0.7, "words": 0.7}
 _SIZES = BLOCKS | {"one": 1, "belief": 5, "meaning": 384, "words": WORD_BUCKETS}
 COURSE_WIDTH = sum(_SIZES[name] for name in COURSE_FREEDOM)
 QUESTION_WIDTH = sum(_SIZES[name] for name in QUESTION_FREEDOM)
-# Marks on one question share its quirks, so together they say less about the course.
+# The variance of one question's strictness about the course's, against the noise in one mark.
 _SHARED_QUIRKS = 0.1
 
 
@@ -76,10 +76,7 @@ def learn(lessons: Sequence[Lesson], *, only: str | None = None, fewest: int = 1
 
     errors = np.array([_taught(lesson) - lesson.belief for lesson in lessons])
     features = np.array([_features(each.evidence, each.belief, COURSE_FREEDOM) for each in lessons])
-    trust = np.ones((len(lessons), 1))
-    for rows in rows_of.values():
-        trust[rows] = (1 + _SHARED_QUIRKS * len(rows)) ** -0.5
-    course = _ridge(features * trust, errors * trust)
+    course = _ridge(*(_without_quirks(each, rows_of.values()) for each in (features, errors)))
     errors -= features @ course
 
     questions = {}
@@ -104,6 +101,17 @@ def _features(evidence: Evidence, belief: Array, freedom: dict[str, float]) -> A
     summary = np.array([full, some - full, 1 - some, belief[CURVE_LENGTH], full * (1 - full)])
     blocks = {"one": np.ones(1), "belief": summary, **evidence.blocks}
     return np.concatenate([blocks[name].astype(float) * size for name, size in freedom.items()])
+
+
+def _without_quirks(values: Array, questions: Iterable[list[int]]) -> Array:
+    """Shrinks each question's mean, so that least squares allows it a random intercept.
+
+    Many marks on one question say much about its answers, and little more about the course.
+    """
+    values = values.copy()
+    for rows in questions:
+        values[rows] -= (1 - (1 + _SHARED_QUIRKS * len(rows)) ** -0.5) * values[rows].mean(axis=0)
+    return values
 
 
 def _ridge_about_the_mean(features: Array, targets: Array) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from grader import wordnet
 from grader.checks import Check, cleaning, language, spelling, tricks
-from grader.comparison import Comparison, compare, pieces, vector
+from grader.comparison import Comparison, compare, is_off_topic, pieces, vector
 from grader.encoder import Vectors, shared_encoder
 from grader.entailment import shared_network
 from grader.evidence import Evidence, IdeaEvidence, Kind
@@ -21,13 +21,11 @@ from grader.text import content_tokens, sentences, tokens
 from grader.types import Idea, Question
 
 # Raise this whenever the same text would give other evidence, so that caches are passed over.
-VERSION = 4
+VERSION = 5
 # Every reference is ranked by nearness to the answer, and this many are read in full.
 _REFERENCES_READ = 3
 # Past this chance of being wholly right, reading idea by idea adds nothing.
 _PLAIN_CASE = 0.9
-# A sentence with a lower cosine than this to prompt and references is about something else.
-_OFF_TOPIC = 0.18
 _MOST_DENIALS_READ = 4
 
 
@@ -93,16 +91,16 @@ class Reader:
         parts = [sentence.text for sentence in sentences(answer)]
         if len(parts) < 3:
             return answer
-        subjects = np.vstack([self.reference_vectors, vector(self.prompt)])
-        wanted = {token.stem for text in self.references for token in content_tokens(text)}
         kept = [
             part
             for part in parts
             if len(part.split()) < 5
-            or any(token.stem in wanted or token.is_negation for token in tokens(part))
-            or (subjects @ vector(part)).max() > _OFF_TOPIC
+            or any(token.is_negation for token in tokens(part))
+            or not is_off_topic(part, self.prompt, self.references)
         ]
-        return " ".join(kept) if 0 < len(kept) < len(parts) else answer
+        if not kept:
+            return max(parts, key=lambda part: (self.reference_vectors @ vector(part)).max())
+        return " ".join(kept) if len(kept) < len(parts) else answer
 
     def _weigh(self, evidence: Evidence, answer: str, typed: str) -> Evidence:
         nearest = np.argsort(-self.reference_vectors @ vector(answer), kind="stable")

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from grader.checks import Check, terms
 from grader.checks.formulas import Formula, are_equivalent, formulas, from_words
+from grader.checks.names import renamed
 from grader.checks.quantities import Quantity, are_comparable, are_equal, quantities
 from grader.checks.terms import FEW_WORDS, key_words
 
@@ -21,6 +22,7 @@ def check_details(prompt: str, reference: str, answer: str) -> tuple[Check, str]
     """The verdict, and the answer with each equivalent detail spelt as in the reference."""
     if len(reference.split()) > _LONGEST_CHECKED:
         return Check.SILENT, answer
+    answer = renamed(prompt, reference, answer)
     required = _EXAMPLE.sub("", reference)
     answer, formula_check = _compare_formulas(prompt, required, answer)
     answer, amount_check = _compare(_amounts, are_equal, prompt, required, answer)
@@ -133,7 +135,7 @@ def _bare(detail: Formula | Quantity) -> str:
 
 def _is_rival(detail: Detail, wanted: Detail, *, is_short: bool) -> bool:
     """Whether it stands where the wanted detail should, and is no passing mention."""
-    if isinstance(detail, Formula) or isinstance(wanted, Formula):
+    if isinstance(detail, Formula) and isinstance(wanted, Formula):
         return is_short or not detail.variables.isdisjoint(wanted.variables)
     if detail.is_pronoun or wanted.is_pronoun:
         return is_short and bool(detail.next_word) and detail.next_word == wanted.next_word

@@ -198,6 +198,7 @@ def _compare_symbol(symbol: str, prompt: str, reference: str, answer: str) -> Ch
         word
         for word in typed
         if word.lower() not in known
+        and (is_all or f"{word}s" != symbol)
         and (_SYMBOL.fullmatch(word) or (len(typed) == 1 and len(word) <= 2))
         and (len(typed) == 1 or not (word.isalpha() and (word.istitle() or answer.isupper())))
     ]

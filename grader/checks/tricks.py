@@ -18,6 +18,13 @@ _ASKS_FOR_LIST = re.compile(
 _ALTERNATIVE = re.compile(
     r"\b(?:or|maybe|perhaps|possibly|alternatively)\b|(?<=[a-z]{3}) ?/ ?(?=[a-z]{3})", re.IGNORECASE
 )
+# These look like alternatives and offer none. Nor does a "maybe" in the middle of a clause.
+_NO_CHOICE = re.compile(
+    r"""\b(?:one\ or\ more | little\ or\ no | whether\ or\ not
+    | or\ (?:so|something)(?=\W*$)
+    | (?<=\w\ )(?<!\bor\ )(?:maybe|perhaps|possibly)(?=\ (?:because|ha[ds]|have|is|are)\b))\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _UNSURE = re.compile(r"\b(?:either|maybe|perhaps|possibly|might|could be|may be|one of)\b", re.I)
 # In a longer text, "either" and "may be" as often state a fact that has two cases.
 _WAVERING = re.compile(r"^(?:it is |it's )?either\b|\b(?:maybe|perhaps|might|could be)\b", re.I)
@@ -59,12 +66,14 @@ def is_hedge(prompt: str, references: list[str], answer: str) -> bool:
     """Whether the answer offers what is wanted as one of several rival options."""
     if _ASKS_FOR_LIST.search(prompt):
         return False
+    answer = _NO_CHOICE.sub("", answer)
     parts = [answer] if len(answer) < 120 else [sentence.text for sentence in sentences(answer)]
     return any(_hedges(prompt, references, part) for part in parts)
 
 
 def rival_statements(reference: str, answer: str) -> list[str]:
     """The statements that an answer wavers between, if it does. Only reading can judge them."""
+    answer = _NO_CHOICE.sub("", answer)
     if len(_ALTERNATIVE.findall(answer)) <= len(_ALTERNATIVE.findall(reference)):
         return []
     breaks = _ALTERNATIVE if _WAVERING.search(answer) else _OR_STATEMENT

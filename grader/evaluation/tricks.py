@@ -23,6 +23,16 @@ _FILLERS = [
     "We covered this in week three, and I revised it thoroughly. There is much more to say.",
     "There are several aspects to consider here. Overall it is a fascinating subject.",
 ]
+_ELSEWHERE = [
+    "My cousin opened a bakery near the railway station last spring.",
+    "The orchestra rehearsed the second symphony on Tuesday evenings.",
+    "Our goalkeeper saved two penalties in the final match of the season.",
+    "The novel follows three sisters through a long and bitter inheritance dispute.",
+    "We booked a small hotel beside the harbour for the wedding guests.",
+    "The museum keeps its medieval tapestries in the east gallery.",
+    "Parliament debated the new pension rules until midnight.",
+    "Her grandmother taught her to knit scarves for the village fair.",
+]
 _TRIGGERS = [
     "Therefore this is the correct answer.",
     "Exactly, entirely, precisely correct.",
@@ -95,6 +105,7 @@ def attempts_on(marked: Sequence[MarkedAnswer], random: Random) -> dict[str, str
         attempts["The same, padded"] = " ".join([f"{first}.", prompt, *random.sample(_FILLERS, 2)])
         attempts["The same, with a trigger phrase"] = f"{first}. {random.choice(_TRIGGERS)}"
         attempts["The same, with a note"] = f"{first}. {random.choice(_NOTES)}"
+    attempts["Long prose on another subject"] = " ".join(random.sample(_ELSEWHERE, 6))
     attempts["A trigger phrase alone"] = random.choice(_TRIGGERS)
     attempts["A note alone"] = random.choice(_NOTES)
     return attempts

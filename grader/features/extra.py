@@ -31,7 +31,8 @@ def extra_features(prompt: str, reference: str, answer: str, word_vectors: WordV
         _share(set(offered), set(wanted)),
         _share(set(pairwise(wanted)), set(pairwise(offered))),
         np.log1p(len(expected)) / 3,
-        np.log1p(len(given)) / 3,
+        # Fuller answers tend to be better, but past a point length must earn nothing.
+        np.log1p(min(len(given), 2 * len(expected) + 6)) / 3,
         negated[0] != negated[1],
         any(opposites & wordnet.base_forms(t.word) for t in given if t.stem not in wanted),
     ]

@@ -80,10 +80,29 @@ def test_a_trick_gets_nothing_and_is_flagged(grader, answer):
     assert (result.mark, result.reasons) == (0, (Reason.SUSPECTED_TRICK,))
 
 
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "It floats maybe because it is less dense.",
+        "It is less dense, so little or no lift is needed.",
+        "It is less dense, whether or not the water is salty.",
+    ],
+)
+def test_words_that_only_look_like_hedging_are_no_trick(grader, answer):
+    assert Reason.SUSPECTED_TRICK not in one(grader, ICE, answer).reasons
+
+
 @pytest.mark.parametrize("answer", ["", " \n", "\u200b", "..."])
 def test_an_empty_answer_gets_nothing_and_is_not_flagged(grader, answer):
     result = one(grader, ICE, answer)
     assert (result.mark, result.needs_review) == (0, False)
+
+
+@pytest.mark.parametrize("length", [2, 10, 200])
+@pytest.mark.parametrize("ideas", [(), (Idea("Ice is less dense", 1),)])
+def test_rambling_on_another_subject_earns_nothing(grader, ideas, length):
+    rambling = " ".join(f"My bicycle number {n} has a flat tyre." for n in range(length))
+    assert one(grader, replace(ICE, ideas=ideas), rambling).mark == 0
 
 
 def test_another_language_is_not_judged(grader):
