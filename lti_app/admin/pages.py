@@ -9,12 +9,12 @@ from lti_app.admin import console
 from lti_app.admin.manager import Manager
 from lti_app.admin.notices import notify
 from lti_app.operating.heartbeats import seconds_silent
-from lti_app.results.paging import requested_page
 from lti_app.retraining.pages import add_model_pages
 from lti_app.retraining.phrases import title_of
 from lti_app.web import context
 from lti_app.web.access import View
 from lti_app.web.filters import counted
+from lti_app.web.paging import requested_page
 
 AUDIT_PAGE = 100
 SILENT_SECONDS = 120

@@ -6,6 +6,8 @@ import click
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from lti_app.admin.audit import audit
+from lti_app.admin.manager import COMMAND_LINE
 from lti_app.cli.serving import set_up
 from lti_app.database import open_database
 from lti_app.lti import registration
@@ -58,6 +60,7 @@ def add(
             allow_loopback=True,
             may_update=True,
         )
+        audit(session, COMMAND_LINE.name, f"Registered platform {added.id} by hand.")
     click.echo(f"Registered platform {added.id}.")
 
 
@@ -67,6 +70,7 @@ def invite(note: str) -> None:
     """Print a link that registers one LMS, within a week."""
     with transaction() as session:
         link = registration.invite(session, Settings.from_environment(), note)
+        audit(session, COMMAND_LINE.name, f"Made an invitation for {note or 'a platform'}.")
     click.echo(link)
 
 
@@ -88,6 +92,7 @@ def link(new: int, old: int) -> None:
     """Give platform NEW the courses and people of platform OLD, after a reinstall."""
     with transaction() as session:
         link_platforms(session, new, old)
+        audit(session, COMMAND_LINE.name, f"Linked platform {new} to platform {old}.")
     click.echo(f"Platform {new} now shares the courses of platform {old}.")
 
 
@@ -101,6 +106,7 @@ def rotate() -> None:
     """Publish a new key now, sign with it in an hour, and withdraw the old one a day later."""
     with transaction() as session:
         key = add_key(session)
+        audit(session, COMMAND_LINE.name, "Rotated the signing key.")
     click.echo(f"The new key is published, and signs from {key.signs_from:%Y-%m-%d %H:%M} UTC.")
 
 
@@ -110,4 +116,5 @@ def replace() -> None:
     """Withdraw every key at once and make a new one, after a leak or a lost secret."""
     with open_database(Settings.from_environment()).begin() as session:
         replace_keys(session)
+        audit(session, COMMAND_LINE.name, "Replaced every signing key.")
     click.echo("A new key is published and signing.")

@@ -7,6 +7,7 @@ from datetime import datetime
 import click
 from sqlalchemy.orm import Session
 
+from lti_app.admin.manager import COMMAND_LINE
 from lti_app.cli.platforms import transaction
 from lti_app.errors import NotFound
 from lti_app.models import Institution, Person, Terms
@@ -51,7 +52,7 @@ def erase(person_id: int, yes: bool) -> None:
         person = _person(session, person_id)
         if not yes:
             click.confirm(f"Erase {person.display_name!r} for good?", abort=True, err=True)
-        erase_student(session, "The command line", person)
+        erase_student(session, COMMAND_LINE.name, person)
     click.echo(f"Erased person {person_id}. Their grades in the LMS are untouched.")
 
 

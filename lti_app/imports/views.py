@@ -11,11 +11,11 @@ from lti_app.imports.outlines import Identity
 from lti_app.imports.progress import has_imports, imports_into, progress_of
 from lti_app.models import ImportedStudent, Quiz, Upload, UploadKind, UploadState
 from lti_app.quizzes.operations import require_may_change
-from lti_app.results.paging import requested_page
 from lti_app.roles import Permission
 from lti_app.web import context
 from lti_app.web.access import allow, fetch, launch_blueprint
 from lti_app.web.filters import counted
+from lti_app.web.paging import requested_page
 
 blueprint = launch_blueprint("imports")
 

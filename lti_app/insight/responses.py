@@ -6,10 +6,10 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from lti_app.grades.conditions import GRADE, Applied, Latest
 from lti_app.marking.conditions import select_answers
 from lti_app.models import Answer, Attempt, Mark, Membership, Participant, Quiz
 from lti_app.models.attempts import StoredFinding
-from lti_app.results.conditions import GRADE, Applied, Latest
 from lti_app.roles import Role
 
 

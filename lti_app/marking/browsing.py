@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Select, func, select, true
 from sqlalchemy.orm import Session, selectinload
 
+from lti_app.grades.conditions import GRADE, UNMARKED, Applied
 from lti_app.marking.conditions import NEEDS_A_PERSON, select_answers
 from lti_app.models import (
     Answer,
@@ -17,7 +18,6 @@ from lti_app.models import (
     Question,
     SampledAnswer,
 )
-from lti_app.results.conditions import GRADE, UNMARKED, Applied
 
 FILTERS = {
     "all": ("All", true()),

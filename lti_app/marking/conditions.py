@@ -4,8 +4,8 @@ from typing import Any
 
 from sqlalchemy import Select, exists, select
 
+from lti_app.grades.conditions import UNMARKED, Latest, has_reasons
 from lti_app.models import Answer, PulledOut
-from lti_app.results.conditions import UNMARKED, Latest, has_reasons
 
 PULLED_OUT = exists().where(
     PulledOut.question_id == Answer.question_id, PulledOut.text_hash == Answer.text_hash

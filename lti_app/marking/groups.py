@@ -9,10 +9,10 @@ from sqlalchemy.orm import Session
 from lti_app.actor import Actor
 from lti_app.database import insert_if_absent, lock_quiz
 from lti_app.errors import Refusal
+from lti_app.grades.conditions import UNMARKED
 from lti_app.grades.marks import give_mark
 from lti_app.marking.conditions import PULLED_OUT
 from lti_app.models import Answer, Attempt, Mark, Participant, Person, PulledOut, Question
-from lti_app.results.conditions import UNMARKED
 from lti_app.roles import Permission
 
 # More would not be read. The rest of a larger group stay in the queue.

@@ -12,9 +12,9 @@ from sqlalchemy.orm import Session
 from lti_app.actor import Actor
 from lti_app.database import get_or_create, lock_quiz
 from lti_app.errors import Refusal
+from lti_app.grades.conditions import Latest, is_judged
 from lti_app.marking.conditions import select_answers
 from lti_app.models import Answer, Mark, MarkerPreferences, Membership, Person, Portion, Quiz
-from lti_app.results.conditions import Latest, is_judged
 from lti_app.roles import Permission, Role
 
 FEWEST_TO_COMPARE = 5

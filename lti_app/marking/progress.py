@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from sqlalchemy import func
 from sqlalchemy.orm import Session
 
+from lti_app.grades.conditions import UNMARKED, WOULD_MOVE, Applied
 from lti_app.marking.conditions import CONFIDENT, NEEDS_A_PERSON, select_answers
 from lti_app.marking.sample import Sample, samples_of
 from lti_app.models import Answer, Mark, Question, Scoring
-from lti_app.results.conditions import UNMARKED, WOULD_MOVE, Applied
 
 # However sure the grader is, it has not met this teacher until it has a few of their marks.
 FIRST_MARKS = 5

@@ -6,11 +6,11 @@ from lti_app.grades.marks import undo_mark
 from lti_app.marking import browsing, groups, markers, screen, turns
 from lti_app.marking.progress import progress_of
 from lti_app.models import Answer, Mark, Question, Quiz
-from lti_app.results.paging import requested_page
 from lti_app.roles import Permission
 from lti_app.typed import as_typed, read_share
 from lti_app.web import context
 from lti_app.web.access import allow, fetch, launch_blueprint
+from lti_app.web.paging import requested_page
 
 blueprint = launch_blueprint("marking")
 

@@ -9,6 +9,7 @@ from lti_app.actor import Actor
 from lti_app.clock import now
 from lti_app.database import lock_quiz
 from lti_app.deliveries.owing import settle_answers
+from lti_app.grades.conditions import REGRADABLE, UNJUDGED, counted_answers
 from lti_app.grades.graders import MAX_TRIES
 from lti_app.grades.history import record
 from lti_app.grades.learning import request_learning
@@ -17,7 +18,6 @@ from lti_app.grades.totals import Total, gradebook_total
 from lti_app.models import Answer, Attempt, Participant, Question, Quiz
 from lti_app.queue import Queue, wake
 from lti_app.regrades.previews import Preview, Shift, StudentChange, supposing
-from lti_app.results.conditions import REGRADABLE, UNJUDGED, counted_answers
 from lti_app.results.students import load_participants
 from lti_app.roles import Permission
 from lti_app.web.filters import number

@@ -8,8 +8,8 @@ from sqlalchemy import case, func, select, true, tuple_
 from sqlalchemy.orm import Session, selectinload
 
 from lti_app.actor import Actor
+from lti_app.grades.conditions import GRADE, UNMARKED, counted_answers
 from lti_app.models import Answer, Attempt, Mark, Participant, Quiz
-from lti_app.results.conditions import GRADE, UNMARKED, counted_answers
 from lti_app.roles import Permission
 
 _SAME_TEXT = (Answer.question_id, Answer.text_hash)

@@ -6,11 +6,11 @@ from lti_app.actor import Actor
 from lti_app.clock import now
 from lti_app.database import lock_quiz
 from lti_app.deliveries.owing import settle
+from lti_app.grades.conditions import held_attempts
 from lti_app.grades.history import record
 from lti_app.grades.marks import give_mark
 from lti_app.grades.totals import is_held
 from lti_app.models import Answer, Attempt, Quiz
-from lti_app.results.conditions import held_attempts
 from lti_app.results.students import load_participants
 from lti_app.roles import Permission
 from lti_app.typed import as_typed, read_share

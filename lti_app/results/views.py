@@ -16,12 +16,12 @@ from lti_app.grades.totals import total_of
 from lti_app.models import Answer, Appeal, Attempt, Event, Mark, Quiz
 from lti_app.quizzes.terms import is_late
 from lti_app.results import export, identical, operations, students
-from lti_app.results.paging import requested_page
 from lti_app.results.waiting import what_waits
 from lti_app.roles import Permission
 from lti_app.web import context
 from lti_app.web.access import allow, launch_blueprint
 from lti_app.web.filters import counted
+from lti_app.web.paging import requested_page
 
 blueprint = launch_blueprint("results")
 

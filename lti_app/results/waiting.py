@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, case, func, select
 from sqlalchemy.orm import Session
 
 from lti_app.appeals.operations import count_appeals
+from lti_app.grades import conditions
 from lti_app.models import (
     Answer,
     Attempt,
@@ -16,7 +17,6 @@ from lti_app.models import (
     Participant,
     Quiz,
 )
-from lti_app.results import conditions
 from lti_app.results.identical import differences
 
 

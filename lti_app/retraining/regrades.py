@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from lti_app.models import Course, Question, Quiz
-from lti_app.results.conditions import (
+from lti_app.grades.conditions import (
     REGRADABLE,
     UNMARKED,
     WOULD_MOVE,
@@ -14,6 +13,7 @@ from lti_app.results.conditions import (
     Latest,
     counted_answers,
 )
+from lti_app.models import Course, Question, Quiz
 
 
 @dataclass(frozen=True)

@@ -154,6 +154,7 @@ def test_the_commands_do_what_the_console_does(site, shortmark):
     assert shortmark("admin", "resend", quiz.id).stdout == "Sending 1 score again.\n"
 
     shortmark("platform", "invite", "--note", "Law")
+    assert "Made an invitation for Law." in shortmark("admin", "audit").stdout
     assert "1\tLaw\tOpen" in shortmark("admin", "invitations").stdout
     assert [shortmark("admin", "withdraw", 1).exit_code for _ in range(2)] == [0, 2]
 

@@ -8,9 +8,9 @@ from sqlalchemy import event, select
 from grader.types import Reason
 from lti_app.files.answers import read_marks
 from lti_app.files.table import read_table
+from lti_app.grades import conditions
 from lti_app.grades.attempts import add_attempt
 from lti_app.models import Answer, Attempt, Participant, Person, Quiz, ReleasePolicy
-from lti_app.results import conditions
 from lti_app.results.students import state_of
 from tests.support.assessing import assess, deliver
 from tests.support.site import ICE, LEAVES
