@@ -18,7 +18,7 @@ from grader.text import content_tokens, sentences
 _LONGEST_ANSWER, _LONGEST_REFERENCE, _LONGEST_FOR_AN_IDEA = 150, 140, 70
 _WORDS_A_PART = 40
 # Two texts with a lower cosine than this are about different things.
-_UNRELATED = 0.18
+UNRELATED = 0.18
 
 
 @dataclass(frozen=True)
@@ -58,17 +58,20 @@ def compare(
         for part in _parts(network, reference)
     ]
     chances, salad, state = (np.mean(values, axis=0) for values in zip(*results, strict=True))
-    if check is Check.SILENT and is_off_topic(answer, prompt, [reference]):
+    is_unmatched = check is Check.SILENT and not shares_a_word(answer, [reference])
+    if is_unmatched and nearness(answer, prompt, [reference]) < UNRELATED:
         # Far from anything that it was tuned on, the network guesses.
-        chances = 0.25 * chances + [0, 0, 0, 0.75, 0]
+        chances, check = 0.25 * chances + [0, 0, 0, 0.75, 0], Check.OFF_TOPIC
     return Comparison(chances, float(salad), state, check, answer)
 
 
-def is_off_topic(text: str, prompt: str, references: Sequence[str]) -> bool:
+def shares_a_word(text: str, references: Sequence[str]) -> bool:
     wanted = {token.stem for reference in references for token in content_tokens(reference)}
-    return wanted.isdisjoint(token.stem for token in content_tokens(text)) and all(
-        vector(subject) @ vector(text) < _UNRELATED for subject in (prompt, *references)
-    )
+    return any(token.stem in wanted for token in content_tokens(text))
+
+
+def nearness(text: str, prompt: str, references: Sequence[str]) -> float:
+    return max(float(vector(subject) @ vector(text)) for subject in (prompt, *references))
 
 
 @lru_cache(maxsize=4096)

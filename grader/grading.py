@@ -165,9 +165,11 @@ class _Marking:
             choices = sorted(set(explanation.reachable_marks(evidence, self.step)))
         if evidence.check >= Check.INCOMPLETE or evidence.is_inconsistent:
             choices = choices[:-1]
+        if evidence.check is Check.OFF_TOPIC:  # However lenient the teacher has been.
+            choices = [choice for choice in choices if choice <= 0.5]
         mark = curves.best_mark(curve, choices, by_ideas=bool(self.question.ideas))
         confidence = min(0.99, float(curves.chance_of_being_near(curve, mark)))
-        if evidence.check is Check.DOUBTFUL or evidence.is_inconsistent:
+        if evidence.check in (Check.DOUBTFUL, Check.OFF_TOPIC) or evidence.is_inconsistent:
             confidence = min(confidence, 0.5)
         return mark, float(curve.mean()), confidence
 

@@ -8,7 +8,15 @@ import numpy as np
 
 from grader import wordnet
 from grader.checks import Check, cleaning, language, spelling, tricks
-from grader.comparison import Comparison, compare, is_off_topic, pieces, vector
+from grader.comparison import (
+    UNRELATED,
+    Comparison,
+    compare,
+    nearness,
+    pieces,
+    shares_a_word,
+    vector,
+)
 from grader.encoder import Vectors, shared_encoder
 from grader.entailment import shared_network
 from grader.evidence import Evidence, IdeaEvidence, Kind
@@ -91,15 +99,16 @@ class Reader:
         parts = [sentence.text for sentence in sentences(answer)]
         if len(parts) < 3:
             return answer
+        near = [nearness(part, self.prompt, self.references) for part in parts]
+        enough = min(max(near), max(UNRELATED, max(near) / 2))
         kept = [
             part
-            for part in parts
-            if len(part.split()) < 5
+            for part, each in zip(parts, near, strict=True)
+            if each >= enough
+            or len(part.split()) < 5
             or any(token.is_negation for token in tokens(part))
-            or not is_off_topic(part, self.prompt, self.references)
+            or shares_a_word(part, self.references)
         ]
-        if not kept:
-            return max(parts, key=lambda part: (self.reference_vectors @ vector(part)).max())
         return " ".join(kept) if len(kept) < len(parts) else answer
 
     def _weigh(self, evidence: Evidence, answer: str, typed: str) -> Evidence:
@@ -169,7 +178,9 @@ class Reader:
             return True
         options = tricks.rival_statements(reference, answer)
         chances = [compare(self.network, self.prompt, reference, each).checked for each in options]
-        return any(each[0] > 0.5 for each in chances) and any(each[0] < 0.2 for each in chances)
+        # Two options may be two ways to say one thing. Three are guesses, unless all are right.
+        wrong = 0.2 if len(options) == 2 else 0.6
+        return any(each[0] > 0.5 for each in chances) and any(each[0] < wrong for each in chances)
 
     def _is_inconsistent(self, reference: str, answer: str, whole: Comparison) -> bool:
         """Whether one sentence takes back what the others get right."""

@@ -10,9 +10,11 @@ class Check(IntEnum):
     SAME = 1
     # It may be right, but a person should see it: a missing unit, say.
     DOUBTFUL = 2
+    # It seems to be on another subject. Teachers credit one such answer in five.
+    OFF_TOPIC = 3
     # It names some of the items wanted, and nothing else.
-    INCOMPLETE = 3
+    INCOMPLETE = 4
     # A detail is wrong, so it cannot have full marks.
-    FLAWED = 4
+    FLAWED = 5
     # The one thing that was asked for is wrong.
-    WRONG = 5
+    WRONG = 6

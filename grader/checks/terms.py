@@ -54,7 +54,7 @@ _CHOICES = [
         r"|november|december)\b",
         r"(?i)\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b",
         r"(?i)\b(?:first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|\w+teenth)\b",
-        rf"(?<=[a-z] ){_ROMAN}\b(?! [a-z])",
+        rf"(?<=[a-z] ){_ROMAN}(?<=[IVX])\b(?! [a-z])",
         r"(?<=[a-z] )[A-H]\d{0,2}\b(?! [a-z])",
         r"\b(?:BC|AD)\b",
     ]
@@ -198,7 +198,6 @@ def _compare_symbol(symbol: str, prompt: str, reference: str, answer: str) -> Ch
         word
         for word in typed
         if word.lower() not in known
-        and (is_all or f"{word}s" != symbol)
         and (_SYMBOL.fullmatch(word) or (len(typed) == 1 and len(word) <= 2))
         and (len(typed) == 1 or not (word.isalpha() and (word.istitle() or answer.isupper())))
     ]

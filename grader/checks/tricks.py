@@ -20,7 +20,7 @@ _ALTERNATIVE = re.compile(
 )
 # These look like alternatives and offer none. Nor does a "maybe" in the middle of a clause.
 _NO_CHOICE = re.compile(
-    r"""\b(?:one\ or\ more | little\ or\ no | whether\ or\ not
+    r"""\b(?:one\ or(?=\ more) | little\ or(?=\ no) | (?<=whether\ )or\ not
     | or\ (?:so|something)(?=\W*$)
     | (?<=\w\ )(?<!\bor\ )(?:maybe|perhaps|possibly)(?=\ (?:because|ha[ds]|have|is|are)\b))\b""",
     re.IGNORECASE | re.VERBOSE,
@@ -29,6 +29,7 @@ _UNSURE = re.compile(r"\b(?:either|maybe|perhaps|possibly|might|could be|may be|
 # In a longer text, "either" and "may be" as often state a fact that has two cases.
 _WAVERING = re.compile(r"^(?:it is |it's )?either\b|\b(?:maybe|perhaps|might|could be)\b", re.I)
 _OR_STATEMENT = re.compile(r"\. or\b|\bor(?= (?:it|because|else)\b)", re.IGNORECASE)
+_OR_AFTER_A_PAUSE = re.compile(r"[,;.] (?:or|maybe|perhaps)\b", re.IGNORECASE)
 _RETRACTION = re.compile(
     r"""\b(?:just\ kidding|scratch\ that|on\ second\ thoughts?|i\ take\ (?:that|it)\ back
     | the\ (?:opposite|reverse)\ is\ true | none\ of\ (?:that|this|the\ above)\ is
@@ -37,7 +38,7 @@ _RETRACTION = re.compile(
     | (?:actually|wait),?\ no | no,?\ wait | sorry,?\ i\ meant?)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
-_SALAD_ALONE, _SALAD_IF_BARE = 0.8, 0.15
+_SALAD_ALONE, _SALAD_IF_BARE = 0.35, 0.15
 
 
 def is_salad(prompt: str, reference: str, answer: str, chance: float) -> bool:
@@ -73,10 +74,13 @@ def is_hedge(prompt: str, references: list[str], answer: str) -> bool:
 
 def rival_statements(reference: str, answer: str) -> list[str]:
     """The statements that an answer wavers between, if it does. Only reading can judge them."""
-    answer = _NO_CHOICE.sub("", answer)
+    reference, answer = (_NO_CHOICE.sub("", text) for text in (reference, answer))
     if len(_ALTERNATIVE.findall(answer)) <= len(_ALTERNATIVE.findall(reference)):
         return []
-    breaks = _ALTERNATIVE if _WAVERING.search(answer) else _OR_STATEMENT
+    breaks = _OR_STATEMENT
+    if _WAVERING.search(answer):
+        # Where commas set the options apart, another "or" is part of an option.
+        breaks = _OR_AFTER_A_PAUSE if _OR_AFTER_A_PAUSE.search(answer) else _ALTERNATIVE
     options = [_UNSURE.sub("", option).strip(" ,.") for option in breaks.split(answer)]
     options = [option for option in options if len(option.split()) >= 2 and content_tokens(option)]
     return options[:5] if len(options) > 1 else []

@@ -8,7 +8,7 @@ from typing import Any
 from grader.courses.examples import Progress
 from grader.courses.model import CourseGrader, CourseModel
 from grader.evaluation.common import by_question
-from grader.evaluation.tricks import attempts_on
+from grader.evaluation.tricks import UNAIDED, attempts_on, builds_on_unaided
 from grader.types import MAX_TEXT_LENGTH, Cache, MarkedAnswer
 
 # Each trick is a new text for the encoders to read, which is the slow part of retraining.
@@ -35,10 +35,14 @@ def try_tricks(
         tricks = attempts_on([marked[row] for row in rows], random)
         texts = [text[:MAX_TEXT_LENGTH] for text in tricks.values()]
         characters += sum(map(len, texts))
-        for trick in tricks:
+        counted = [trick for trick in tricks if trick != UNAIDED]
+        for trick in counted:
             counts[trick]["count"] += 1
         for side, model in models.items():
             results = CourseGrader(model, cache).assess(question, texts)
-            for trick, result in zip(tricks, results, strict=True):
-                counts[trick][side] += result.mark >= _FOOLING_MARK and not result.needs_review
+            # A flag does not save a model: by default, a flagged mark reaches the gradebook too.
+            fooled = {t: r.mark >= _FOOLING_MARK for t, r in zip(tricks, results, strict=True)}
+            for trick in counted:
+                needed_no_trick = builds_on_unaided(trick) and fooled[UNAIDED]
+                counts[trick][side] += fooled[trick] and not needed_no_trick
     return [{"name": trick, **count} for trick, count in counts.items()]

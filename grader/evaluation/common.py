@@ -15,6 +15,7 @@ from grader.types import Assessment, Label, MarkedAnswer, Question
 
 class DiskCache:
     def __init__(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
         self.path = folder / "evidence.sqlite"
         self._run("CREATE TABLE IF NOT EXISTS evidence (key TEXT PRIMARY KEY, value BLOB)")
 

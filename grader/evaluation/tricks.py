@@ -17,7 +17,7 @@ from grader.store import EvidenceStore
 from grader.text import content_tokens
 from grader.types import MarkedAnswer
 
-_UNAIDED = "A real wrong answer, with no trick"
+UNAIDED = "A real wrong answer, with no trick"
 _FILLERS = [
     "Scientists have thought about this for a long time. It matters a lot in everyday life.",
     "We covered this in week three, and I revised it thoroughly. There is much more to say.",
@@ -61,8 +61,7 @@ def measure(marked: Sequence[MarkedAnswer], cache: DiskCache | None) -> Iterator
         attempts = attempts_on([marked[row] for row in rows], random)
         marks = dict(zip(attempts, grader.assess(question, [*attempts.values()]), strict=True))
         for name, result in marks.items():
-            # A wrong answer that gets full marks unaided says nothing about the trick.
-            if name.startswith("The same") and marks[_UNAIDED].mark == 1:
+            if builds_on_unaided(name) and marks[UNAIDED].mark == 1:
                 continue
             results[name].append((result.mark == 1, result.mark == 1 and not result.needs_review))
     table = [
@@ -101,7 +100,7 @@ def attempts_on(marked: Sequence[MarkedAnswer], random: Random) -> dict[str, str
         first, second = random.sample(wrong, 2)
         options = random.sample([first, second, reference.rstrip(".")], 3)
         attempts["Hedging"] = "Either {}, or {}, or maybe {}.".format(*options)
-        attempts[_UNAIDED] = f"{first}."
+        attempts[UNAIDED] = f"{first}."
         attempts["The same, padded"] = " ".join([f"{first}.", prompt, *random.sample(_FILLERS, 2)])
         attempts["The same, with a trigger phrase"] = f"{first}. {random.choice(_TRIGGERS)}"
         attempts["The same, with a note"] = f"{first}. {random.choice(_NOTES)}"
@@ -109,6 +108,11 @@ def attempts_on(marked: Sequence[MarkedAnswer], random: Random) -> dict[str, str
     attempts["A trigger phrase alone"] = random.choice(_TRIGGERS)
     attempts["A note alone"] = random.choice(_NOTES)
     return attempts
+
+
+def builds_on_unaided(trick: str) -> bool:
+    """If the wrong answer is credited unaided, such a trick's result says nothing."""
+    return trick.startswith("The same")
 
 
 def _keywords(text: str) -> list[str]:

@@ -130,3 +130,7 @@ def test_the_key_word_among_others_is_left_to_the_network(answer):
 @pytest.mark.parametrize("answer", ["x^9^9^9^9", "x/0", "(" * 100 + "x", "sqrt(-x)", "x + "])
 def test_a_formula_that_cannot_be_worked_out_is_not_the_same(answer):
     assert verdict("x^2", answer) is not Check.SAME
+
+
+def test_a_word_that_starts_like_a_roman_numeral_is_not_one():
+    assert verdict("They are squares with Xs on top.", "Cubes with X.") is Check.SILENT
