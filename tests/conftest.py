@@ -44,7 +44,8 @@ def servers(request):
     if not request.config.getoption("servers"):
         yield None
         return
-    with Postgres() as postgres, Redis() as redis:
+    # Syncing a database for each test to disk would take minutes.
+    with Postgres(durable=False) as postgres, Redis() as redis:
         yield SimpleNamespace(postgres=postgres, redis=redis)
 
 

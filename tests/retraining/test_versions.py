@@ -64,7 +64,7 @@ def test_activation_changes_no_grade_and_a_copied_course_carries_on_from_it(site
     train(site)
     report = teacher.visit("/model/versions/2").text
     assert "10 uploaded marks and 20 inherited marks" in report
-    assert generous[0].answer in report or generous[1].answer in report
+    assert any(marked.answer in report for marked in generous)
     shown = report + teacher.visit("/model/versions/1").text
     assert not any(row[0] in shown.replace(f"I think: {row[0]}", "") for row in WORK)
     assert not any(row[1] in shown for row in WORK)

@@ -43,8 +43,9 @@ class Postgres(Server):
     # Ends sessions without waiting for them.
     stop_signal = signal.SIGINT
 
-    def __init__(self):
+    def __init__(self, *, durable=True):
         super().__init__()
+        self.settings = ["-c", f"fsync={'on' if durable else 'off'}"]
         # Debian keeps the server's programs off the path.
         folders = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
         initdb = shutil.which(
@@ -62,7 +63,7 @@ class Postgres(Server):
 
     def spawn(self):
         listen = ["-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
-        command = [self.programs / "postgres", "-D", "data", *listen]
+        command = [self.programs / "postgres", "-D", "data", *listen, *self.settings]
         return subprocess.Popen(command, stderr=subprocess.DEVNULL, **self.options)
 
     def url(self, name):
