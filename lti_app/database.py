@@ -93,8 +93,13 @@ def lock_quiz(session: Session, quiz_id: int) -> None:
 
 
 def insert_if_absent(session: Session, model: type[Base], **values: Any) -> None:
+    insert_those_absent(session, model, [values])
+
+
+def insert_those_absent(session: Session, model: type[Base], rows: list[dict[str, Any]]) -> None:
     dialect = sqlite if session.get_bind().dialect.name == "sqlite" else postgresql
-    session.execute(dialect.insert(model).values(**values).on_conflict_do_nothing())
+    if rows:
+        session.execute(dialect.insert(model).on_conflict_do_nothing(), rows)
 
 
 def get_or_create(session: Session, model: type[Row], **key: Any) -> Row:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session, selectinload
+from sqlalchemy.orm import Session, joinedload
 
 from grader.types import MAX_TEXT_LENGTH
 from lti_app.database import get_or_create
@@ -68,16 +68,17 @@ def read_sheet(form: Mapping[str, str], launched_at: datetime) -> Sheet:
 def load_questions(session: Session, quiz: Quiz) -> list[Question]:
     """The quiz's questions, with all their wordings fetched at once."""
     query = select(Quiz).filter_by(id=quiz.id)
-    with_wordings = selectinload(Quiz.questions).selectinload(Question.wordings)
-    return session.scalars(query.options(with_wordings)).one().questions
+    with_wordings = joinedload(Quiz.questions).joinedload(Question.wordings)
+    return session.scalars(query.options(with_wordings)).unique().one().questions
 
 
 def load_participant(session: Session, quiz_id: int, student_id: int) -> Participant:
     """The student in the quiz, with all their attempts and answers fetched at once."""
     key = {"quiz_id": quiz_id, "student_id": student_id}
-    with_answers = selectinload(Participant.attempts).selectinload(Attempt.answers)
+    with_answers = joinedload(Participant.attempts).joinedload(Attempt.answers)
     query = select(Participant).filter_by(**key).options(with_answers)
-    return session.scalar(query) or get_or_create(session, Participant, **key)
+    participant = session.scalars(query).unique().one_or_none()
+    return participant or get_or_create(session, Participant, **key)
 
 
 def asked(questions: list[Question]) -> list[Question]:

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from lti_app.clock import now
 from lti_app.deliveries.owing import settle
-from lti_app.grades.marks import inherit_mark
+from lti_app.grades.marks import inherit_marks
 from lti_app.models import Answer, Attempt, Participant, Wording
 from lti_app.queue import Queue, wake
 
@@ -41,8 +41,7 @@ def add_attempt(
     )
     participant.attempts.append(attempt)
     session.flush()
-    for answer in attempt.answers:
-        inherit_mark(session, answer)
+    inherit_marks(session, attempt.answers)
     settle(session, participant)
     wake(session, Queue.GRADING)
     return attempt

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 import grader
 from grader import types
-from lti_app.database import insert_if_absent
+from lti_app.database import insert_those_absent
 from lti_app.grades.assessments import FAILED
 from lti_app.models import Answer, CachedFeatures, Mark, Question, Scoring
 from lti_app.retraining.active import active_model
@@ -60,10 +60,11 @@ class FeatureCache:
         self._unsaved[key] = value
 
     def save(self) -> None:
-        for key, value in self._unsaved.items():
-            insert_if_absent(
-                self._session, CachedFeatures, question_id=self._question_id, key=key, value=value
-            )
+        rows = [
+            {"question_id": self._question_id, "key": key, "value": value}
+            for key, value in self._unsaved.items()
+        ]
+        insert_those_absent(self._session, CachedFeatures, rows)
         self._unsaved.clear()
 
 

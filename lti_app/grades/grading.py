@@ -23,8 +23,9 @@ BATCH_SIZE = 16
 BATCH_CHARACTERS = 5_000
 # A worker that dies leaves its answers for this long, times the number of tries.
 LEASE = timedelta(seconds=20)
-# Roughly what a small server grades.
-ANSWERS_A_SECOND = 30
+# The least that even a small, busy server grades.
+FEWEST_ANSWERS_A_SECOND = 10
+PACE_SECONDS = 10
 
 
 def grade_next(database: Database) -> bool:
@@ -70,15 +71,22 @@ def grade_next(database: Database) -> bool:
 
 
 def seconds_in_line(session: Session, attempt: Attempt) -> float:
-    """A hopeful guess, up to a minute, at how long the answers ahead of this attempt will take.
+    """A guess, up to a minute, at how long the answers ahead of this attempt will take.
 
     A page that waits this long to ask again leaves the cores to the grader.
     """
+    pace = max(_recent_pace(session), FEWEST_ANSWERS_A_SECOND)
     ahead = select(Answer.id).filter_by(in_background=False)
-    ahead = ahead.where(Answer.grading_due_at <= attempt.submitted_at).limit(60 * ANSWERS_A_SECOND)
-    return (
-        session.scalars(select(func.count()).select_from(ahead.subquery())).one() / ANSWERS_A_SECOND
-    )
+    ahead = ahead.where(Answer.grading_due_at <= attempt.submitted_at).limit(int(60 * pace))
+    return session.scalars(select(func.count()).select_from(ahead.subquery())).one() / pace
+
+
+def _recent_pace(session: Session) -> float:
+    """First assessments a second. Only the newest rows are read, as their times have no index."""
+    newest = select(Assessment.created_at, Assessment.seconds).order_by(Assessment.id.desc())
+    rows = newest.limit(2000).subquery().c
+    is_recent = rows.created_at > now() - timedelta(seconds=PACE_SECONDS)
+    return session.scalars(select(func.count(rows.seconds)).where(is_recent)).one() / PACE_SECONDS
 
 
 def _claim(session: Session) -> list[Answer]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from sqlalchemy import insert, select
+from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session, joinedload
 
 from grader.types import MAX_TEXT_LENGTH
@@ -85,32 +85,39 @@ def undo_mark(session: Session, actor: Actor, mark: Mark) -> None:
         )
     for answer in changed:
         record(session, answer, "Mark undone", actor)
-        # Identical answers may have been marked again while this one had a mark of its own.
-        if not (answer.mark and answer.mark.personal):
-            inherit_mark(session, answer)
+    # Identical answers may have been marked again while one of these had a mark of its own.
+    inherit_marks(session, [each for each in changed if not (each.mark and each.mark.personal)])
     request_learning_from_mark(session, question)
     settle_answers(session, changed)
 
 
-def inherit_mark(session: Session, answer: Answer) -> None:
-    """Give the answer the newest mark that a teacher gave to an identical one."""
-    given = session.scalar(
-        select(Mark)
+def inherit_marks(session: Session, answers: Sequence[Answer]) -> None:
+    """Give each answer the newest mark that a teacher gave to an identical one."""
+    newest = session.execute(
+        select(Answer.question_id, Answer.text_hash, func.max(Mark.id))
         .join(Mark.answer)
-        .where(Answer.question_id == answer.question_id, Answer.text_hash == answer.text_hash)
+        .where(Answer.question_id.in_({answer.question_id for answer in answers}))
+        .where(Answer.text_hash.in_({answer.text_hash for answer in answers}))
         .where(~Mark.personal, Mark.undone_at.is_(None))
-        .order_by(Mark.id.desc())
-        .limit(1)
+        .group_by(Answer.question_id, Answer.text_hash)
     )
-    if given and not (answer.mark and _source_id(answer.mark) == _source_id(given)):
-        mark = Mark(
-            share=given.share,
-            comment=given.comment,
-            marker_id=given.marker_id,
-            source_id=_source_id(given),
-        )
-        _put(session, answer, mark)
-        record(session, answer, f"Given {given.marker.display_name}'s mark for an identical answer")
+    mark_ids = {(question_id, text_hash): mark_id for question_id, text_hash, mark_id in newest}
+    for answer in answers:
+        if mark_id := mark_ids.get((answer.question_id, answer.text_hash)):
+            _inherit(session, answer, session.get_one(Mark, mark_id))
+
+
+def _inherit(session: Session, answer: Answer, given: Mark) -> None:
+    if answer.mark and _source_id(answer.mark) == _source_id(given):
+        return
+    mark = Mark(
+        share=given.share,
+        comment=given.comment,
+        marker_id=given.marker_id,
+        source_id=_source_id(given),
+    )
+    _put(session, answer, mark)
+    record(session, answer, f"Given {given.marker.display_name}'s mark for an identical answer")
 
 
 def _source_id(mark: Mark) -> int:

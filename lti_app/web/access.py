@@ -81,7 +81,8 @@ def fetch(model: Any, row_id: int | None) -> Any:
     """A row of this course. A student gets only the launched quiz and their own work."""
     is_id = row_id is not None and 0 < row_id < 2**31
     row = context.session().get(model, row_id) if is_id else None
-    if row is None or row.course_id != context.course().id or not _may_reach(row):
+    course_id = context.launch().membership.course_id
+    if row is None or row.course_id != course_id or not _may_reach(row):
         raise NotFound("That was not found in this course.")
     return row
 
