@@ -14,7 +14,7 @@ from lti_app.deliveries.sending import MOST_IN_FLIGHT, deliver_next
 from lti_app.grades.assessments import FAILED, to_row
 from lti_app.grades.grading import seconds_in_line
 from lti_app.lti.services import Services
-from lti_app.models import Answer, Assessment, Attempt, Delivery, Heartbeat
+from lti_app.models import Answer, Attempt, Delivery, Heartbeat
 from lti_app.operating import heartbeats
 from lti_app.queue import Queue
 from tests.support.assessing import assess

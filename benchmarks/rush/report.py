@@ -49,7 +49,7 @@ def targets(rush: Rush, idle: Sequence[Waits], bare_rate: float) -> str:
         ),
         ("Every score in the gradebook", rush.last_score, 120 * max(students / 300, 1), "s"),
         ("Submission to feedback when idle, p95", p95([w.feedback for w in idle]), 2, "s"),
-        ("Web process, peak memory", rush.usage["web"].peak_megabytes, 200, "MB"),
+        ("Web process, peak memory", rush.usage["web"].largest_megabytes, 200, "MB"),
         ("Grading worker, peak memory", rush.usage["grading"].peak_megabytes, 2048, "MB"),
     ]
     rows = [

@@ -47,7 +47,9 @@ class Stage:
         self.settings = Settings.from_environment(environment)
         self.database = set_up(self.settings)
         exits.callback(self.database.kw["bind"].dispose)
-        self.deployment = exits.enter_context(Deployment(environment, port, home / "log"))
+        # As many web and grading processes as `shortmark serve`, or the compose file, starts.
+        deployment = Deployment(environment, port, home / "log", processes=1 if embedded else 2)
+        self.deployment = exits.enter_context(deployment)
         self._pids |= {name: process.pid for name, process in self.deployment.processes.items()}
         self.site = self.add_lms()
         self.deployment.wait_for_web()

@@ -32,13 +32,14 @@ def processes_in(session_id):
 class Deployment:
     """The processes, by name: web, scheduler, and one for each queue. Each can be killed."""
 
-    def __init__(self, environment, port, log, grading_workers=1):
+    def __init__(self, environment, port, log, grading_workers=1, processes=1):
         self.environment = {**os.environ, **environment}
         self.port, self.log = port, log
         self.programs = {
-            "web": web_program("127.0.0.1", port),
+            "web": web_program("127.0.0.1", port, processes),
             "scheduler": scheduler_program(),
             **{queue.value: worker_program(queue) for queue in Queue},
+            "grading": worker_program(Queue.GRADING, processes),
             **{
                 f"grading-{n}": worker_program(Queue.GRADING) for n in range(2, grading_workers + 1)
             },
