@@ -93,23 +93,29 @@ def manner():
     return "canvas"
 
 
-@pytest.fixture
-def bare_site(environment, manner):
-    """A Shortmark and an LMS that do not know each other yet."""
-    apps = []
+@pytest.fixture(scope="session")
+def web_app(blank):
+    """One application serves every test, as compiling its routes takes longer than most tests."""
+    return create_app(Settings.from_environment(blank))
 
-    def make_app(url):
+
+@pytest.fixture
+def bare_site(web_app, environment, manner):
+    """A Shortmark and an LMS that do not know each other yet."""
+    config = web_app.config
+
+    def configure(url):
         environment["SHORTMARK_BASE_URL"] = url
-        apps.append(create_app(Settings.from_environment(environment)))
-        return apps[0]
+        settings = Settings.from_environment(environment)
+        config.update(SETTINGS=settings, DATABASE=open_database(settings))
+        return web_app
 
     with ExitStack() as exits:
-        exits.callback(lambda: apps[0].config["DATABASE"].kw["bind"].dispose())
-        exits.enter_context(serving(make_app, "127.0.0.1"))
+        exits.callback(lambda: config["DATABASE"].kw["bind"].dispose())
+        exits.enter_context(serving(configure, "127.0.0.1"))
         lms = exits.enter_context(practice_lms(manner))
-        config = apps[0].config
         site = Site(config["SETTINGS"], config["DATABASE"], lms, manner, exits)
-        site.app = apps[0]
+        site.app = web_app
         yield site
 
 

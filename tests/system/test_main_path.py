@@ -21,7 +21,8 @@ def test_a_teacher_sets_a_quiz_and_a_students_mark_reaches_the_gradebook(deploye
     tool.locator("[name=reference]").first.fill(ICE[1])
     tool.locator("[name=points]").fill("4")
     tool.get_by_role("button", name="Save and place").click()
-    activity = wait_until(lambda: page.wait_for_timeout(50) or lms.activities(), "it is placed")[0]
+    page.wait_for_url(lms.course_url("teacher"))
+    (activity,) = lms.activities()
     assert (activity.title, activity.points) == ("Water", 4)
 
     tool = open_tool(page, lms.activity_url(activity.id, "student-1"))
