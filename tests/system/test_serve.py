@@ -39,6 +39,8 @@ def test_serve_starts_from_nothing_restarts_what_dies_and_stops_it_all(tmp_path)
         try:
             assert f"running at http://127.0.0.1:{port}." in serve.stdout.readline()
             [key] = published_keys(port)
+            reply = requests.get(f"http://127.0.0.1:{port}/readyz", timeout=30)
+            assert reply.headers["Connection"] == "close"
             killed = web_servers(serve.pid)
             os.killpg(os.getpgid(killed[0]), signal.SIGKILL)
             wait_until(lambda: {*web_servers(serve.pid)} - {*killed}, "another one starts")
