@@ -180,7 +180,7 @@ def _poll_seconds(attempt: Attempt, report: Report, has_open_appeal: bool) -> fl
         # The longer the wait, the busier the server, and the less often a class should ask.
         waited = (now() - attempt.submitted_at).total_seconds()
         in_line = seconds_in_line(context.session(), attempt) if report.is_marking else 0
-        return max(min(0.5 + waited / 4, 10), in_line)
+        return max(0.4, min(waited / 4, 10), in_line)
     if report.gradebook is Gradebook.DELAYED:
         return 15
     if report.is_held or report.waits_for_teacher or has_open_appeal:
