@@ -74,9 +74,14 @@ class EvidenceStore:
         # A pool for each call, as threads do not survive a worker's fork.
         pool = ThreadPoolExecutor(thread_count())
         try:
+            started: Iterator[tuple[str, bytes | None]] = iter(())
             for question, answers in unread.items():
                 read = partial(_read_one, reading.Reader(question, tuned=self.tuned))
-                yield from zip(answers, pool.map(read, answers.values()), strict=True)
+                # The next question is queued first, so that no core idles between the two.
+                queued = zip(answers, pool.map(read, answers.values()), strict=True)
+                yield from started
+                started = queued
+            yield from started
         finally:
             pool.shutdown(cancel_futures=True)
 
