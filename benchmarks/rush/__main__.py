@@ -44,7 +44,7 @@ def main() -> None:
     add("--embedded", action="store_true", help="use SQLite, not PostgreSQL and Redis")
     add("--one-quiz", action="store_true", help="put every student in the same quiz")
     add("--probes", type=positive, default=20, help="students who submit one at a time")
-    add("--bare-answers", type=positive, default=500, help="to time the bare grader on")
+    add("--bare-answers", type=positive, default=1500, help="to time the bare grader on")
     add(
         "--beside",
         nargs="+",

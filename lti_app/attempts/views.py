@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 from grader.types import MAX_TEXT_LENGTH
 from lti_app.appeals.operations import appeals_on
 from lti_app.attempts import drafts, submitting
-from lti_app.attempts.report import Gradebook, Report, note_seen, report_on, seen_total
+from lti_app.attempts.report import SLOW_AFTER, Gradebook, Report, note_seen, report_on, seen_total
 from lti_app.attempts.sheet import Sheet, asked, load_questions, read_sheet
 from lti_app.attempts.submitting import DraftIsNewer, HasBlanks, current_draft, next_number
 from lti_app.clock import now
@@ -81,13 +81,16 @@ def show(attempt: Attempt) -> str:
     report = report_on(session, attempt)
     appeals = appeals_on(session, attempt.answers)
     has_open_appeal = any(not each.replied_at for some in appeals.values() for each in some)
+    poll_seconds = _poll_seconds(attempt, report, has_open_appeal)
+    if report.is_marking and (poll_seconds or 0) > SLOW_AFTER.total_seconds():
+        report = replace(report, is_slow=True)
     return render_template(
         "attempts/show.html",
         attempt=attempt,
         report=report,
         appeals=appeals,
         submitted={answer.question_id: answer.text for answer in attempt.answers},
-        poll_seconds=_poll_seconds(attempt, report, has_open_appeal),
+        poll_seconds=poll_seconds,
         storage_key=_storage_key(participant, attempt.number),
         next_storage_key=_storage_key(participant, next_number(participant)),
         **_standing(participant),

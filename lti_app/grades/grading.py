@@ -26,6 +26,7 @@ LEASE = timedelta(seconds=20)
 # The least that even a small, busy server grades.
 FEWEST_ANSWERS_A_SECOND = 10
 PACE_SECONDS = 10
+LONGEST_GUESS_SECONDS = 600
 
 
 def grade_next(database: Database) -> bool:
@@ -71,13 +72,14 @@ def grade_next(database: Database) -> bool:
 
 
 def seconds_in_line(session: Session, attempt: Attempt) -> float:
-    """A guess, up to a minute, at how long the answers ahead of this attempt will take.
+    """A guess at how long the answers ahead of this attempt will take.
 
     A page that waits this long to ask again leaves the cores to the grader.
     """
     pace = max(_recent_pace(session), FEWEST_ANSWERS_A_SECOND)
     ahead = select(Answer.id).filter_by(in_background=False)
-    ahead = ahead.where(Answer.grading_due_at <= attempt.submitted_at).limit(int(60 * pace))
+    ahead = ahead.where(Answer.grading_due_at <= attempt.submitted_at)
+    ahead = ahead.limit(int(LONGEST_GUESS_SECONDS * pace))
     return session.scalars(select(func.count()).select_from(ahead.subquery())).one() / pace
 
 

@@ -203,3 +203,12 @@ def test_references_stay_hidden_while_the_lms_gives_one_student_no_lock_date(sit
     page = quiz.launch("student-1").visit(f"/attempts/{attempt}")
     assert "Try again" in page.text
     assert ICE[1] not in page.text
+
+
+def test_a_student_far_back_in_the_line_may_leave_and_their_page_asks_late(site):
+    quiz = site.place_quiz(*[ICE] * 100)
+    for number in range(1, 6):
+        quiz.submit(f"student-{number}", *["It is light."] * 100)
+    page = quiz.launch("student-5").page
+    assert polls_every(page) == 40_000
+    assert "you can leave and come back later" in page.text
