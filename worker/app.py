@@ -22,8 +22,9 @@ SWEEP_SECONDS = 2
 TIDY_SECONDS = 300
 # How often the embedded broker is asked. A student is waiting only for grading.
 POLL_SECONDS = {Queue.GRADING: 0.05, Queue.DELIVERY: 0.2, Queue.TRAINING: 0.2}
-# Grading and training can use every core, and give way to the web server on a shared machine.
-NICENESS = 15
+# Grading and training can use every core, so they give way to the web server. But they give way to
+# every other process too: 3 gets half the time of a busy neighbour, and 15 would get a thirtieth.
+NICENESS = 3
 
 # Celery's warning about running as root is about pickled messages, which are refused here.
 warnings.simplefilter("ignore", SecurityWarning)
