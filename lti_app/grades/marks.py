@@ -15,6 +15,7 @@ from lti_app.grades.history import record
 from lti_app.grades.learning import request_learning_from_mark
 from lti_app.models import Answer, Mark
 from lti_app.roles import Permission
+from lti_app.web.filters import counted, number
 
 
 def give_mark(
@@ -64,13 +65,18 @@ def give_mark(
     return source
 
 
-def undo_mark(session: Session, actor: Actor, mark: Mark) -> None:
-    """Take back a mark wherever it spread. Each answer returns to what it had before."""
+def undo_mark(session: Session, actor: Actor, mark: Mark) -> str:
+    """Take back a mark wherever it spread. Each answer returns to what it had before.
+
+    Returns what to tell the marker, whose page may have been out of date.
+    """
     actor.require(Permission.MARK)
     question = mark.answer.question
     lock_quiz(session, question.quiz_id)
     if not _may_replace(actor, mark):
         raise Forbidden("Only a teacher can undo someone else's mark.")
+    if mark.undone_at:
+        return f"That mark had already been undone.{_what_stands(actor, mark.answer)}"
 
     source_id = _source_id(mark)
     given_together = (Mark.id == source_id) | (Mark.source_id == source_id)
@@ -89,6 +95,22 @@ def undo_mark(session: Session, actor: Actor, mark: Mark) -> None:
     inherit_marks(session, [each for each in changed if not (each.mark and each.mark.personal)])
     request_learning_from_mark(session, question)
     settle_answers(session, changed)
+
+    stands = _what_stands(actor, mark.answer)
+    if mark.answer in changed:
+        return f"The mark is undone.{stands}"
+    if changed:
+        others = counted(len(changed), "other answer")
+        return f"That mark had been replaced here, so it is undone only on {others}.{stands}"
+    return f"That mark had already been replaced, so no grade has changed.{stands}"
+
+
+def _what_stands(actor: Actor, answer: Answer) -> str:
+    if not (mark := answer.mark):
+        return ""
+    whose = "your" if mark.marker_id == actor.person.id else f"{mark.marker.display_name}'s"
+    points = answer.question.points
+    return f" This answer has {whose} mark of {number(mark.share * points)} / {number(points)}."
 
 
 def inherit_marks(session: Session, answers: Sequence[Answer]) -> None:

@@ -139,8 +139,7 @@ def mark(answer: Answer) -> ResponseReturnValue:
 @blueprint.post("/marks/<row:mark>/undo")
 @allow(Permission.MARK)
 def undo(mark: Mark) -> ResponseReturnValue:
-    undo_mark(context.session(), context.actor(), mark)
-    context.notify("The mark is undone.")
+    context.notify(undo_mark(context.session(), context.actor(), mark))
     return redirect(url_for(".answer", answer=mark.answer, **screen.path()), 303)
 
 
