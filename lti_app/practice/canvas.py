@@ -1,6 +1,7 @@
 """Canvas's rules. Those for scores are in `canvas_scores`."""
 
 import hashlib
+import re
 import uuid
 from datetime import UTC, datetime
 from typing import Any, ClassVar
@@ -12,6 +13,7 @@ from lti_app.practice import canvas_scores
 from lti_app.practice.manner import Manner
 from lti_app.practice.protocol import (
     LTI,
+    NAVIGATION,
     ROLE,
     SCOPES,
     TOOL_CONFIGURATION,
@@ -35,12 +37,26 @@ COURSE_ROLES = {
 }
 # Earned anywhere in the institution: the teacher studies elsewhere, and one student teaches.
 INSTITUTION_ROLES = {
-    "admin": ["Administrator"],
     "teacher": ["Instructor", "Student"],
     "assistant": ["Instructor", "Student"],
     "student": ["Student"],
     "student-2": ["Instructor", "Student"],
 }
+TEACHING = {"manage_grades", "manage_assignments_edit"}
+COURSE_PERMISSIONS = {
+    "teacher": TEACHING,
+    "assistant": TEACHING,
+    "designer": {"manage_assignments_edit"},
+}
+# What each gives in the courses here. A launch calls every one of them an Administrator.
+ACCOUNT_ROLES = {
+    "root": {*TEACHING, "become_user"},
+    "root-read-only": set(),
+    "this-department": TEACHING,
+    "this-department-grades": {"manage_grades"},
+    "other-department": set(),
+}
+PERMISSIONS_VARIABLE = re.compile(r"\$Canvas\.membership\.permissions<(.*)>")
 AUTH_FIELDS = ("login_hint", "nonce", "prompt", "response_mode", "response_type", "scope")
 COURSE = "/api/lti/courses/<int:course_id>"
 
@@ -65,6 +81,7 @@ class Canvas(Manner):
         "module_index_menu_modal": "The modules menu",
         "link_selection": "A link in a module",
         "editor_button": "The text editor",
+        NAVIGATION: "The course navigation",
     }
     outsiders = ("admin", "guest")
     id_token_life = 3600
@@ -121,6 +138,8 @@ class Canvas(Manner):
         if person.role == "guest":
             return [ROLE + "system/person#None"]
         earned = INSTITUTION_ROLES.get(person.id) or INSTITUTION_ROLES.get(person.role, [])
+        if _account_role(person):
+            earned = ["Administrator", *earned]
         return [
             *(f"{ROLE}institution/person#{role}" for role in earned),
             *COURSE_ROLES.get(person.role, []),
@@ -150,6 +169,11 @@ class Canvas(Manner):
                     activity.line_item.grade_of(person).attempts if is_student else None
                 ),
             }
+        granted = COURSE_PERMISSIONS.get(person.role, set())
+        granted = granted | ACCOUNT_ROLES.get(_account_role(person), set())
+        for text in parameters.values():
+            if asked := PERMISSIONS_VARIABLE.fullmatch(str(text)):
+                values[text] = ",".join(name for name in asked[1].split(",") if name in granted)
         known = {name: value for name, value in values.items() if value is not None}
         return {name: str(known.get(str(text), text)) for name, text in parameters.items()}
 
@@ -206,8 +230,8 @@ class Canvas(Manner):
             "product_family_code": "canvas",
             "version": "cloud",
             "messages_supported": [
-                {"type": "LtiResourceLinkRequest"},
-                {"type": "LtiDeepLinkingRequest", "placements": list(self.placements)},
+                {"type": kind, "placements": [p for p in self.placements if _message_at(p) == kind]}
+                for kind in ("LtiResourceLinkRequest", "LtiDeepLinkingRequest")
             ],
             EXTENSION + "account_name": "Practice LMS",
             EXTENSION + "account_lti_guid": self.lms.guid,
@@ -225,9 +249,8 @@ class Canvas(Manner):
         placements = {
             name: message.get("target_link_uri") or tool["target_link_uri"]
             for message in map(read_object, tool["messages"])
-            if message.get("type") == "LtiDeepLinkingRequest"
             for name in (each.removeprefix(EXTENSION) for each in message.get("placements") or [])
-            if name in self.placements
+            if name in self.placements and message.get("type") == _message_at(name)
         }
         return placements, tool.get(EXTENSION + "privacy_level", "anonymous") == "anonymous"
 
@@ -300,6 +323,14 @@ class Canvas(Manner):
 
     def throttled(self) -> Refusal:
         return Refusal(403, "Rate Limit Exceeded", "403 Forbidden (Rate Limit Exceeded)\n")
+
+
+def _account_role(person: Person) -> str:
+    return "root" if person.role == "admin" else ""
+
+
+def _message_at(placement: str) -> str:
+    return "LtiResourceLinkRequest" if placement == NAVIGATION else "LtiDeepLinkingRequest"
 
 
 def _hash(text: str) -> str:

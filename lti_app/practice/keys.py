@@ -40,4 +40,6 @@ class SigningKey:
         }
 
     def sign(self, claims: Json, kid: str | None = None) -> str:
-        return jwt.encode(claims, self.private, "RS256", headers={"kid": kid or self.kid})
+        """The header names this key, unless `kid` names another or is empty."""
+        headers = {} if kid == "" else {"kid": kid or self.kid}
+        return jwt.encode(claims, self.private, "RS256", headers=headers)

@@ -6,13 +6,14 @@ from urllib.parse import urlencode
 from flask import Blueprint, jsonify, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
-from lti_app.practice.current import lms, manner, open_activity, require, viewer
+from lti_app.practice.current import lms, manner, open_activity, open_course, require, viewer
 from lti_app.practice.faults import suffer_faults
 from lti_app.practice.keys import SigningKey
 from lti_app.practice.protocol import (
     AGS_CLAIM,
     DEEP_LINKING,
     LTI,
+    NAVIGATION,
     NRPS_CLAIM,
     READ_MEMBERS,
     Json,
@@ -39,6 +40,20 @@ def submission(activity_id: int, student_id: str) -> str:
     if grade.submission_type != "basic_lti_launch" or not grade.submission_data:
         raise Refusal(404, "This submission has no address to launch.")
     return begin(Launch(activity.tool, activity.course, viewer(), grade.submission_data, activity))
+
+
+@blueprint.get("/courses/<int:course_id>/tool/launch")
+def navigation(course_id: int) -> str:
+    course, tool = open_course(course_id), navigation_tool()
+    if tool is None:
+        raise Refusal(404, "No tool has a link in the course navigation.")
+    return begin(Launch(tool, course, viewer(), tool.placements[NAVIGATION], placement=NAVIGATION))
+
+
+@blueprint.app_template_global()
+def navigation_tool() -> Tool | None:
+    tools = reversed(lms.tools.values())
+    return next((tool for tool in tools if tool.enabled and NAVIGATION in tool.placements), None)
 
 
 @blueprint.get("/post_message_forwarding")
@@ -115,7 +130,8 @@ def _signed(claims: Json) -> dict[str, str]:
     claims |= change.get("claims", {})
     kept = {name: value for name, value in claims.items() if name not in change.get("drop", [])}
     key = SigningKey.generate() if change.get("wrong_key") else lms.keys[0]
-    return {"id_token": key.sign(kept, lms.keys[0].kid), **manner.storage_fields()}
+    kid = "" if "kid" in change.get("drop", []) else lms.keys[0].kid
+    return {"id_token": key.sign(kept, kid), **manner.storage_fields()}
 
 
 def _claims(launch: Launch, nonce: str) -> Json:
@@ -172,6 +188,9 @@ def _services(launch: Launch) -> Json:
 def _message(launch: Launch) -> Json:
     if launch.activity:
         link = {"id": manner.link_id(launch.activity), "title": launch.activity.title}
+        return {LTI + "message_type": "LtiResourceLinkRequest", LTI + "resource_link": link}
+    if launch.placement == NAVIGATION:
+        link = {"id": manner.context_id(launch.course.id), "title": launch.course.title}
         return {LTI + "message_type": "LtiResourceLinkRequest", LTI + "resource_link": link}
     selection = secrets.token_urlsafe(16)
     lms.selections[selection] = launch

@@ -54,6 +54,11 @@ def add(course_id: int) -> str:
     return render_template("add.html", course=course, tool=chosen_tool(), frame_url=frame_url)
 
 
+@blueprint.get("/courses/<int:course_id>/tool")
+def tool(course_id: int) -> str:
+    return render_template("tool.html", course=open_course(course_id))
+
+
 @blueprint.post("/courses/<int:course_id>/copy")
 def copy(course_id: int) -> ResponseReturnValue:
     require(viewer().may_edit, "copy the course")

@@ -15,6 +15,8 @@ NRPS_CLAIM = "https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
 TOOL_CONFIGURATION = "https://purl.imsglobal.org/spec/lti-tool-configuration"
 PLATFORM_CONFIGURATION = "https://purl.imsglobal.org/spec/lti-platform-configuration"
 ROLE = "http://purl.imsglobal.org/vocab/lis/v2/"
+# Canvas's one placement that opens the tool and places nothing.
+NAVIGATION = "course_navigation"
 
 LINE_ITEM = "https://purl.imsglobal.org/spec/lti-ags/scope/lineitem"
 READ_LINE_ITEM = LINE_ITEM + ".readonly"
