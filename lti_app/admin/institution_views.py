@@ -5,6 +5,9 @@ from typing import Any
 
 from lti_app.admin.manager import Manager
 from lti_app.admin.pages import add_console_pages
+from lti_app.errors import Forbidden
+from lti_app.lti.message import CANVAS
+from lti_app.lti.names import CUSTOM_PARAMETERS
 from lti_app.roles import Permission
 from lti_app.web import context
 from lti_app.web.access import View, allow, launch_blueprint
@@ -17,6 +20,12 @@ def _for_administrators(view: View) -> View:
     @wraps(view)
     def guarded(**arguments: Any) -> Any:
         manager = Manager.launched(context.actor(), context.course())
+        if not manager.is_admin and context.course().institution.product == CANVAS:
+            raise Forbidden(
+                "Only an administrator of Canvas's root account can open the console. If you are "
+                "one, your role needs “Users - act as”, and Shortmark's developer key needs the "
+                f"custom field permissions={CUSTOM_PARAMETERS['permissions']}"
+            )
         manager.require_admin("open the console")
         return view(manager, **arguments)
 

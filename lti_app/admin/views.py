@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from flask import Blueprint, g, redirect, render_template, request, url_for
+from flask import Blueprint, Response, g, make_response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
@@ -15,12 +15,14 @@ from lti_app.admin.notices import notify
 from lti_app.admin.pages import add_console_pages
 from lti_app.errors import Forbidden, Refusal
 from lti_app.lti import registration
+from lti_app.lti.message import is_test_site
 from lti_app.models import Institution, Operator, Platform
 from lti_app.tokens import hash_token, token_matches
 from lti_app.web import context
 from lti_app.web.access import TOKEN_NAME, View
 
 COOKIE = "shortmark_admin"
+LINK_COOKIE = "shortmark_invitation"
 PATH = "/admin"
 
 blueprint = Blueprint("admin", __name__)
@@ -78,9 +80,13 @@ def sign_in() -> ResponseReturnValue:
         token = operators.sign_in(context.session(), name, password)
     except Refusal as refusal:
         return sign_in_form(error=str(refusal)), refusal.status
-    response = redirect(url_for(".courses"), 303)
+    return _redirect_with_cookie(".courses", COOKIE, token)
+
+
+def _redirect_with_cookie(endpoint: str, name: str, value: str) -> ResponseReturnValue:
+    response = redirect(url_for(endpoint), 303)
     is_https = context.settings().is_https
-    response.set_cookie(COOKIE, token, path=PATH, httponly=True, secure=is_https, samesite="Strict")
+    response.set_cookie(name, value, path=PATH, httponly=True, secure=is_https, samesite="Strict")
     return response
 
 
@@ -95,27 +101,32 @@ def sign_out(manager: Manager) -> ResponseReturnValue:
 
 @blueprint.get(f"{PATH}/platforms")
 @for_operators
-def platforms(manager: Manager, link: str = "") -> str:
+def platforms(manager: Manager) -> Response:
     session = context.session()
-    return render_template(
+    link = request.cookies.get(LINK_COOKIE, "")
+    page = render_template(
         "admin/platforms.html",
         manager=manager,
         platforms=session.scalars(select(Platform).order_by(Platform.id)).all(),
         institutions=session.scalars(select(Institution)).all(),
         invitations=console.invitations(session),
         state_of=console.state_of,
-        link=link,
+        is_test_site=is_test_site,
+        link=link if link.startswith(context.settings().url("/lti/register?")) else "",
     )
+    response = make_response(page)
+    response.delete_cookie(LINK_COOKIE, path=PATH)
+    return response
 
 
 @blueprint.post(f"{PATH}/platforms")
 @for_operators
-def invite(manager: Manager) -> str:
+def invite(manager: Manager) -> ResponseReturnValue:
     note = "".join(filter(str.isprintable, request.form.get("note", ""))).strip()[:200]
     link = registration.invite(context.session(), context.settings(), note)
     audit(context.session(), manager.name, f"Made an invitation for {note or 'a platform'}.")
-    # No redirect: the link is a secret, and is stored nowhere.
-    return platforms(link=link)
+    # The link is a secret that the database must not hold, so a cookie takes it to the next page.
+    return _redirect_with_cookie(".platforms", LINK_COOKIE, link)
 
 
 @blueprint.post(f"{PATH}/invitations/withdraw")

@@ -89,7 +89,10 @@ def list_platforms() -> None:
 @click.argument("new", type=int)
 @click.argument("old", type=int)
 def link(new: int, old: int) -> None:
-    """Give platform NEW the courses and people of platform OLD, after a reinstall."""
+    """Give platform NEW the courses and people of platform OLD, after a reinstall.
+
+    Canvas's beta and test sites are never linked to a live one.
+    """
     with transaction() as session:
         link_platforms(session, new, old)
         audit(session, COMMAND_LINE.name, f"Linked platform {new} to platform {old}.")

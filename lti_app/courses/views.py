@@ -23,6 +23,17 @@ def notice() -> str:
     return render_template("web/message.html", title=title, message=message)
 
 
+@blueprint.get("/directions")
+@allow(Permission.VISIT)
+def directions() -> str:
+    """For someone who is not staff and comes by Canvas's course navigation."""
+    return render_template(
+        "web/message.html",
+        title="This page is for the course's teachers",
+        message="Quizzes and their feedback open from the course's Assignments or Modules.",
+    )
+
+
 @blueprint.get("/people")
 @allow(Permission.MANAGE)
 def people() -> str:

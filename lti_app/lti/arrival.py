@@ -1,11 +1,16 @@
 """Turns a verified message into a launch, and chooses its first page."""
 
 from flask import url_for
+from sqlalchemy import select
 
 from lti_app.courses.roster import request_roster
+from lti_app.errors import Forbidden
+from lti_app.lti import names
 from lti_app.lti.enrolment import enrol
 from lti_app.lti.links import open_link
-from lti_app.lti.message import Message
+from lti_app.lti.message import CANVAS, Message
+from lti_app.lti.platforms import check_test_site_is_apart
+from lti_app.lti.roles import is_unenrolled_admin
 from lti_app.models import Attempt, Launch, Platform, Quiz
 from lti_app.roles import Permission
 from lti_app.web import context
@@ -15,6 +20,8 @@ from lti_app.web.framing import origins_in
 
 def arrive(platform: Platform, message: Message) -> str:
     session = context.session()
+    check_test_site_is_apart(session, platform)
+    _check_admin_has_rights(message)
     membership = enrol(session, platform, message)
     launch = Launch(
         membership=membership,
@@ -31,7 +38,12 @@ def arrive(platform: Platform, message: Message) -> str:
 
     if message.deep_linking is not None:
         actor.require(Permission.WRITE)
-        return url_for("quizzes.index")
+        has_quiz = session.scalar(
+            select(Quiz.id).filter_by(course_id=membership.course_id).limit(1)
+        )
+        return url_for("quizzes.index" if has_quiz else "questions.new_quiz")
+    if message.text(names.PLACEMENT_CLAIM) == names.COURSE_NAVIGATION:
+        return url_for("quizzes.index" if actor.may(Permission.BROWSE) else "courses.directions")
     if (attempt_id := message.in_target("attempt")).isdecimal():
         # SpeedGrader, which launches the address that came with the score.
         attempt = fetch(Attempt, int(attempt_id[:10]))
@@ -42,6 +54,28 @@ def arrive(platform: Platform, message: Message) -> str:
     quiz = open_link(session, platform, membership, message)
     launch.quiz_id = quiz.id if quiz else None
     return _first_page(quiz)
+
+
+def _check_admin_has_rights(message: Message) -> None:
+    if message.role.may(Permission.BROWSE) or not is_unenrolled_admin(message.lti_roles):
+        return
+    if message.permissions is not None:
+        raise Forbidden(
+            "You are not enrolled in this course, and your administrator's role lets you edit "
+            "neither its grades nor its assignments. Ask to be enrolled."
+        )
+    remedy = "Enrol in it as a teacher"
+    if message.product == CANVAS:
+        remedy += (
+            ", or add this line to the custom fields of Shortmark's developer key: "
+            f"permissions={names.CUSTOM_PARAMETERS['permissions']}"
+        )
+    else:
+        remedy += "."
+    raise Forbidden(
+        "You are not enrolled in this course, and the LMS has not told Shortmark what your "
+        f"administrator's role lets you do in it. {remedy}"
+    )
 
 
 def _first_page(quiz: Quiz | None) -> str:

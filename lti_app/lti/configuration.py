@@ -18,6 +18,8 @@ _CANVAS_PLACEMENTS = [
 ]
 _CANVAS_EXTENSION = "https://canvas.instructure.com/lti/"
 _FRAME_WIDTH, _FRAME_HEIGHT = 1000, 760
+# In a course, Canvas's "admins" are its staff. Students are not shown the link.
+_NAVIGATION_VISIBILITY = "admins"
 
 
 def registration_request(settings: Settings, *, is_canvas: bool) -> dict[str, Any]:
@@ -39,6 +41,15 @@ def registration_request(settings: Settings, *, is_canvas: bool) -> dict[str, An
         deep_linking["placements"] = _CANVAS_PLACEMENTS
         deep_linking[_CANVAS_EXTENSION + "launch_width"] = _FRAME_WIDTH
         deep_linking[_CANVAS_EXTENSION + "launch_height"] = _FRAME_HEIGHT
+        tool["messages"].append(
+            {
+                "type": names.RESOURCE_LINK_REQUEST,
+                "target_link_uri": launch_url,
+                "label": NAME,
+                "placements": [names.COURSE_NAVIGATION],
+                _CANVAS_EXTENSION + "visibility": _NAVIGATION_VISIBILITY,
+            }
+        )
         # Canvas's default would hide every name from the teacher.
         tool[_CANVAS_EXTENSION + "privacy_level"] = "public"
     return {
@@ -68,6 +79,13 @@ def canvas_configuration(settings: Settings) -> dict[str, Any]:
         }
         for placement in _CANVAS_PLACEMENTS
     ]
+    navigation = {
+        "placement": names.COURSE_NAVIGATION,
+        "message_type": names.RESOURCE_LINK_REQUEST,
+        "target_link_uri": launch_url,
+        "text": NAME,
+        "visibility": _NAVIGATION_VISIBILITY,
+    }
     return {
         "title": NAME,
         "description": DESCRIPTION,
@@ -81,7 +99,7 @@ def canvas_configuration(settings: Settings) -> dict[str, Any]:
                 "platform": "canvas.instructure.com",
                 "domain": urlsplit(settings.base_url).netloc,
                 "privacy_level": "public",
-                "settings": {"placements": placements},
+                "settings": {"placements": [*placements, navigation]},
             }
         ],
     }

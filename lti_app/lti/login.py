@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from lti_app.clock import now
 from lti_app.errors import NotFound, Refusal
+from lti_app.lti.message import is_test_site
 from lti_app.models import Login, Platform
 from lti_app.settings import Settings
 from lti_app.tokens import hash_token, new_token
@@ -83,9 +84,11 @@ def _find_platform(session: Session, issuer: str, client_id: str | None) -> Plat
     query = select(Platform).filter_by(issuer=issuer)
     platforms = session.scalars(query.filter_by(client_id=client_id) if client_id else query).all()
     if not platforms:
+        apart = " It is Canvas's beta or test site, which must be kept apart from live quizzes."
         raise NotFound(
             f"This LMS is not registered with Shortmark (issuer {issuer}, client id "
             f"{client_id or 'not given'}). Shortmark's administrator can register it."
+            + (apart if is_test_site(issuer) else "")
         )
     if len(platforms) > 1:
         raise Refusal(f"{issuer} is registered more than once, and this login names no client id.")

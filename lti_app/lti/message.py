@@ -1,12 +1,12 @@
 """A verified launch, in our own words."""
 
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs
 
 from lti_app.lti import names
-from lti_app.lti.roles import course_role
+from lti_app.lti.roles import launch_role
+from lti_app.lti.text import storable
 from lti_app.models import Terms
 from lti_app.roles import Role
 
@@ -14,14 +14,19 @@ CANVAS = "canvas"
 MOODLE = "moodle"
 
 
-@dataclass(frozen=True)
+def is_test_site(issuer: str) -> bool:
+    """Canvas's beta and test sites are copies of the live one, with the same ids throughout."""
+    return issuer.rstrip("/").endswith((".beta.instructure.com", ".test.instructure.com"))
+
+
 class Message:
-    claims: dict[str, Any]
+    def __init__(self, claims: dict[str, Any]) -> None:
+        self.claims: dict[str, Any] = storable(claims)
 
     def text(self, name: str, claim: str | None = None) -> str:
         """A field of a claim, or a top-level claim; empty when it is absent."""
         value = (self._object(claim) if claim else self.claims).get(name)
-        return str(value).replace("\0", "") if isinstance(value, str | int) else ""
+        return str(value) if isinstance(value, str | int) else ""
 
     def _object(self, claim: str) -> dict[str, Any]:
         value = self.claims.get(claim if ":" in claim else names.CLAIM + claim)
@@ -48,8 +53,24 @@ class Message:
         return self.text("name") or f"{self.text('given_name')} {self.text('family_name')}".strip()
 
     @property
+    def is_from_test_site(self) -> bool:
+        return is_test_site(self.text("iss"))
+
+    @property
+    def lti_roles(self) -> list[str]:
+        return self._strings(self.claims.get(names.CLAIM + "roles"))
+
+    @property
+    def permissions(self) -> list[str] | None:
+        """What Canvas lets this person do in this course. None if it does not say."""
+        value = self.text("permissions", "custom")
+        if "permissions" not in self._object("custom") or value.startswith("$"):
+            return None
+        return value.split(",")
+
+    @property
     def role(self) -> Role:
-        return course_role(self._strings(self.claims.get(names.CLAIM + "roles")))
+        return launch_role(self.lti_roles, self.permissions or [])
 
     @property
     def scopes(self) -> list[str]:
@@ -66,8 +87,8 @@ class Message:
 
     def in_target(self, name: str) -> str:
         """A query parameter of the link's address."""
-        query = parse_qs(urlsplit(self.text(names.CLAIM + "target_link_uri")).query)
-        return query.get(name, [""])[0]
+        query = self.text(names.CLAIM + "target_link_uri").partition("#")[0].partition("?")[2]
+        return storable(parse_qs(query).get(name, [""])[0])
 
     @property
     def quiz_key(self) -> str:

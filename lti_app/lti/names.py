@@ -4,10 +4,12 @@ CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"
 AGS_CLAIM = "https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"
 NRPS_CLAIM = "https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
 DEEP_LINKING_CLAIM = "https://purl.imsglobal.org/spec/lti-dl/claim/deep_linking_settings"
+PLACEMENT_CLAIM = "https://www.instructure.com/placement"
 TOOL_CONFIGURATION = "https://purl.imsglobal.org/spec/lti-tool-configuration"
 
 RESOURCE_LINK_REQUEST = "LtiResourceLinkRequest"
 DEEP_LINKING_REQUEST = "LtiDeepLinkingRequest"
+COURSE_NAVIGATION = "course_navigation"
 
 _AGS_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/"
 SCORE_SCOPE = _AGS_SCOPE + "score"
@@ -22,6 +24,13 @@ SCOPES = [
     ROSTER_SCOPE,
 ]
 
+# Canvas's permissions. The last is given only by a role in the root account, and its holder can
+# already act as any teacher there.
+MANAGE_GRADES = "manage_grades"
+EDIT_ASSIGNMENTS = "manage_assignments_edit"
+ACT_AS_USERS = "become_user"
+_PERMISSIONS = f"{MANAGE_GRADES},{EDIT_ASSIGNMENTS},{ACT_AS_USERS}"
+
 # Custom parameters, which the LMS fills in at each launch. One that it cannot fill arrives as
 # written here. Moodle knows only the first.
 CUSTOM_PARAMETERS = {
@@ -31,4 +40,5 @@ CUSTOM_PARAMETERS = {
     "locks_at": "$Canvas.assignment.lockAt.iso8601",
     "attempts": "$Canvas.assignment.allowedAttempts",
     "attempts_used": "$Canvas.assignment.submission.studentAttempts",
+    "permissions": f"$Canvas.membership.permissions<{_PERMISSIONS}>",
 }

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, or_, select, update
 from sqlalchemy.orm import Session
 
-from lti_app.errors import Conflict, NotFound, Refusal
+from lti_app.errors import Conflict, Forbidden, NotFound, Refusal
 from lti_app.lti.http import check_address
+from lti_app.lti.message import is_test_site
 from lti_app.models import Base, Course, Institution, Membership, Person, Platform
 
 
@@ -49,6 +50,11 @@ def link_platforms(session: Session, new_id: int, old_id: int) -> None:
     new, old = (_first_registration(session, platform_id) for platform_id in (new_id, old_id))
     if new is old:
         raise Refusal(f"Platforms {new_id} and {old_id} already share their courses.")
+    if is_test_site(new.issuer) != is_test_site(old.issuer):
+        raise Refusal(
+            "Canvas's beta and test sites cannot share courses with a live site: trials there "
+            "would change live quizzes, and take scores away from the live gradebook."
+        )
     for institution in session.scalars(select(Institution).filter_by(platform_id=new.id)).all():
         kept = session.scalar(
             select(Institution).filter_by(platform_id=old.id, guid=institution.guid)
@@ -59,6 +65,19 @@ def link_platforms(session: Session, new_id: int, old_id: int) -> None:
             institution.platform_id = old.id
     session.execute(update(Platform).filter_by(linked_to_id=new.id).values(linked_to_id=old.id))
     new.linked_to_id = old.id
+
+
+def check_test_site_is_apart(session: Session, platform: Platform) -> None:
+    """A database may hold a link that `link_platforms` would refuse."""
+    if not is_test_site(platform.issuer):
+        return
+    first_id = platform.linked_to_id or platform.id
+    sharing = or_(Platform.id == first_id, Platform.linked_to_id == first_id)
+    if not all(map(is_test_site, session.scalars(select(Platform.issuer).where(sharing)))):
+        raise Forbidden(
+            "This is Canvas's beta or test site, and its registration is linked to live quizzes "
+            "and grades, so Shortmark does not open here. Use your live Canvas."
+        )
 
 
 def _first_registration(session: Session, platform_id: int) -> Platform:

@@ -8,6 +8,7 @@ import requests
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
+from lti_app.admin.audit import audit
 from lti_app.clock import now
 from lti_app.errors import Forbidden, Refusal
 from lti_app.lti import names
@@ -15,6 +16,7 @@ from lti_app.lti.configuration import registration_request
 from lti_app.lti.http import LmsSession, check_address
 from lti_app.lti.message import CANVAS
 from lti_app.lti.platforms import add_platform
+from lti_app.lti.text import storable
 from lti_app.models import Invitation, Platform
 from lti_app.settings import Settings
 from lti_app.tokens import hash_token, new_token
@@ -51,6 +53,11 @@ def use_invitation(session: Session, invitation: Invitation, platform: Platform)
     )
     if used is None:
         raise _no_invitation()
+    audit(
+        session,
+        f"The holder of invitation {invitation.id}",
+        f"Registered platform {platform.id}: {platform.issuer}, client id {platform.client_id}.",
+    )
 
 
 def _no_invitation() -> Forbidden:
@@ -152,7 +159,7 @@ def _ask(http: LmsSession, method: str, url: str, **options: Any) -> dict[str, A
         body = None
     if not isinstance(body, dict):
         raise Refusal(f"The LMS's reply at {shown} is not a JSON object.")
-    return body
+    return storable(body)
 
 
 def _required(reply: dict[str, Any], name: str) -> str:

@@ -6,9 +6,11 @@ from flask.typing import ResponseReturnValue
 from lti_app.errors import Refusal
 from lti_app.lti.configuration import canvas_configuration
 from lti_app.lti.registration import find_invitation, register, register_moodle_by_hand
+from lti_app.lti.text import refuse_nul_parameters
 from lti_app.web import context
 
 blueprint = Blueprint("registration", __name__, url_prefix="/lti")
+blueprint.before_request(refuse_nul_parameters)
 
 
 @blueprint.get("/canvas.json")

@@ -16,6 +16,7 @@ from lti_app.errors import Forbidden, Refusal
 from lti_app.lti import names
 from lti_app.lti.http import LmsSession
 from lti_app.lti.message import Message
+from lti_app.lti.text import storable
 from lti_app.models import Login, Platform
 
 LEEWAY_SECONDS = 30
@@ -40,7 +41,7 @@ _key_sets: dict[str, tuple[float, list[jwt.PyJWK]]] = {}
 
 class InvalidLaunch(Refusal):
     def __init__(self, problem: str) -> None:
-        super().__init__(f"This launch was refused: {problem.rstrip('.')}.")
+        super().__init__(f"This launch was refused: {storable(problem).rstrip('.')}.")
 
 
 def verify_launch(login: Login, id_token: str) -> Message:
@@ -62,6 +63,8 @@ def verify_launch(login: Login, id_token: str) -> Message:
 
 
 def _decode(platform: Platform, id_token: str) -> dict[str, Any]:
+    if not jwt.get_unverified_header(id_token).get("kid"):
+        raise InvalidLaunch("its token does not name the key that signed it (it has no kid)")
     fetched_at, keys = _key_sets.get(platform.jwks_url, (0.0, []))
     if keys and time.monotonic() - fetched_at < KEY_SET_SECONDS:
         try:
@@ -74,8 +77,8 @@ def _decode(platform: Platform, id_token: str) -> dict[str, Any]:
 
 
 def _decode_with(keys: list[jwt.PyJWK], platform: Platform, id_token: str) -> dict[str, Any]:
-    key_id = jwt.get_unverified_header(id_token).get("kid")
-    key = next((k for k in keys if k.key_type == "RSA" and key_id in {k.key_id, None}), None)
+    key_id = jwt.get_unverified_header(id_token)["kid"]
+    key = next((k for k in keys if k.key_type == "RSA" and k.key_id == key_id), None)
     if key is None:
         raise jwt.InvalidSignatureError
     return jwt.decode(

@@ -13,6 +13,7 @@ from lti_app.errors import Forbidden, Refusal
 from lti_app.lti.arrival import arrive
 from lti_app.lti.keys import public_key_set
 from lti_app.lti.login import LIFETIME, begin_login, find_login, use_login
+from lti_app.lti.text import refuse_nul_parameters
 from lti_app.lti.verify import verify_launch
 from lti_app.models import Login
 from lti_app.tokens import token_matches
@@ -20,6 +21,7 @@ from lti_app.web import context
 from lti_app.web.access import LAUNCH_LIFETIME, TOKEN_NAME, set_cookie
 
 blueprint = Blueprint("lti", __name__, url_prefix="/lti")
+blueprint.before_request(refuse_nul_parameters)
 
 
 @blueprint.get("/jwks")

@@ -1,6 +1,15 @@
-from flask import Blueprint, render_template
+from flask import Blueprint, render_template, request
+
+from lti_app.errors import NotFound
 
 blueprint = Blueprint("web", __name__)
+
+
+@blueprint.before_app_request
+def refuse_nul_in_path() -> None:
+    # PostgreSQL fails on being asked for such a key.
+    if "\0" in request.path:
+        raise NotFound("There is no such page. Open the activity again from your course.")
 
 
 @blueprint.get("/")

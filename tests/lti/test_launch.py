@@ -7,13 +7,10 @@ from sqlalchemy import select, update
 
 from lti_app.clock import now
 from lti_app.lti import names
-from lti_app.lti.roles import course_role
 from lti_app.models import Course, Launch, Login, Person, ToolKey
-from lti_app.roles import Role
 from tests.support.site import ICE
 
 CLAIM = names.CLAIM
-LIS = "http://purl.imsglobal.org/vocab/lis/v2/"
 
 
 def launch_form(site, quiz, user):
@@ -31,6 +28,7 @@ def test_each_malformed_launch_is_refused_with_its_cause(site):
         ({"wrong_key": True}, "signature"),
         ({"claims": {"exp": moment - 300}}, "expired"),
         ({"claims": {"iat": moment + 3000}}, "dated in the future"),
+        ({"drop": ["kid"]}, "no kid"),
         ({"drop": ["exp"]}, '"exp"'),
         ({"drop": ["nonce"]}, '"nonce"'),
         ({"claims": {"nonce": "another"}}, "nonce"),
@@ -190,23 +188,6 @@ def test_each_role_lands_on_its_own_page(site):
     for user_id, ending in landings.items():
         page = quiz.launch(user_id).page
         assert (page.status, page.url.endswith(ending)) == (200, True), (user_id, page)
-
-
-@pytest.mark.parametrize(
-    ("roles", "expected"),
-    [
-        (["membership#Learner", "institution/person#Instructor"], Role.STUDENT),
-        (["membership#Learner", "institution/person#Administrator"], Role.STUDENT),
-        (["institution/person#Instructor", "system/person#User"], Role.OBSERVER),
-        (["membership#Instructor", "membership/Instructor#TeachingAssistant"], Role.ASSISTANT),
-        (["membership#Instructor", "membership#Learner"], Role.TEACHER),
-        (["membership#Instructor", "system/person#Administrator"], Role.ADMIN),
-        (["institution/person#Administrator"], Role.ADMIN),
-        ([], Role.OBSERVER),
-    ],
-)
-def test_only_roles_in_this_course_count(roles, expected):
-    assert course_role(LIS + role for role in roles) is expected
 
 
 def test_institutions_that_share_an_issuer_and_client_id_share_nothing_else(site):

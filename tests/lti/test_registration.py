@@ -97,7 +97,7 @@ def test_a_moodle_teacher_gets_the_values_to_copy_and_brings_back_moodles(bare_s
     assert teacher.open(link).status == 403
 
 
-def test_canvas_json_offers_only_placements_that_can_be_graded(bare_site):
+def test_canvas_json_places_quizzes_only_where_they_can_be_graded(bare_site):
     config = bare_site.app.test_client().get("/lti/canvas.json").json
     assert config["oidc_initiation_url"] == f"{bare_site.url}/lti/login"
     assert config["custom_fields"]["due_at"] == "$Canvas.assignment.dueAt.iso8601"
