@@ -11,6 +11,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from lti_app.database import open_database
 from lti_app.errors import Refusal
 from lti_app.files.errors import MAX_FILE_BYTES
+from lti_app.forking import avoid_system_proxies
 from lti_app.roles import Permission
 from lti_app.settings import Settings
 from lti_app.web import context
@@ -55,6 +56,7 @@ HEADERS = {
 
 def create_app(settings: Settings | None = None) -> Flask:
     settings = settings or Settings.from_environment()
+    avoid_system_proxies()
     app = Flask("lti_app", template_folder=".")
     app.config.update(
         SETTINGS=settings,

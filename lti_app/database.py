@@ -1,10 +1,12 @@
 """Connections, migrations and the few helpers that must work alike on SQLite and PostgreSQL."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from sqlalchemy import Engine, create_engine, event, select, update
+from sqlalchemy import ColumnElement, Engine, create_engine, event, select, update
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session, sessionmaker
 
 from lti_app.errors import Refusal
@@ -42,6 +44,8 @@ def connect(settings: Settings) -> Engine:
     if engine.dialect.name == "sqlite":
         settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         event.listen(engine, "connect", _configure_sqlite)
+    else:
+        event.listen(engine, "do_connect", _configure_postgresql)
     return engine
 
 
@@ -50,10 +54,39 @@ def _configure_sqlite(connection: Any, _record: object) -> None:
         connection.execute(f"PRAGMA {pragma}")
 
 
+def _configure_postgresql(
+    _dialect: object, _record: object, _arguments: object, options: dict[str, Any]
+) -> None:
+    options["client_encoding"] = "UTF8"
+
+
+def cause_of(error: DBAPIError) -> str:
+    """In the database's own words."""
+    return str(error.orig).strip().partition("\n")[0]
+
+
+def require_utf8(settings: Settings) -> None:
+    """Any other encoding fails on some student's answer, if only for a curly apostrophe."""
+    engine = connect(settings)
+    if engine.dialect.name == "sqlite":
+        return
+    with engine.connect() as connection:
+        encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
+    engine.dispose()
+    if encoding != "UTF8":
+        raise Refusal(
+            f"The database's encoding is {encoding}, and students' answers need UTF8. Make another "
+            "with `createdb --encoding=UTF8 --locale=C --template=template0 NAME`, and name it in "
+            "SHORTMARK_DATABASE_URL. To keep what this one holds, run `shortmark backup` first "
+            "and `shortmark restore` afterwards."
+        )
+
+
 def migrate(settings: Settings) -> None:
     from alembic.command import upgrade
     from alembic.util import CommandError
 
+    require_utf8(settings)
     options = _alembic_options()
     options.attributes["settings"] = settings
     try:
@@ -68,6 +101,13 @@ def is_migrated(session: Session) -> bool:
 
     current = MigrationContext.configure(session.connection()).get_current_revision()
     return current == ScriptDirectory.from_config(_alembic_options()).get_current_head()
+
+
+def knows_revision(revision: str) -> bool:
+    from alembic.script import ScriptDirectory
+
+    scripts = ScriptDirectory.from_config(_alembic_options()).walk_revisions()
+    return any(script.revision == revision for script in scripts)
 
 
 def _alembic_options() -> "Config":
@@ -90,6 +130,18 @@ def lock_quiz(session: Session, quiz_id: int) -> None:
     session.flush()
     session.connection().execute(update(Quiz).where(Quiz.id == quiz_id).values(title=Quiz.title))
     session.expire_all()
+
+
+def lock_quizzes(session: Session, quiz_ids: Iterable[int]) -> None:
+    """Take several quizzes' locks in the one order that cannot deadlock: see architecture.md."""
+    for quiz_id in sorted(set(quiz_ids)):
+        lock_quiz(session, quiz_id)
+
+
+def lock_rows(session: Session, model: type[Base], *conditions: ColumnElement[bool]) -> None:
+    """Wait for other writers to these rows, by id. SQLite has one writer, so needs no order."""
+    rows = select(model.id).where(*conditions).order_by(model.id)
+    session.execute(rows.with_for_update(key_share=True))
 
 
 def insert_if_absent(session: Session, model: type[Base], **values: Any) -> None:

@@ -6,9 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from kombu import Connection
+from sqlalchemy import make_url
+from sqlalchemy.exc import ArgumentError
+
 from lti_app.errors import Refusal
 
 DEFAULT_PORT = 8000
+MAX_PORT = 65535
 SHORTEST_SECRET = 32
 LOG_LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR")
 
@@ -38,7 +43,7 @@ class Settings:
         settings = cls(
             home=home,
             database_url=_database_url(get("DATABASE_URL") or f"sqlite:///{home / 'shortmark.db'}"),
-            broker_url=get("BROKER_URL") or f"sqla+sqlite:///{home / 'queue.db'}",
+            broker_url=_broker_url(get("BROKER_URL")) or f"sqla+sqlite:///{home / 'queue.db'}",
             base_url=_base_url(get("BASE_URL") or f"http://127.0.0.1:{DEFAULT_PORT}"),
             allow_loopback=is_on("ALLOW_LOOPBACK"),
             secret_keys=tuple(get("SECRET_KEY").split()),
@@ -49,6 +54,8 @@ class Settings:
         )
         if settings.log_level not in LOG_LEVELS:
             raise Refusal(f"SHORTMARK_LOG_LEVEL must be one of {', '.join(LOG_LEVELS)}.")
+        for origin in settings.frame_ancestors:
+            _check_address("FRAME_ANCESTORS", origin.removesuffix(":*"))
         if any(len(secret) < SHORTEST_SECRET for secret in settings.secret_keys):
             raise Refusal(f"SHORTMARK_SECRET_KEY needs at least {SHORTEST_SECRET} characters.")
         is_embedded = settings.database_url.startswith("sqlite")
@@ -78,6 +85,7 @@ class Settings:
 
 def _base_url(value: str) -> str:
     """The address as a browser writes it in an Origin header."""
+    _check_address("BASE_URL", value)
     parts = urlsplit(value.strip().lower())
     if parts.scheme not in {"http", "https"} or not parts.hostname or parts.path.strip("/"):
         raise Refusal(
@@ -91,10 +99,47 @@ def _base_url(value: str) -> str:
 def _database_url(value: str) -> str:
     scheme, separator, rest = value.partition("://")
     if scheme in {"postgres", "postgresql"}:
-        return f"postgresql+psycopg://{rest}"
-    if not separator or not scheme.startswith(("postgresql+", "sqlite")):
+        value = f"postgresql+psycopg://{rest}"
+    elif not separator or not scheme.startswith(("postgresql+", "sqlite")):
         raise Refusal("SHORTMARK_DATABASE_URL must begin with postgresql:// or sqlite:///.")
+    try:
+        url = make_url(value)
+        url.get_dialect().import_dbapi()
+    except ValueError:
+        raise _bad_address("DATABASE_URL") from None
+    except (ArgumentError, ImportError):
+        raise Refusal(f"SHORTMARK_DATABASE_URL names {scheme}, which is not installed.") from None
+    if url.port is not None and not 0 < url.port <= MAX_PORT:
+        raise _bad_address("DATABASE_URL")
     return value
+
+
+def _broker_url(value: str) -> str:
+    # Celery takes several, to fail over between.
+    for address in filter(None, value.split(";")):
+        _check_address("BROKER_URL", address)
+        try:
+            Connection(address).get_transport_cls()
+        except (KeyError, ImportError, ValueError):
+            example = "such as redis://host/0"
+            raise Refusal(f"SHORTMARK_BROKER_URL must be an address {example}.") from None
+    return value
+
+
+def _check_address(name: str, value: str) -> None:
+    try:
+        is_sound = urlsplit(value).port != 0
+    except ValueError:
+        is_sound = False
+    if not is_sound:
+        raise _bad_address(name)
+
+
+def _bad_address(name: str) -> Refusal:
+    """The value is not repeated, as it may hold a password."""
+    return Refusal(
+        f"SHORTMARK_{name} has a bad host or port. A port is a number from 1 to {MAX_PORT}."
+    )
 
 
 def _days(value: str) -> int | None:

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import partial, update_wrapper
 
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -16,6 +16,7 @@ from lti_app.grades.graders import warm_up
 from lti_app.grades.grading import grade_next
 from lti_app.grades.learning import learn_next
 from lti_app.imports.working import import_next
+from lti_app.operating.failures import noting_failure
 from lti_app.operating.heartbeats import EVERY_SECONDS, beat
 from lti_app.queue import Queue
 from lti_app.quizzes.trials import try_next
@@ -30,9 +31,10 @@ Step = Callable[[Database], bool]
 
 def do_due_work(queue: Queue, database: Database, settings: Settings) -> None:
     """Take the queue's steps in turn, until none finds anything to do."""
+    deliver = update_wrapper(partial(deliver_next, settings=settings), deliver_next)
     steps: dict[Queue, list[Step]] = {
         Queue.GRADING: [grade_next, try_next, submit_due_drafts, check_next_question],
-        Queue.DELIVERY: [partial(deliver_next, settings=settings), read_next_roster],
+        Queue.DELIVERY: [deliver, read_next_roster],
         Queue.TRAINING: [learn_next, import_next, check_next, schedule_next, train_next],
     }
     if queue is Queue.GRADING:
@@ -47,7 +49,8 @@ def _take_turns(steps: list[Step], database: Database) -> None:
         found_work = False
         for step in steps:
             try:
-                found_work |= step(database)
+                with noting_failure(database, step.__name__):
+                    found_work |= step(database)
             except Exception:
                 # A step that always fails must not starve the others.
                 _take_turns([other for other in steps if other is not step], database)

@@ -12,8 +12,10 @@ from celery.signals import celeryd_init, setup_logging
 from kombu.transport.sqlalchemy import Transport
 
 from lti_app.database import Database, open_database
+from lti_app.forking import avoid_system_proxies
 from lti_app.housekeeping import tidy
 from lti_app.logs import configure_logging
+from lti_app.operating.failures import noting_failure
 from lti_app.queue import Queue, create_celery, send_wake_up
 from lti_app.settings import Settings
 from lti_app.work import do_due_work
@@ -29,6 +31,7 @@ NICENESS = 3
 # Celery's warning about running as root is about pickled messages, which are refused here.
 warnings.simplefilter("ignore", SecurityWarning)
 
+avoid_system_proxies()
 settings = Settings.from_environment()
 app: Celery = create_celery(settings)
 
@@ -93,4 +96,5 @@ def train() -> None:
 
 @app.task(name="shortmark.tidy")
 def tidy_up() -> None:
-    tidy(database(), settings)
+    with noting_failure(database(), tidy.__name__):
+        tidy(database(), settings)

@@ -9,9 +9,11 @@ from sqlalchemy.orm import Session, contains_eager, joinedload
 from lti_app.admin.audit import audit
 from lti_app.admin.manager import Manager
 from lti_app.clock import now
+from lti_app.courses.roster import request_roster
 from lti_app.database import lock_quiz
 from lti_app.deliveries.owing import deliveries_of, send_again
 from lti_app.errors import NotFound
+from lti_app.grades.learning import request_learning
 from lti_app.models import (
     Answer,
     AuditEntry,
@@ -26,6 +28,7 @@ from lti_app.models import (
     Quiz,
     TrainingJob,
 )
+from lti_app.operating.failures import given_up
 from lti_app.retraining.jobs import UNFINISHED
 from lti_app.retraining.versions import active_number
 
@@ -132,6 +135,20 @@ def resend_quiz(session: Session, manager: Manager, quiz_id: int) -> int:
         send_again(session, delivery)
     audit(session, manager.name, f"Sent the scores of {quiz.title} again.", quiz.course)
     return len(stuck)
+
+
+def retry_given_up(session: Session, manager: Manager) -> int:
+    """Ask again for each roster read and learning pass that was given up. Returns how many."""
+    retries = given_up(session, manager.reach)
+    for course, question in [(retry.course, retry.question) for retry in retries]:
+        if question:
+            lock_quiz(session, question.quiz_id)
+            request_learning(session, question)
+        else:
+            request_roster(session, course, even_if_fresh=True)
+        audit(session, manager.name, "Asked again for work that had failed.", course)
+        session.commit()  # So that it holds one lock at a time.
+    return len(retries)
 
 
 def audit_entries(

@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 from lti_app.admin import console
 from lti_app.admin.manager import Manager
 from lti_app.admin.notices import notify
+from lti_app.operating.failures import describe, failing_steps, given_up
 from lti_app.operating.heartbeats import seconds_silent
 from lti_app.retraining.pages import add_model_pages
 from lti_app.retraining.phrases import title_of
@@ -25,6 +26,7 @@ def add_console_pages(blueprint: Blueprint, prefix: str, guard: Callable[[View],
     blueprint.get(prefix, strict_slashes=False)(guard(courses))
     blueprint.get(f"{prefix}/queues")(guard(queues))
     blueprint.post(f"{prefix}/resend")(guard(resend))
+    blueprint.post(f"{prefix}/retry")(guard(retry))
     blueprint.get(f"{prefix}/audit")(guard(audit_log))
     add_model_pages(blueprint, f"{prefix}/courses/<int:course_id>/model", guard)
 
@@ -49,7 +51,16 @@ def queues(manager: Manager) -> str:
         depths=console.queue_depths(session, manager),
         silent=[queue for queue, seconds in silence.items() if seconds > SILENT_SECONDS],
         failures=console.failed_deliveries(session, manager),
+        given_up=given_up(session, manager.reach),
+        describe=describe,
+        failing_steps=failing_steps(session) if manager.is_operator else [],
     )
+
+
+def retry(manager: Manager) -> ResponseReturnValue:
+    count = console.retry_given_up(context.session(), manager)
+    notify(f"Trying {counted(count, 'task')} again.")
+    return redirect(url_for(".queues"), 303)
 
 
 def resend(manager: Manager) -> ResponseReturnValue:

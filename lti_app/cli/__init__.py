@@ -1,10 +1,11 @@
 """The `shortmark` command."""
 
+import sqlite3
 from importlib import import_module
 from typing import Any
 
 import click
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DBAPIError
 
 from lti_app.errors import Refusal
 
@@ -51,8 +52,12 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except Refusal as refusal:
             raise BadInput(str(refusal)) from refusal
-        except OperationalError as error:
+        except DBAPIError as error:
             raise click.ClickException(f"The database cannot be used: {error.orig}") from error
+        except BrokenPipeError:
+            raise  # Click ends quietly.
+        except (OSError, sqlite3.Error) as error:
+            raise click.ClickException(str(error)) from error
 
 
 @click.group(cls=Commands)

@@ -9,6 +9,7 @@ from lti_app.admin import console, operators
 from lti_app.admin.manager import COMMAND_LINE
 from lti_app.cli.listing import print_table
 from lti_app.cli.platforms import transaction
+from lti_app.cli.serving import set_up
 from lti_app.models import Operator
 from lti_app.settings import Settings
 from lti_app.web.filters import counted
@@ -99,6 +100,14 @@ def resend(quiz_id: int) -> None:
     with transaction() as session:
         count = console.resend_quiz(session, COMMAND_LINE, quiz_id)
     click.echo(f"Sending {counted(count, 'score')} again.")
+
+
+@admin.command()
+def retry() -> None:
+    """Ask again for the roster reads and learning passes that were given up."""
+    with set_up(Settings.from_environment())() as session:
+        count = console.retry_given_up(session, COMMAND_LINE)
+    click.echo(f"Trying {counted(count, 'task')} again.")
 
 
 @admin.command()

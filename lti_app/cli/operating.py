@@ -4,7 +4,11 @@ from pathlib import Path
 
 import click
 
+from lti_app.admin.audit import audit
+from lti_app.admin.manager import COMMAND_LINE
 from lti_app.cli.serving import queue_option, set_up
+from lti_app.database import migrate, open_database
+from lti_app.lti.keys import replace_keys
 from lti_app.operating import backup as backups
 from lti_app.operating.doctor import CHECKS, Doctor
 from lti_app.queue import Queue
@@ -34,9 +38,17 @@ def backup(file: Path) -> None:
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-def restore(file: Path) -> None:
+@click.option(
+    "--new-key", is_flag=True, help="If the backup's secret key is lost: sign with a new key."
+)
+def restore(file: Path, new_key: bool) -> None:
     """Fill an empty database from a backup, and bring it up to date."""
     settings = Settings.from_environment()
-    backups.restore(settings, file)
+    backups.restore(settings, file, needs_secret=not new_key)
+    if new_key:
+        migrate(settings)
+        with open_database(settings).begin() as session:
+            replace_keys(session)
+            audit(session, COMMAND_LINE.name, "Replaced every signing key, after a restore.")
     set_up(settings)
     click.echo(f"Restored {file}.")

@@ -9,13 +9,14 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from lti_app.clock import now
-from lti_app.database import Database, get_or_create
+from lti_app.database import Database, get_or_create, lock_rows
 from lti_app.lti.failures import LmsFailure
 from lti_app.lti.message import MOODLE, Message
 from lti_app.lti.roles import course_role
 from lti_app.lti.services import Services
 from lti_app.models import Attempt, Course, Membership, Participant, Person, Quiz
 from lti_app.queue import Queue, wake
+from lti_app.retries import run_leased
 from lti_app.roles import Role
 
 FRESH_FOR = timedelta(minutes=10)
@@ -24,7 +25,7 @@ LEASE = timedelta(minutes=5)
 
 def request_roster(session: Session, course: Course, *, even_if_fresh: bool = False) -> None:
     is_fresh = course.roster_read_at and now() - course.roster_read_at < FRESH_FOR
-    if course.roster_url and (even_if_fresh or not is_fresh):
+    if course.roster_url and (even_if_fresh or course.roster_error or not is_fresh):
         course.roster_due_at = now()
         wake(session, Queue.DELIVERY)
 
@@ -37,38 +38,57 @@ def read_next_roster(database: Database) -> bool:
             return False
         claim = update(Course).where(Course.id == course_id, is_due)
         course = session.scalar(claim.values(roster_due_at=now() + LEASE).returning(Course))
-        session.commit()
         if course is None:
             return True
-
-        assert course.platform and course.roster_url
-        try:
-            with closing(Services(session, course.platform, course.institution.product)) as lms:
-                _store(session, course, lms.read_roster(course.roster_url))
-        except LmsFailure as failure:
-            course.roster_error = str(failure)
-        course.roster_due_at = None
+        if cause := run_leased(
+            session, course, Course.roster_due_at, lambda: _read(session, course)
+        ):
+            course.roster_error = (
+                f"Shortmark failed ({cause}). If it fails again, tell whoever runs Shortmark."
+            )
         session.commit()
     return True
 
 
-def _store(session: Session, course: Course, members: list[dict[str, Any]]) -> None:
+def _read(session: Session, course: Course) -> None:
+    assert course.platform and course.roster_url
+    try:
+        with closing(Services(session, course.platform, course.institution.product)) as lms:
+            members = lms.read_roster(course.roster_url)
+    except LmsFailure as failure:
+        course.roster_error = str(failure)
+    else:
+        # A launch locks one row of each of these kinds, so this holds only one kind at a time.
+        members.sort(key=lambda member: Message(member).text("user_id"))
+        people = [_store_person(session, course, Message(member)) for member in members]
+        session.commit()
+        _store_memberships(session, course, people, members)
+        session.commit()
+        course.roster_read_at, course.roster_error = now(), ""
+    course.roster_due_at = None
+
+
+def _store_person(session: Session, course: Course, fields: Message) -> Person:
+    person = get_or_create(
+        session, Person, institution_id=course.institution_id, lms_id=fields.text("user_id")
+    )
+    person.name = fields.name or person.name
+    person.email = fields.text("email") or person.email
+    person.sis_id = fields.text("lis_person_sourcedid") or person.sis_id
+    return person
+
+
+def _store_memberships(
+    session: Session, course: Course, people: list[Person], members: list[dict[str, Any]]
+) -> None:
+    lock_rows(session, Membership, Membership.course_id == course.id)
     session.execute(update(Membership).filter_by(course_id=course.id).values(active=False))
-    for member in members:
-        fields = Message(member)
-        person = get_or_create(
-            session, Person, institution_id=course.institution_id, lms_id=fields.text("user_id")
-        )
-        person.name = fields.name or person.name
-        person.email = fields.text("email") or person.email
-        person.sis_id = fields.text("lis_person_sourcedid") or person.sis_id
+    for person, member in zip(people, members, strict=True):
         membership = get_or_create(session, Membership, course_id=course.id, person_id=person.id)
         membership.active = member.get("status", "Active") == "Active"
         # Moodle lists non-editing teachers as learners, so their launch knows better.
         if not (membership.launched_at and course.institution.product == MOODLE):
             membership.role = course_role(member.get("roles", []))
-    course.roster_read_at = now()
-    course.roster_error = ""
 
 
 def students_of(session: Session, course: Course) -> Sequence[Person]:

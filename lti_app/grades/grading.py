@@ -39,27 +39,29 @@ def grade_next(database: Database) -> bool:
 
         question = answers[0].question
         revision = question.revision
-        grader = QuestionGrader(session, question)
+        wording_id = question.wording.id
+        # Setting the grader up may be what fails, so giving up must not need it.
+        grader = None if answers[0].grading_tries > MAX_TRIES else QuestionGrader(session, question)
         texts = list({answer.text for answer in answers})
-        given_up = answers[0].grading_tries > MAX_TRIES
         started = time.monotonic()
-        results = [FAILED] if given_up else grader.assess(texts)
+        results = grader.assess(texts) if grader else [FAILED]
         seconds = (time.monotonic() - started) / len(texts)
         by_text = dict(zip(texts, results, strict=True))
 
         answer_ids = [answer.id for answer in answers]
         lock_quiz(session, question.quiz_id)
-        grader.cache.save()
+        if grader:
+            grader.cache.save()
         # Reading everything at once, and writing it at once, keeps the lock short.
         answers = _load(session, answer_ids)
-        known = _known_assessments(session, answers, grader.wording_id)
+        known = _known_assessments(session, answers, wording_id)
         with session.no_autoflush:
             for answer in answers:
                 if answer.assessment is None:
                     result = by_text[answer.text]
                     key = answer.text_hash, result.model_version
                     if key not in known or not known[key].judged:
-                        known[key] = to_row(result, grader.wording_id)
+                        known[key] = to_row(result, wording_id)
                         known[key].seconds = seconds
                         session.add(known[key])
                     offer(session, answer, known[key])

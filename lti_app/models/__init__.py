@@ -16,6 +16,7 @@ from lti_app.models.checks import QuestionCheck
 from lti_app.models.courses import Course, Launch, Membership, Person
 from lti_app.models.deliveries import Delivery, DeliveryState
 from lti_app.models.drafts import Draft
+from lti_app.models.failures import Retry, StepFailure
 from lti_app.models.heartbeats import Heartbeat
 from lti_app.models.imports import ImportedAttempt, ImportedStudent, Upload, UploadKind, UploadState
 from lti_app.models.marking import MarkerPreferences, Portion, PulledOut, SampledAnswer, Turn

@@ -5,18 +5,19 @@ from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 
 import requests
-from kombu.exceptions import OperationalError as BrokerError
 from sqlalchemy import select
 from sqlalchemy.exc import DBAPIError
 
 from lti_app.clock import now
-from lti_app.database import is_migrated, open_database
+from lti_app.database import cause_of, is_migrated, open_database, require_utf8
 from lti_app.errors import Refusal
 from lti_app.grades.graders import base_model, warm_up
 from lti_app.lti.http import LmsSession
 from lti_app.lti.keys import public_key_set, signing_key
 from lti_app.models import Platform
+from lti_app.operating.failures import describe, failing_steps, given_up
 from lti_app.operating.heartbeats import seconds_silent
+from lti_app.operating.readiness import require_writable
 from lti_app.queue import Queue, create_celery
 from lti_app.settings import Settings
 
@@ -50,20 +51,22 @@ class Doctor:
 
     def database(self) -> str:
         try:
+            require_utf8(self._settings)
             with self._database() as session:
                 if not is_migrated(session):
                     raise Refusal("It is not up to date. Run `shortmark migrate`.")
-                return f"{session.get_bind().dialect.name}, up to date."
+                require_writable(session)
+                return f"{session.get_bind().dialect.name}, up to date, and takes writes."
         except DBAPIError as error:
-            cause = str(error.orig).strip().splitlines()[0]
-            raise Refusal(f"Cannot connect ({cause}). Check SHORTMARK_DATABASE_URL.") from error
+            advice = "Check SHORTMARK_DATABASE_URL, and that the database's disk is not full."
+            raise Refusal(f"Cannot connect ({cause_of(error)}). {advice}") from error
 
     def broker(self) -> str:
         try:
             with create_celery(self._settings).connection_for_write() as connection:
                 connection.ensure_connection(max_retries=0)
                 return f"{connection.transport.driver_name} answers."
-        except BrokerError as error:
+        except Exception as error:  # Each transport has errors of its own.
             raise Refusal(f"Cannot connect ({error}). Check SHORTMARK_BROKER_URL.") from error
 
     def workers(self) -> str:
@@ -75,6 +78,23 @@ class Doctor:
                 "`shortmark worker`, and check that the scheduler runs and the broker answers."
             )
         return f"Serving {', '.join(self._queues)}."
+
+    def work(self) -> str:
+        with self._database() as session:
+            problems = [
+                f"{describe(retry)} in course {retry.course_id} was given up ({retry.cause})."
+                for retry in given_up(session)
+            ] + [
+                f"The step {run.step} has failed {run.failures} times ({run.cause}), "
+                f"last at {run.failed_at:%H:%M}Z."
+                for run in failing_steps(session)
+            ]
+        if problems:
+            raise Refusal(
+                f"{' '.join(problems)} The workers' log has the cause. Once that is mended, "
+                "`shortmark admin retry` asks again for what was given up."
+            )
+        return "Nothing keeps failing."
 
     def models(self) -> str:
         try:
@@ -115,7 +135,7 @@ class Doctor:
         return f"{settings.base_url} serves this installation."
 
 
-CHECKS = ("database", "broker", "workers", "models", "keys", "clock", "address")
+CHECKS = ("database", "broker", "workers", "work", "models", "keys", "clock", "address")
 
 
 def _clock_problem(platform: Platform) -> str | None:

@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session
 from lti_app.clock import now
 from lti_app.deliveries.owing import UNDELIVERED
 from lti_app.models import Answer, Assessment, Attempt, Delivery, DeliveryState, Question
+from lti_app.operating.failures import failing_steps, given_up
 from lti_app.operating.heartbeats import seconds_silent
 from lti_app.queue import Queue
 
@@ -73,6 +74,15 @@ class _SqlCollector(Collector):
         for state, count in self._session.execute(by_state.group_by(Delivery.state)):
             states[state] = count
         yield _gauge("undelivered_scores", "Scores not in a gradebook.", "state", states)
+
+        stopped = given_up(self._session)
+        rosters = sum(retry.question_id is None for retry in stopped)
+        failing: dict[str, float] = {
+            "roster": rosters,
+            "learning": len(stopped) - rosters,
+            "step": len(failing_steps(self._session)),
+        }
+        yield _gauge("failing_work", "Work that keeps failing, or was given up.", "kind", failing)
 
         recent = select(Assessment.seconds).order_by(Assessment.id.desc()).limit(RECENT_ASSESSMENTS)
         if times := [seconds for seconds in self._session.scalars(recent) if seconds is not None]:

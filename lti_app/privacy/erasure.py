@@ -1,6 +1,5 @@
 """Removes students' work, and nobody else's grade with it."""
 
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, delete, exists, func, or_, select, update
@@ -9,7 +8,7 @@ from sqlalchemy.orm import Session
 from lti_app.admin.audit import audit
 from lti_app.admin.manager import SHORTMARK
 from lti_app.clock import now
-from lti_app.database import Database, lock_quiz
+from lti_app.database import Database, lock_quiz, lock_quizzes, lock_rows
 from lti_app.models import (
     Answer,
     Appeal,
@@ -30,7 +29,7 @@ from lti_app.models import (
     Quiz,
     Wording,
 )
-from lti_app.retraining.retiring import forget_student
+from lti_app.retraining.retiring import forget_participants
 from lti_app.roles import Role
 
 _STUDENT_ROLES = (Role.STUDENT, Role.TEST_STUDENT)
@@ -38,9 +37,11 @@ _STUDENT_ROLES = (Role.STUDENT, Role.TEST_STUDENT)
 
 def erase_student(session: Session, who: str, student: Person) -> None:
     """Someone who also teaches keeps their name, as their marks on others' work carry it."""
-    theirs = select(Participant).filter_by(student_id=student.id).order_by(Participant.quiz_id)
-    for participant in session.scalars(theirs).all():
-        _erase_work(session, participant.quiz_id, [participant])
+    # A stand-in never launches, and is deleted by whoever holds its quiz's lock.
+    if student.in_lms:
+        lock_rows(session, Person, Person.id == student.id)
+        lock_rows(session, Membership, Membership.person_id == student.id)
+    _erase_work(session, Participant.student_id == student.id)
     audit(session, who, f"Erased the work of person {student.id}.")
     session.execute(
         delete(Membership)
@@ -58,8 +59,7 @@ def apply_retention(database: Database, days: int) -> None:
         for quiz in session.scalars(select(Quiz).where(has_students, _is_idle(cutoff))).all():
             lock_quiz(session, quiz.id)
             if session.scalar(select(Quiz.id).where(Quiz.id == quiz.id, _is_idle(cutoff))):
-                students = session.scalars(select(Participant).filter_by(quiz_id=quiz.id)).all()
-                _erase_work(session, quiz.id, students)
+                _erase_work(session, Participant.quiz_id == quiz.id)
                 description = f"Removed students' work in quiz {quiz.id} after {days} days."
                 audit(session, SHORTMARK.name, description, quiz.course)
             session.commit()
@@ -78,6 +78,7 @@ def apply_retention(database: Database, days: int) -> None:
                 ~has_work,
             )
         )
+        session.commit()  # People are locked before memberships.
         session.execute(delete(Person).where(_is_unreferenced()))
         session.commit()
 
@@ -111,13 +112,14 @@ def _is_unreferenced() -> ColumnElement[bool]:
     return ~or_(*references)
 
 
-def _erase_work(session: Session, quiz_id: int, participants: Sequence[Participant]) -> None:
-    lock_quiz(session, quiz_id)
-    for participant in participants:
-        forget_student(session, participant.student_id, quiz_id)
+def _erase_work(session: Session, participants: ColumnElement[bool]) -> None:
+    quiz_ids = set(session.scalars(select(Participant.quiz_id).where(participants)))
+    lock_quizzes(session, quiz_ids)
+    going = select(Participant.id).where(participants, Participant.quiz_id.in_(quiz_ids))
+    ids = session.scalars(going).all()
+    forget_participants(session, ids)
     session.flush()
 
-    ids = [participant.id for participant in participants]
     attempts = select(Attempt.id).where(Attempt.participant_id.in_(ids))
     is_theirs = Answer.attempt_id.in_(attempts)
     answers = select(Answer.id).where(is_theirs)
@@ -139,8 +141,8 @@ def _erase_work(session: Session, quiz_id: int, participants: Sequence[Participa
 
     for question_id, text_hash in set(texts):
         _forget_text(session, question_id, text_hash)
-    # Features are stored under keys that name no student, so all of the quiz's go.
-    asked = select(Question.id).filter_by(quiz_id=quiz_id)
+    # Features are stored under keys that name no student, so all of the quizzes' go.
+    asked = select(Question.id).where(Question.quiz_id.in_(quiz_ids))
     session.execute(delete(CachedFeatures).where(CachedFeatures.question_id.in_(asked)))
 
 

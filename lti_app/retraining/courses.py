@@ -1,5 +1,7 @@
 """A course's choices about retraining, and who may retrain it."""
 
+from collections.abc import Iterable
+
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
@@ -30,6 +32,12 @@ def lock_training(session: Session, course: Course) -> CourseTraining:
     )
     session.expire_all()
     return training
+
+
+def lock_trainings(session: Session, course_ids: Iterable[int]) -> None:
+    """Take several courses' locks in the one order that cannot deadlock."""
+    for course_id in sorted(set(course_ids)):
+        lock_training(session, session.get_one(Course, course_id))
 
 
 def may_retrain(session: Session, manager: Manager, course: Course) -> bool:

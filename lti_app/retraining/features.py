@@ -10,20 +10,21 @@ from sqlalchemy.orm import Session
 
 import grader
 from grader.courses.examples import MemoryCache, Progress
-from grader.types import Question
-from lti_app.database import insert_if_absent
-from lti_app.models import CachedFeatures, UploadFeatures
+from lti_app.database import insert_if_absent, lock_quizzes
+from lti_app.models import CachedFeatures, Question, UploadFeatures
 from lti_app.retraining.marks import SourcedExample, still_exist
 
 # Few enough that a job soon notices that it is cancelled, and loses little if it is killed.
 READ_AT_ONCE = 16
+# A question's id or an upload's, and what was asked.
+_Owner = tuple[int | None, int | None, grader.Question]
 
 
 def read_features(
     session: Session, sourced: Sequence[SourcedExample], progress: Progress
 ) -> MemoryCache:
     """Answers that have been graded, or read by an earlier job, are only looked up."""
-    owned: dict[tuple[int | None, int | None, Question], list[SourcedExample]] = defaultdict(list)
+    owned: dict[_Owner, list[SourcedExample]] = defaultdict(list)
     for each in sourced:
         owned[each.question_id, each.upload_id, each.example.marked.question].append(each)
     memory, done = MemoryCache(), 0
@@ -66,6 +67,10 @@ class _StoredCache:
 
     def save(self, read: Sequence[SourcedExample]) -> None:
         """Store what was found in these, unless one has been erased since the job began."""
+        if self._unsaved and self._table is CachedFeatures:
+            # Graders store the same keys under this lock, and in another order.
+            quiz = select(Question.quiz_id).filter_by(id=self._owner["question_id"])
+            lock_quizzes(self._session, self._session.scalars(quiz).all())
         try:
             for key, value in self._unsaved.items():
                 insert_if_absent(self._session, self._table, key=key, value=value, **self._owner)

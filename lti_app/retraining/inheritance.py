@@ -14,7 +14,7 @@ from lti_app.models import (
     TrainingUpload,
     UploadUse,
 )
-from lti_app.retraining.courses import lock_training
+from lti_app.retraining.courses import lock_trainings, training_of
 
 
 def inherit_model(session: Session, course: Course) -> None:
@@ -23,13 +23,16 @@ def inherit_model(session: Session, course: Course) -> None:
     The course gets a copy, so that nothing done in the original later changes its grading.
     """
     original = session.scalar(select(CourseTraining).filter_by(course_id=course.copied_from_id))
-    if original is None or original.active is None or original.active.retired:
+    if original is None:
         return
-    training = lock_training(session, course)
+    # The original's too, or an erasure there could miss the copy that is being made.
+    lock_trainings(session, [original.course_id, course.id])
+    source, training = original.active, training_of(session, course)
+    if source is None or source.retired:
+        return
     if session.scalar(select(ModelVersion.id).filter_by(course_id=course.id).limit(1)):
         return
 
-    source = original.active
     training.teachers_may_retrain |= original.teachers_may_retrain
     training.every = training.every or original.every
     # The report stays behind: it leads to last term's answers.

@@ -86,7 +86,7 @@ def schedule_next(database: Database) -> bool:
         CourseTraining.every.is_not(None), CourseTraining.course_id.not_in(busy)
     )
     with database.begin() as session:
-        for training in session.scalars(scheduled).all():
+        for training in session.scalars(scheduled.order_by(CourseTraining.course_id)).all():
             # Asked again under the lock, as another worker may have been quicker.
             if _is_due(session, training) and _is_due(
                 session, lock_training(session, training.course)

@@ -83,6 +83,8 @@ def make_version(session: Session, lease: Lease, progress: Progress) -> None:
         report=evidence | {"teachers": teachers, "head_start": head_start},
         compared_with=compared_with,
     )
+    if replacing:
+        versions.lock_open_quizzes(session, course)
     if _store(session, lease, course, version, sourced) and replacing:
         # A copied course may have no marks of its own yet, which is no reason to lose its model.
         is_sound = set(version.objections) <= {report.UNTESTED}

@@ -5,7 +5,7 @@ While the active version is retired the base model grades, and a job refits it f
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, select, true, update
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 import grader
@@ -16,7 +16,6 @@ from lti_app.database import Database
 from lti_app.models import (
     Answer,
     Attempt,
-    CourseTraining,
     FittedOn,
     Mark,
     ModelVersion,
@@ -25,7 +24,7 @@ from lti_app.models import (
     Quiz,
 )
 from lti_app.retraining.active import load
-from lti_app.retraining.courses import lock_training
+from lti_app.retraining.courses import lock_training, lock_trainings
 from lti_app.retraining.jobs import add_job
 
 ERASED = "It had learnt from a student whose work has been erased."
@@ -50,39 +49,33 @@ def check_next(database: Database) -> bool:
     return True
 
 
-def versions_holding(
-    session: Session, student_id: int, quiz_id: int | None = None
-) -> Sequence[ModelVersion]:
+def versions_holding(session: Session, student_id: int) -> Sequence[ModelVersion]:
     """Every version fitted on an answer of this student's, and its copies in other courses."""
-    query = select(ModelVersion).where(_holds(_is_theirs(student_id, quiz_id)))
-    return session.scalars(query.order_by(ModelVersion.course_id, ModelVersion.id)).all()
+    return _versions_holding(session, Participant.student_id == student_id)
 
 
-def forget_student(session: Session, student_id: int, quiz_id: int | None = None) -> int:
-    """Destroy the versions that hold a student's answers, and say how many there were.
+def forget_participants(session: Session, participant_ids: Sequence[int]) -> None:
+    """Destroy the versions that hold these participants' answers.
 
-    Call it just before the answers are deleted, in the same transaction.
+    Call it once, holding their quizzes' locks, in the transaction that deletes the answers.
     """
     # First lock the courses that can learn from them, or a job could store one more meanwhile.
-    is_theirs = _is_theirs(student_id, quiz_id)
+    is_theirs = Participant.id.in_(participant_ids)
     own = select(Quiz.course_id).join(Participant).where(is_theirs)
     heirs = select(ModelVersion.course_id).where(_holds(is_theirs))
-    can_learn = CourseTraining.course_id.in_(own) | CourseTraining.course_id.in_(heirs)
-    session.connection().execute(
-        update(CourseTraining).where(can_learn).values(every=CourseTraining.every)
-    )
+    lock_trainings(session, session.scalars(own.union(heirs)).all())
 
-    versions = versions_holding(session, student_id, quiz_id)
-    for version in versions:
+    for version in _versions_holding(session, is_theirs):
         lock_training(session, version.course)
         version.file, version.report = b"", None
         _retire(session, version, ERASED)
-    return len(versions)
 
 
-def _is_theirs(student_id: int, quiz_id: int | None) -> ColumnElement[bool]:
-    in_quiz = true() if quiz_id is None else Participant.quiz_id == quiz_id
-    return (Participant.student_id == student_id) & in_quiz
+def _versions_holding(
+    session: Session, participants: ColumnElement[bool]
+) -> Sequence[ModelVersion]:
+    query = select(ModelVersion).where(_holds(participants))
+    return session.scalars(query.order_by(ModelVersion.course_id, ModelVersion.id)).all()
 
 
 def _holds(participants: ColumnElement[bool]) -> ColumnElement[bool]:

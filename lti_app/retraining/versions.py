@@ -7,10 +7,10 @@ from sqlalchemy.orm import Session
 
 from lti_app.admin.audit import audit
 from lti_app.admin.manager import Manager
-from lti_app.database import lock_quiz
+from lti_app.database import lock_quizzes
 from lti_app.errors import Conflict, NotFound
 from lti_app.grades.learning import request_learning
-from lti_app.models import Course, CourseTraining, ModelVersion, Quiz
+from lti_app.models import Course, CourseTraining, ModelVersion, Question, Quiz
 from lti_app.retraining.courses import lock_training, require_retraining
 from lti_app.retraining.phrases import title_of
 
@@ -59,6 +59,7 @@ def activate(
     session: Session, manager: Manager, course: Course, number: int, *, insist: bool = False
 ) -> None:
     require_retraining(session, manager, course)
+    quiz_ids = lock_open_quizzes(session, course)
     training = lock_training(session, course)
     version = find_version(session, course, number) if number else None
     if version is training.active and not (version and version.retired):
@@ -76,7 +77,7 @@ def activate(
         version.replaced = active_number(training)
     training.active = version
     audit(session, manager.name, description, course)
-    reassess(session, course)
+    _reassess(session, quiz_ids)
 
 
 def rollback_target(session: Session, course: Course, training: CourseTraining) -> int:
@@ -89,6 +90,7 @@ def roll_back(
 ) -> int:
     """Return to what the active version replaced, and give that one's number."""
     require_retraining(session, manager, course)
+    quiz_ids = lock_open_quizzes(session, course)
     training = lock_training(session, course)
     if training.active is None:
         raise Conflict("This course uses the base model, so there is nothing to roll back.")
@@ -98,7 +100,7 @@ def roll_back(
     description = f"Rolled back from version {training.active.number} to {title_of(number)}."
     training.active = find_version(session, course, number) if number else None
     audit(session, manager.name, description, course)
-    reassess(session, course)
+    _reassess(session, quiz_ids)
     return number
 
 
@@ -110,13 +112,18 @@ def export(session: Session, manager: Manager, course: Course, number: int) -> b
     return version.file
 
 
-def reassess(session: Session, course: Course) -> None:
+def lock_open_quizzes(session: Session, course: Course) -> Sequence[int]:
+    """A change of model writes to these, and quizzes are locked before a course's models."""
+    ids = session.scalars(select(Quiz.id).filter_by(course_id=course.id, finalised_at=None)).all()
+    lock_quizzes(session, ids)
+    return ids
+
+
+def _reassess(session: Session, quiz_ids: Sequence[int]) -> None:
     """Have the active model assess existing answers. Its results wait for a confirmed regrade."""
-    open_quizzes = select(Quiz).filter_by(course_id=course.id, finalised_at=None).order_by(Quiz.id)
-    for quiz in session.scalars(open_quizzes).all():
-        lock_quiz(session, quiz.id)
-        for question in quiz.questions:
-            request_learning(session, question)
+    # Read afresh, as a quiz may have been deleted while its lock was waited for.
+    for question in session.scalars(select(Question).where(Question.quiz_id.in_(quiz_ids))).all():
+        request_learning(session, question)
 
 
 def _require_usable(version: ModelVersion) -> None:
