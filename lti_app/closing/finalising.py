@@ -8,6 +8,7 @@ from lti_app.attempts.drafts import waiting_drafts
 from lti_app.clock import now
 from lti_app.closing.zeros import absentees, extended_until
 from lti_app.database import lock_quiz
+from lti_app.deliveries.owing import stray_scores
 from lti_app.errors import Refusal
 from lti_app.grades.history import record
 from lti_app.models import Participant, Quiz
@@ -43,6 +44,12 @@ def left_undone(session: Session, quiz: Quiz) -> list[str]:
         ),
         (waiting.held, "attempt stays", "attempts stay", "held, from student and gradebook alike"),
         (waiting.undelivered + waiting.paused, "score is", "scores are", "not in the gradebook"),
+        (
+            len(stray_scores(session, quiz)),
+            "score that was taken back is",
+            "scores that were taken back are",
+            "still to be cleared in the gradebook",
+        ),
         (len(absentees(session, quiz, ())), "student has", "students have", "no attempt or zero"),
     ]
     return [f"{counted(count, one, many)} {rest}." for count, one, many, rest in lines if count]

@@ -10,11 +10,11 @@ from sqlalchemy.orm import Session, selectinload
 from lti_app.actor import Actor
 from lti_app.clock import now
 from lti_app.courses.roster import not_submitted
-from lti_app.database import get_or_create, lock_quiz
-from lti_app.deliveries.owing import settle
+from lti_app.database import lock_quiz
+from lti_app.deliveries.owing import settle, take_back
 from lti_app.errors import Refusal
 from lti_app.grades.history import record
-from lti_app.models import Delivery, DeliveryState, Participant, Person, Quiz
+from lti_app.models import Participant, Person, Quiz
 from lti_app.models.courses import UNMATCHED_PREFIX
 from lti_app.quizzes.terms import enter_student, terms_for
 from lti_app.roles import Permission
@@ -98,13 +98,5 @@ def undo_zero(session: Session, actor: Actor, participant: Participant) -> bool:
     if not participant.zeroed or participant.attempts:
         raise Refusal(f"{participant.student.display_name} no longer has a zero to undo.")
     participant.zeroed = False
-    settle(session, participant)
     record(session, participant, "Zero undone", actor)
-
-    delivery = get_or_create(session, Delivery, participant_id=participant.id)
-    may_have_arrived = 0 in delivery.expected_shares
-    if may_have_arrived:
-        # The teacher is asked to clear it, which must not pause the student's next score.
-        delivery.expected_shares = list({*delivery.expected_shares, None})
-        delivery.state = DeliveryState.WITHDRAWN
-    return may_have_arrived
+    return take_back(session, participant)

@@ -1,16 +1,20 @@
 """Keeps each student's delivery equal to their grade. Callers hold the quiz's lock."""
 
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload, selectinload
 
 from lti_app.clock import now
 from lti_app.database import get_or_create
+from lti_app.grades.history import record
 from lti_app.grades.totals import counting_attempt, gradebook_total
 from lti_app.models import Answer, Attempt, Delivery, DeliveryState, Participant, Quiz
 from lti_app.queue import Queue, wake
 
+# Moodle dates scores in whole seconds, and refuses two in the same one.
+GAP_BETWEEN_SCORES = timedelta(seconds=1.1)
 UNDELIVERED = (
     DeliveryState.WAITING,
     DeliveryState.HELD,
@@ -92,6 +96,38 @@ def send_again(session: Session, delivery: Delivery) -> None:
     delivery.cause = ""
     delivery.due_at = now()
     wake(session, Queue.DELIVERY)
+
+
+def pause(session: Session, delivery: Delivery, found_share: float | None) -> None:
+    delivery.state = DeliveryState.PAUSED
+    delivery.found_share, delivery.stray_share = found_share, None
+    change = "cleared this grade" if found_share is None else "entered another grade"
+    delivery.cause = f"Someone has {change} in the gradebook."
+    record(session, delivery.participant, f"Paused: {delivery.cause}")
+
+
+def take_back(session: Session, participant: Participant) -> bool:
+    """Withdraw a score that is not this student's. Returns whether a teacher must clear it."""
+    delivery = get_or_create(session, Delivery, participant_id=participant.id)
+    sent = [share for share in delivery.expected_shares if share is not None]
+    if sent and delivery.state not in {DeliveryState.PAUSED, DeliveryState.KEPT}:
+        delivery.stray_share = delivery.share if delivery.share in sent else sent[0]
+        # The teacher is asked to clear the cell, which must not then pause the right score.
+        delivery.expected_shares = [*sent, None]
+    delivery.state, delivery.attempt_id = DeliveryState.WITHDRAWN, None
+    delivery.revision += 1
+    _settle(session, delivery)
+    return delivery.is_stray
+
+
+def edited_in_lms(session: Session, quiz: Quiz) -> set[int]:
+    """The ids of the participants whose grade was found changed in the gradebook."""
+    edited = deliveries_of(session, quiz, DeliveryState.PAUSED, DeliveryState.KEPT)
+    return {delivery.participant_id for delivery in edited}
+
+
+def stray_scores(session: Session, quiz: Quiz) -> list[Delivery]:
+    return [d for d in deliveries_of(session, quiz, DeliveryState.WITHDRAWN) if d.is_stray]
 
 
 def deliveries_of(session: Session, quiz: Quiz, *states: DeliveryState) -> Sequence[Delivery]:

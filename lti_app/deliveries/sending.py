@@ -11,6 +11,9 @@ from sqlalchemy.orm import Session
 
 from lti_app.clock import now
 from lti_app.database import Database, lock_quiz
+from lti_app.deliveries.columns import can_read_grade, column_maximum
+from lti_app.deliveries.owing import GAP_BETWEEN_SCORES, pause
+from lti_app.deliveries.reading import note_line_item, read_next_column, services_for
 from lti_app.grades.history import record
 from lti_app.lti import names
 from lti_app.lti.deep_linking import line_item_for
@@ -19,13 +22,12 @@ from lti_app.lti.scores import may_ignore_scores, score_for
 from lti_app.lti.services import Result, Services
 from lti_app.models import Course, Delivery, DeliveryState, Institution, Participant, Quiz
 from lti_app.settings import Settings
+from lti_app.web.filters import number
 
 log = logging.getLogger(__name__)
 
 # Renewed before the score is posted, and longer than a post and its token requests can take.
 LEASE = timedelta(seconds=90)
-# Moodle dates scores in whole seconds, and refuses two in the same one.
-GAP_BETWEEN_SCORES = timedelta(seconds=1.1)
 LONGEST_WAIT = timedelta(minutes=10)
 BRIEF_TRIES = 6
 RATE_LIMIT_REST = timedelta(seconds=3)
@@ -33,6 +35,7 @@ RATE_LIMIT_REST = timedelta(seconds=3)
 MOST_IN_FLIGHT = 4
 
 NO_COLUMN = "This quiz has no column in the gradebook."
+OWN_FAULT = "Shortmark itself failed while sending this score. Its operator's log says why."
 OVERRIDDEN = (
     "Moodle took the score but shows another: the grade is overridden there (feedback does that "
     "too), or the column has a multiplier or offset. Enter this score in Moodle, then resend. "
@@ -44,7 +47,11 @@ _claiming = threading.Lock()
 
 
 def deliver_next(database: Database, settings: Settings) -> bool:
-    """Make one delivery that is due. Returns whether there was one."""
+    """Make one delivery that is due or, with none, read a column. Returns whether it did."""
+    return _send_next(database, settings) or read_next_column(database)
+
+
+def _send_next(database: Database, settings: Settings) -> bool:
     with database() as session:
         with _claiming:
             busy = [key for key, count in _in_flight.items() if count >= MOST_IN_FLIGHT]
@@ -112,18 +119,30 @@ class _Sending:
         self._institution = update(Institution).filter_by(id=self.quiz.course.institution_id)
 
     def run(self) -> None:
-        course = self.quiz.course
-        platform = self.quiz.platform or course.platform
-        assert platform, "every launch names its platform"
+        delivery_id = self.delivery.id
         try:
-            with closing(Services(self.session, platform, course.institution.product)) as services:
+            self._try()
+        except Exception:
+            log.exception("Delivery %d failed unexpectedly", delivery_id)
+            self.session.rollback()
+            if self._lock() and self.delivery.cause != OWN_FAULT:
+                self.delivery.tries = 0  # Those spent on an LMS that was down do not count.
+            self._note_failure(LmsFailure(Handling.RETRY_BRIEFLY, OWN_FAULT))
+            self._end_lease()
+
+    def _try(self) -> None:
+        try:
+            with closing(services_for(self.session, self.quiz)) as services:
                 self._send(services)
         except _Superseded:
             pass
         except LmsFailure as failure:
             log.warning("Delivery %d: %s", self.delivery.id, failure)
             self._note_failure(failure)
-        # Each path ends holding the quiz's lock.
+        self._end_lease()
+
+    def _end_lease(self) -> None:
+        """The caller holds the quiz's lock."""
         if self.delivery.leased_until == self.lease:
             self.delivery.leased_until = now() + GAP_BETWEEN_SCORES
         self.session.commit()
@@ -133,8 +152,10 @@ class _Sending:
         if names.SCORE_SCOPE not in course.scopes:
             raise LmsFailure(Handling.HOLD, "The LMS does not let Shortmark send grades.")
         url = self.quiz.line_item_url or self._create_line_item(services)
+        if self.quiz.line_item_maximum is None:
+            note_line_item(self.session, services, self.quiz, url)
         user_id = self.delivery.participant.student.lms_id
-        can_read = names.RESULT_SCOPE in course.scopes
+        can_read = can_read_grade(self.session, self.delivery.participant)
         self.session.commit()
         found = services.read_result(url, user_id) if can_read else Result()
 
@@ -142,7 +163,7 @@ class _Sending:
             raise _Superseded
         share = self.delivery.share
         if can_read and not any(map(found.shows, [share, *self.delivery.expected_shares])):
-            self._pause(found)
+            pause(self.session, self.delivery, found.share)
             return
 
         self._post(services, url, found)
@@ -165,10 +186,11 @@ class _Sending:
         share, expected_before = delivery.share, delivery.expected_shares
         # Noted first: if the reply is lost, the next try must know this score for our own.
         delivery.expected_shares = list({*expected_before, share})
-        delivery.leased_until = self.lease = now() + LEASE
+        delivery.leased_until = lease = now() + LEASE
         if attempt:
             attempt.seen_at = attempt.seen_at or now()
         self.session.commit()
+        self.lease = lease
 
         try:
             services.post_score(url, score)
@@ -180,15 +202,18 @@ class _Sending:
                 delivery.sent_attempt_ids = [*delivery.sent_attempt_ids, attempt.id]
             raise
 
-        self._lock()
+        if self._lock():
+            delivery.stray_share = None
         # A worker that has taken over the lease may have sent a later score.
         if self.quiz.line_item_url == url and delivery.leased_until == self.lease:
-            delivery.expected_shares = [share]
+            # A score taken back on its way is for the teacher to clear.
+            delivery.expected_shares = [share] if delivery.stray_share is None else [share, None]
         if attempt and is_new:
             delivery.sent_attempt_ids = [*delivery.sent_attempt_ids, attempt.id]
         delivery.sent_at = now()
         log.info("Delivery %d was sent", delivery.id)
-        sent = f"Sent {score.earned:g} of {score.possible:g} to the gradebook"
+        maximum = column_maximum(self.quiz)
+        sent = f"Sent {number(share * maximum)} of {number(maximum)} to the gradebook"
         record(self.session, delivery.participant, sent)
 
     def _create_line_item(self, services: Services) -> str:
@@ -224,13 +249,6 @@ class _Sending:
         """Take the quiz's lock, and say whether this is still the delivery to make."""
         lock_quiz(self.session, self.quiz.id)
         return (self.delivery.revision, self.delivery.leased_until) == (self.revision, self.lease)
-
-    def _pause(self, found: Result) -> None:
-        self.delivery.state = DeliveryState.PAUSED
-        self.delivery.found_share = found.share
-        change = "cleared this grade" if found.share is None else "entered another grade"
-        self.delivery.cause = f"Someone has {change} in the gradebook."
-        record(self.session, self.delivery.participant, f"Paused: {self.delivery.cause}")
 
     def _note_failure(self, failure: LmsFailure) -> None:
         if not self._lock():

@@ -2,6 +2,7 @@ from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from lti_app.deliveries import operations
+from lti_app.deliveries.columns import column_maximum, in_column
 from lti_app.deliveries.owing import deliveries_of
 from lti_app.lti import names
 from lti_app.models import Delivery, DeliveryState, Quiz
@@ -11,6 +12,8 @@ from lti_app.web.access import allow, launch_blueprint
 from lti_app.web.filters import counted
 
 blueprint = launch_blueprint("deliveries")
+blueprint.add_app_template_global(column_maximum)
+blueprint.add_app_template_global(in_column)
 
 
 @blueprint.get("/quizzes/<row:quiz>/gradebook")
@@ -41,12 +44,33 @@ def add_column(quiz: Quiz) -> ResponseReturnValue:
     return _done(quiz, "The column will be added with the first score.")
 
 
+@blueprint.post("/quizzes/<row:quiz>/gradebook/check")
+@allow(Permission.MARK)
+def check(quiz: Quiz) -> ResponseReturnValue:
+    operations.check_gradebook(context.session(), context.actor(), quiz)
+    return redirect(url_for(".index", quiz=quiz), 303)
+
+
+@blueprint.post("/quizzes/<row:quiz>/gradebook/move")
+@allow(Permission.MANAGE)
+def move(quiz: Quiz) -> ResponseReturnValue:
+    operations.use_activitys_column(context.session(), context.actor(), quiz)
+    return _done(quiz, "Scores go to the activity's column. Delete the earlier one in the LMS.")
+
+
+@blueprint.post("/deliveries/<row:delivery>/dismiss")
+@allow(Permission.MANAGE)
+def dismiss(delivery: Delivery) -> ResponseReturnValue:
+    operations.dismiss_stray_score(context.session(), context.actor(), delivery)
+    return _done(delivery.participant.quiz, "It is off the list. The gradebook was not changed.")
+
+
 @blueprint.post("/deliveries/<row:delivery>/resend")
 @allow(Permission.MANAGE)
 def resend(delivery: Delivery) -> ResponseReturnValue:
     quiz = delivery.participant.quiz
-    operations.resend(context.session(), context.actor(), quiz, only=delivery)
-    return _done(quiz, "Sending the score again.")
+    count = operations.resend(context.session(), context.actor(), quiz, only=delivery)
+    return _done(quiz, "Sending the score again." if count else "That score is no longer waiting.")
 
 
 @blueprint.post("/deliveries/<row:delivery>/keep")

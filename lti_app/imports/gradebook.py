@@ -10,13 +10,14 @@ from sqlalchemy.orm import Session
 from lti_app.actor import Actor
 from lti_app.clock import now
 from lti_app.database import lock_quiz
-from lti_app.deliveries.owing import deliveries_of, participants_with_work
+from lti_app.deliveries.columns import column_maximum
+from lti_app.deliveries.owing import edited_in_lms, participants_with_work
 from lti_app.errors import Refusal
 from lti_app.files import gradebook
 from lti_app.files.reports.types import Person as FilePerson
 from lti_app.grades.totals import counting_attempt, gradebook_total, total_of
 from lti_app.imports.students import imported_students
-from lti_app.models import DeliveryState, ImportedStudent, Participant, Quiz
+from lti_app.models import ImportedStudent, Participant, Quiz
 from lti_app.roles import Permission
 
 MoodleIdentifier = Literal["email", "username", "sis_id"]
@@ -53,8 +54,7 @@ class GradebookFiles:
 
 def gradebook_files(session: Session, quiz: Quiz) -> GradebookFiles:
     imported = {student.participant_id: student for student in imported_students(session, quiz)}
-    edited = deliveries_of(session, quiz, DeliveryState.PAUSED, DeliveryState.KEPT)
-    edited_ids = {delivery.participant_id for delivery in edited}
+    edited_ids = edited_in_lms(session, quiz)
     lines, left_out = [], defaultdict(list)
     participants = participants_with_work(session, quiz)
     for participant in sorted(participants, key=lambda p: p.student.display_name):
@@ -62,8 +62,8 @@ def gradebook_files(session: Session, quiz: Quiz) -> GradebookFiles:
         if participant.id in edited_ids:
             left_out["changed in the gradebook"].append(name)
         elif total := gradebook_total(participant):
-            # Students who drew different questions are put on one scale, as the LMS would.
-            score = total.share * quiz.points
+            # An LMS scales a score that is sent to it, but not one in a file.
+            score = total.share * column_maximum(quiz)
             person = _identify(participant, imported.get(participant.id))
             lines.append(Line(participant, gradebook.GradebookEntry(person, score)))
         elif attempt := counting_attempt(participant):
@@ -94,9 +94,11 @@ def write_file(session: Session, actor: Actor, quiz: Quiz, system: str) -> bytes
         if attempt := counting_attempt(line.participant):
             attempt.seen_at = attempt.seen_at or now()
     entries = [line.entry for line in file.lines]
+    # The column keeps its name when the quiz is renamed, and Canvas finds it by that.
+    title = quiz.line_item_label or quiz.title
     if file.identifier:
-        return gradebook.write_moodle_gradebook(entries, quiz.title, file.identifier)
-    return gradebook.write_canvas_gradebook(entries, quiz.title, quiz.points)
+        return gradebook.write_moodle_gradebook(entries, title, file.identifier)
+    return gradebook.write_canvas_gradebook(entries, title, column_maximum(quiz))
 
 
 def _identify(participant: Participant, imported: ImportedStudent | None) -> FilePerson:

@@ -8,8 +8,8 @@ from sqlalchemy.orm import Session, selectinload
 
 from lti_app.actor import Actor
 from lti_app.courses.roster import students_of
-from lti_app.database import get_or_create, lock_quiz
-from lti_app.deliveries.owing import settle
+from lti_app.database import lock_quiz
+from lti_app.deliveries.owing import settle, take_back
 from lti_app.errors import Conflict, Refusal
 from lti_app.grades.history import record
 from lti_app.imports.matching import taken_people
@@ -17,8 +17,6 @@ from lti_app.imports.progress import check_not_storing
 from lti_app.models import (
     Answer,
     Attempt,
-    Delivery,
-    DeliveryState,
     Event,
     ImportedAttempt,
     ImportedStudent,
@@ -86,7 +84,7 @@ def match_by_hand(
 
 
 def unmatch(session: Session, actor: Actor, student: ImportedStudent) -> bool:
-    """Take the attempts back from the wrong person. Returns whether a score may have been sent."""
+    """Take the attempts back from the wrong person. Returns whether a score is left to clear."""
     actor.require(Permission.MANAGE)
     lock_quiz(session, student.quiz_id)
     check_not_storing(session, student.quiz)
@@ -97,17 +95,10 @@ def unmatch(session: Session, actor: Actor, student: ImportedStudent) -> bool:
     _move(session, student, new)
     student.matched_by = ""
 
-    delivery = get_or_create(session, Delivery, participant_id=old.id)
-    delivery.state, delivery.attempt_id = DeliveryState.WITHDRAWN, None
-    delivery.revision += 1
-    was_sent = any(share is not None for share in delivery.expected_shares)
-    # The teacher is asked to clear the cell, which must not then pause the right score.
-    delivery.expected_shares = list({*delivery.expected_shares, None})
     # Neither history names the other student, as each can be exported or erased alone.
     record(session, old, "Imported work that was not theirs was unmatched", actor)
     record(session, new, "Unmatched from the wrong student", actor)
-    settle(session, old)
-    return was_sent
+    return take_back(session, old)
 
 
 def put_in_order(session: Session, participant: Participant) -> None:

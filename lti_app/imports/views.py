@@ -4,7 +4,7 @@ from werkzeug.utils import secure_filename
 
 from lti_app.courses.roster import request_roster
 from lti_app.errors import NotFound, Refusal
-from lti_app.imports import previews, students, uploads
+from lti_app.imports import left_behind, previews, students, uploads
 from lti_app.imports.gradebook import gradebook_files, write_file
 from lti_app.imports.matching import Roster
 from lti_app.imports.outlines import Identity
@@ -23,6 +23,26 @@ blueprint = launch_blueprint("imports")
 @blueprint.app_template_global("has_imports")
 def _has_imports(quiz: Quiz) -> bool:
     return has_imports(context.session(), quiz)
+
+
+@blueprint.app_template_global("quizzes_left_behind")
+def _quizzes_left_behind() -> left_behind.LeftBehind | None:
+    return left_behind.left_behind(context.session(), context.actor(), context.course())
+
+
+@blueprint.post("/imports/left-behind/copy")
+@allow(Permission.WRITE)
+def copy_left_behind() -> ResponseReturnValue:
+    count = left_behind.copy_left_behind(context.session(), context.actor(), context.course())
+    context.notify(f"Copied {counted(count, 'quiz', 'quizzes')}, without dates or students.")
+    return redirect(url_for("quizzes.index"), 303)
+
+
+@blueprint.post("/imports/left-behind/leave")
+@allow(Permission.WRITE)
+def leave_behind() -> ResponseReturnValue:
+    left_behind.leave_behind(context.session(), context.actor(), context.course())
+    return redirect(url_for("quizzes.index"), 303)
 
 
 @blueprint.route("/imports/answers", methods=["GET", "POST"])

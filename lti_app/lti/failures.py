@@ -1,8 +1,11 @@
 """What each refusal from an LMS means, and what to do about it."""
 
+import textwrap
+from collections.abc import Iterator
 from enum import Enum, auto
 
 import requests
+from bs4 import BeautifulSoup
 
 from lti_app.lti.message import MOODLE
 
@@ -36,6 +39,11 @@ _NO_ACCESS = (
 )
 _NOT_ENROLLED = "The LMS refused the score. This person may not be enrolled."
 _NO_COLUMN = "The gradebook column is gone, or belongs to another tool."
+_CLOSED = (
+    "Canvas takes no grade for this student at present, as in a closed grading period. "
+    "Resend it once that has been reopened."
+)
+_MAX_QUOTED = 300
 
 # Status, words to find in the reply, handling, cause. The first row that fits is taken.
 # Canvas's error bodies vary in shape, and Moodle explains itself in the reason phrase.
@@ -50,13 +58,13 @@ _REFUSALS = [
     (400, "submitted_at", Handling.RETRY, "The LMS's clock is behind Shortmark's."),
     (408, "", Handling.RETRY, "The LMS did not answer in time."),
     (422, "unpublished", Handling.HOLD, "The assignment is not published. Publish it in the LMS."),
+    (422, "cannot grade this submission", Handling.HOLD, _CLOSED),
     (422, "concluded", Handling.HOLD, "The course has ended in the LMS, which takes no scores."),
     (422, "not a student", Handling.GIVE_UP, "This person is not a student of the course."),
     (422, "allowed attempts", Handling.RESEND_AS_REGRADE, "The student has no attempts left."),
     (412, "", Handling.GIVE_UP, _NO_COLUMN),
     (403, "", Handling.GIVE_UP, _NO_COLUMN),
     (404, "", Handling.GIVE_UP, "The activity was deleted, or the course has ended."),
-    (400, "", Handling.GIVE_UP, _NOT_ENROLLED),
 ]
 
 
@@ -69,11 +77,39 @@ def failure_from(response: requests.Response, product: str, is_token_request: bo
         return LmsFailure(Handling.RETRY, f"The LMS is not working (error {status}).")
 
     words = f"{response.reason} {response.text[:2000]}".lower()
-    handling, cause = next(
-        (row[2:] for row in _REFUSALS if row[0] == status and row[1] in words),
-        (Handling.GIVE_UP, f"The LMS refused the request (error {status})."),
+    known_by, handling, cause = next(
+        (row[1:] for row in _REFUSALS if row[0] == status and row[1] in words),
+        ("", Handling.GIVE_UP, f"The LMS refused the request (error {status})."),
     )
+    # A status alone gives only the likeliest cause.
+    is_guess = cause == _CLOSED or (not known_by and handling in {Handling.GIVE_UP, Handling.HOLD})
     if is_token_request and handling is not Handling.BACK_OFF:
         # This is also how an LMS says that it could not fetch our keys, which may soon pass.
         handling, cause = Handling.RETRY_BRIEFLY, _NO_ACCESS
+    if is_guess and (said := _own_words(response)):
+        cause += f" The LMS said: “{said}”"
     return LmsFailure(handling, cause, may_have_arrived=False)
+
+
+def printable(text: str) -> str:
+    """One line, with nothing that a database or a terminal would refuse or act on."""
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+
+
+def _own_words(response: requests.Response) -> str:
+    try:
+        said = " ".join(_messages(response.json()))
+    except ValueError:
+        said = BeautifulSoup(f"<div>{response.text}", "html.parser").get_text(" ")
+    said = printable(said) or printable(response.reason or "")
+    return textwrap.shorten(said, _MAX_QUOTED, placeholder="…")
+
+
+def _messages(body: object) -> Iterator[str]:
+    if isinstance(body, str):
+        yield body
+    elif isinstance(body, dict):
+        yield from _messages(body.get("message") or list(body.values()))
+    elif isinstance(body, list):
+        for each in body:
+            yield from _messages(each)

@@ -8,8 +8,10 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lti_app.database import get_or_create, lock_quiz
-from lti_app.deliveries.operations import change_line_item, retry_held
+from lti_app.deliveries.operations import offer_line_item, retry_held, retry_refused
+from lti_app.deliveries.reading import request_reading
 from lti_app.errors import Forbidden, NotFound
+from lti_app.imports.left_behind import note_course_copy
 from lti_app.lti import names
 from lti_app.lti.message import CANVAS, Message
 from lti_app.models import Course, Membership, Participant, Platform, Quiz
@@ -24,6 +26,8 @@ def open_link(
 ) -> Quiz | None:
     """The activity's quiz, with what this launch says of it noted. None if it has none yet."""
     quiz = _linked_quiz(session, membership.course, message) or _link(session, membership, message)
+    if message.role.may(Permission.WRITE):
+        note_course_copy(session, membership, message.course_history)
     if quiz is None:
         return None
     lock_quiz(session, quiz.id)
@@ -31,8 +35,8 @@ def open_link(
     quiz.platform = platform
 
     if url := message.text("lineitem", names.AGS_CLAIM):
-        change_line_item(session, quiz, url)
-    elif message.product == CANVAS:
+        offer_line_item(session, quiz, url)
+    elif message.product == CANVAS and not quiz.line_item_url:
         # A link in a Canvas module brings no column. In Moodle, having none is a teacher's choice.
         quiz.creates_line_item = True
 
@@ -42,8 +46,11 @@ def open_link(
         )
         participant.lms_terms = message.terms
         participant.lms_attempts_used = message.count("attempts_used")
+        retry_refused(session, participant)
     elif message.role.may(Permission.MARK):
         note_lms_terms(session, quiz, message.terms)
+    if message.role.may(Permission.MARK):
+        request_reading(session, quiz)
     if is_reinstalled or message.role.may(Permission.MANAGE):
         retry_held(session, quiz)
     return quiz
@@ -56,7 +63,8 @@ def _linked_quiz(session: Session, course: Course, message: Message) -> Quiz | N
     if quiz and message.quiz_key not in {"", quiz.key, quiz.link_key}:
         # Choosing content again in Moodle keeps the link's id, and hands its column on.
         lock_quiz(session, quiz.id)
-        quiz.link_id = quiz.line_item_url = None
+        quiz.link_id = quiz.line_item_url = quiz.unused_line_item_url = None
+        quiz.line_item_label = quiz.line_item_maximum = None
         quiz.creates_line_item = False
         session.flush()
         return None

@@ -21,7 +21,7 @@ from sqlalchemy.orm import Session
 from lti_app.clock import now
 from lti_app.lti import names
 from lti_app.lti.deep_linking import BACKDATE_SECONDS
-from lti_app.lti.failures import Handling, LmsFailure, failure_from
+from lti_app.lti.failures import Handling, LmsFailure, failure_from, printable
 from lti_app.lti.http import LmsSession, UnsafeAddress
 from lti_app.lti.keys import registration_for
 from lti_app.models import Platform
@@ -122,6 +122,16 @@ class Services:
                     share = None if score is None else float(score) / maximum
                     return Result(share, maximum, result.get("comment") or "")
         return Result()
+
+    def read_line_item(self, url: str, granted: Sequence[str]) -> tuple[str | None, float | None]:
+        """The column's label and maximum, if one of the granted scopes lets us read them."""
+        readers = (names.LINE_ITEM_SCOPE, f"{names.LINE_ITEM_SCOPE}.readonly")
+        if (scope := next((each for each in readers if each in granted), None)) is None:
+            return None, None
+        with self._failures():
+            line_item = self._gradebook(scope).get_lineitem(url)
+            label, maximum = line_item.get_label(), line_item.get_score_maximum()
+            return printable(label or ""), None if maximum is None else float(maximum)
 
     def post_score(self, line_item_url: str, score: Score) -> None:
         grade = (

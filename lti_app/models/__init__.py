@@ -18,7 +18,14 @@ from lti_app.models.deliveries import Delivery, DeliveryState
 from lti_app.models.drafts import Draft
 from lti_app.models.failures import Retry, StepFailure
 from lti_app.models.heartbeats import Heartbeat
-from lti_app.models.imports import ImportedAttempt, ImportedStudent, Upload, UploadKind, UploadState
+from lti_app.models.imports import (
+    CourseCopy,
+    ImportedAttempt,
+    ImportedStudent,
+    Upload,
+    UploadKind,
+    UploadState,
+)
 from lti_app.models.marking import MarkerPreferences, Portion, PulledOut, SampledAnswer, Turn
 from lti_app.models.platforms import Institution, Invitation, Login, Platform, ToolKey
 from lti_app.models.quizzes import (

@@ -54,6 +54,8 @@ class Delivery(Base):
     expected_shares: Mapped[list[float | None]] = mapped_column(JSON, default=lambda: [None])
     # What the gradebook held when the delivery was paused.
     found_share: Mapped[float | None]
+    # A score that was sent and then taken back, which a teacher must clear in the LMS.
+    stray_share: Mapped[float | None]
     # Attempts that the LMS already counts as submissions.
     sent_attempt_ids: Mapped[list[int]] = mapped_column(JSON, default=list)
     sent_at: Mapped[datetime | None]
@@ -64,6 +66,11 @@ class Delivery(Base):
     @property
     def share(self) -> float:
         return self.earned / self.possible
+
+    @property
+    def is_stray(self) -> bool:
+        """The gradebook has a score that was taken back, and none is on its way to replace it."""
+        return self.state is DeliveryState.WITHDRAWN and self.stray_share is not None
 
     @property
     def course_id(self) -> int:

@@ -113,3 +113,18 @@ class ImportedAttempt(Base):
     submitted: Mapped[str]
     # Of all the answers in the report's row, chosen or not.
     digest: Mapped[str]
+
+
+class CourseCopy(Base):
+    """Says which course another was copied from, so that quizzes left there can be offered."""
+
+    __tablename__ = "course_copies"
+
+    course_id: Mapped[int] = mapped_column(
+        ForeignKey("courses.id", ondelete="CASCADE"), unique=True
+    )
+    source_id: Mapped[int] = mapped_column(ForeignKey("courses.id", ondelete="CASCADE"))
+    # None were left, or a teacher has copied or declined them.
+    is_settled: Mapped[bool] = mapped_column(default=False)
+
+    source: Mapped[Course] = relationship(foreign_keys=source_id)

@@ -85,6 +85,13 @@ class Quiz(Base):
     line_item_url: Mapped[str | None]
     # Whether to create a gradebook column, where no activity brings one.
     creates_line_item: Mapped[bool] = mapped_column(default=False)
+    # The column as last read from the LMS, where a teacher can change it.
+    line_item_label: Mapped[str | None]
+    line_item_maximum: Mapped[float | None]
+    # When a worker next reads the column; None while nobody has asked.
+    column_due_at: Mapped[datetime | None] = mapped_column(index=True)
+    # The activity's own column, while scores go to one that Shortmark had already created.
+    unused_line_item_url: Mapped[str | None]
 
     course: Mapped[Course] = relationship()
     platform: Mapped[Platform | None] = relationship()

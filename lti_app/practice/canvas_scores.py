@@ -29,6 +29,9 @@ def accept_score(lms: Lms, item: LineItem, person: Person | None, score: Json) -
     points = _points(score, item)
     if item.activity and not item.activity.published:
         raise Refusal(422, "This assignment is still unpublished")
+    if item.activity and item.activity.grading_period_closed:
+        why = "This assignment is in a closed grading period for this student"
+        raise Refusal(422, f"Cannot grade this submission at this time: {why}")
     kind = extension.get("submission_type") or "external_tool"
     if kind == "online_upload" and not extension.get("content_items"):
         raise Refusal(422, "Content items must be provided with submission type 'online_upload'")
@@ -75,7 +78,8 @@ def edit_grade(item: LineItem, person: Person, score: float | None, now: datetim
 
 def result(item: LineItem, person: Person) -> Json | None:
     grade = item.grade_of(person)
-    if grade.result is None or not is_student(item.course, person):
+    # The Test Student's scores are accepted, and are in no result.
+    if grade.result is None or person.role == "test-student" or not is_student(item.course, person):
         return None
     score, maximum = grade.result.score, grade.result.maximum
     # A teacher's grade is reported on the scale of the tool's last score, not the column's.

@@ -64,8 +64,14 @@ def add_fault(kind: str, services: list[str], times: int | None, seconds: float)
 
 
 @action
+def refuse_scores(status: int, message: str) -> None:
+    lms.score_refusal = (status, message)
+
+
+@action
 def clear_faults() -> None:
     lms.faults.clear()
+    lms.score_refusal = None
 
 
 # Tools
@@ -218,6 +224,13 @@ def set_student_due_date(activity_id: int, user_id: str, due_at: str | None) -> 
 
 
 @action
+def close_grading_period(activity_id: int, closed: bool) -> None:
+    if manner.name != "Canvas":
+        raise Refusal(400, "Only Canvas has grading periods.")
+    _activity(activity_id).grading_period_closed = closed
+
+
+@action
 def delete_activity(activity_id: int) -> None:
     courses.delete_activity(lms, _activity(activity_id))
 
@@ -255,6 +268,25 @@ def gradebook(activity_id: int) -> Json:
     item = _column(activity_id)
     graded = [id for id, grade in item.grades.items() if grade.score is not None]
     return {id: _grade(item, lms.people[id]) for id in graded}
+
+
+@action
+def columns(course_id: int) -> list[Json]:
+    return [
+        {
+            "id": item.id,
+            "label": item.label,
+            "maximum": item.maximum,
+            "scores": {id: g.score for id, g in item.grades.items() if g.score is not None},
+        }
+        for item in courses.line_items_of(lms, _course(course_id))
+    ]
+
+
+@action
+def edit_column(column_id: int, user_id: str, score: float | None) -> None:
+    item = find(lms.line_items, column_id, "column")
+    manner.scores.edit_grade(item, _person(user_id), score, lms.now())
 
 
 @action

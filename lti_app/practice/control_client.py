@@ -15,6 +15,7 @@ import requests
 from lti_app.practice.control_types import (
     Activity,
     ActivitySettings,
+    Column,
     FaultKind,
     Grade,
     Person,
@@ -110,6 +111,10 @@ class Control:
     ) -> None:
         """Spoil the next `times` calls, or all until cleared. `seconds` is how slow "slow" is."""
         self._call("add_fault", kind=kind, services=services, times=times, seconds=seconds)
+
+    def refuse_scores(self, status: int, message: str) -> None:
+        """Refuse every score in these words, until the faults are cleared."""
+        self._call("refuse_scores", status=status, message=message)
 
     def clear_faults(self) -> None:
         self._call("clear_faults")
@@ -208,6 +213,9 @@ class Control:
     def set_student_due_date(self, activity_id: int, user_id: str, due_at: datetime | None) -> None:
         self._call("set_student_due_date", activity_id=activity_id, user_id=user_id, due_at=due_at)
 
+    def close_grading_period(self, activity_id: int, closed: bool = True) -> None:
+        self._call("close_grading_period", activity_id=activity_id, closed=closed)
+
     def delete_activity(self, activity_id: int) -> None:
         self._call("delete_activity", activity_id=activity_id)
 
@@ -230,6 +238,14 @@ class Control:
         """The grade of everyone who has a score in the activity's column."""
         cells = self._call("gradebook", activity_id=activity_id)
         return {user_id: _grade(cell) for user_id, cell in cells.items()}
+
+    def columns(self, course_id: int = 1) -> list[Column]:
+        """Every column of the course's gradebook, those without an activity included."""
+        return [Column(**each) for each in self._call("columns", course_id=course_id)]
+
+    def edit_column(self, column_id: int, user_id: str, score: float | None) -> None:
+        """Like `edit_grade`, for any column."""
+        self._call("edit_column", column_id=column_id, user_id=user_id, score=score)
 
     def wait_for_grade(
         self, activity_id: int, user_id: str, score: float | None = None, timeout: float = 30

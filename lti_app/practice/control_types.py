@@ -56,6 +56,14 @@ class Grade:
 
 
 @dataclass(frozen=True)
+class Column:
+    id: int
+    label: str
+    maximum: float
+    scores: dict[str, float]
+
+
+@dataclass(frozen=True)
 class ReceivedScore:
     activity_id: int | None
     line_item_id: int

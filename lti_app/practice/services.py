@@ -84,6 +84,8 @@ def scores(course_id: int, item_id: int) -> ResponseReturnValue:
     try:
         suffer_faults("scores")
         item = _open_item(course_id, item_id, protocol.SCORE)
+        if lms.score_refusal:
+            raise Refusal(*lms.score_refusal)
         manner.scores.accept_score(lms, item, person, score)
         entry["accepted"] = True
         lose_reply()

@@ -118,6 +118,7 @@ class Activity:
     lock_at: datetime | None = None
     student_due_at: dict[str, datetime] = field(default_factory=dict)
     allowed_attempts: int | None = None
+    grading_period_closed: bool = False
 
     def due_for(self, person: Person) -> datetime | None:
         if person.is_staff and self.due_at:
@@ -197,6 +198,8 @@ class Lms:
         self.keys = [SigningKey.generate()]
         self.token_secret = secrets.token_hex(32)
         self.faults: list[Fault] = []
+        # The status and message with which every score is refused.
+        self.score_refusal: tuple[int, str] | None = None
         self.next_id_token: Json = {}
 
         self.lock = threading.Lock()

@@ -23,6 +23,7 @@ def copy_quiz(session: Session, source: Quiz, course: Course) -> Quiz:
             Question(
                 position=question.position,
                 points=question.points,
+                scoring=question.scoring,
                 wordings=[Wording(**{f: getattr(question.wording, f) for f in _WORDING_FIELDS})],
             )
             for question in source.questions

@@ -2,6 +2,7 @@ from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import func
 
+from lti_app.deliveries.owing import edited_in_lms
 from lti_app.errors import Refusal
 from lti_app.grades.conditions import UNJUDGED, counted_answers
 from lti_app.models import Question, Quiz, Scoring
@@ -62,6 +63,7 @@ def _regrade_page(quiz: Quiz, *, may_wait: bool, error: str = "") -> str:
         regrade=regrade,
         listed=requested_page(regrade.preview.changes if regrade else []),
         unjudged=session.scalar(counted_answers(quiz, func.count()).where(UNJUDGED)),
+        edited=edited_in_lms(session, quiz),
         cause_of=regrading.cause_of,
         error=error,
     )
@@ -111,6 +113,7 @@ def _scoring_page(question: Question, refusal: Refusal | None = None) -> Respons
         question=question,
         rescoring=rescoring,
         listed=requested_page(rescoring.preview.changes if rescoring else []),
+        edited=edited_in_lms(context.session(), question.quiz),
         min_points=MIN_POINTS,
         max_points=MAX_POINTS,
         error=str(refusal or ""),

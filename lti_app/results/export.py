@@ -5,8 +5,9 @@ from datetime import datetime
 from sqlalchemy.orm import Session
 
 from lti_app.courses.roster import not_submitted
+from lti_app.deliveries.columns import in_column
 from lti_app.files.spreadsheet import Cell
-from lti_app.grades.totals import Total, total_of
+from lti_app.grades.totals import Total, gradebook_total, total_of
 from lti_app.imports.students import imported_students
 from lti_app.models import Answer, Attempt, ImportedStudent, Person, Question, Quiz, Scoring
 from lti_app.quizzes.terms import is_late
@@ -16,6 +17,8 @@ Row = dict[str, Cell]
 
 _STUDENT = ("student", "email", "sis_id")
 _ATTEMPT = ("attempt", "submitted_at", "late", "state", "total", "max_total")
+# The released total on the scale of the gradebook's column.
+_SCALED = ("scaled_total", "column_maximum")
 _ANSWER = (
     *("question_id", "question", "question_as_seen", "reference", "other_references", "answer"),
     *("max_score", "points", "scoring", "score", "marked_by", "for_this_student_only", "comment"),
@@ -49,13 +52,15 @@ def totals_table(session: Session, quiz: Quiz) -> list[list[Cell]]:
         row["attempts"] = len(participant.attempts)
         row["state"] = standing.state
         row["gradebook"] = standing.delivery.state.value if standing.delivery else None
+        if scaled := in_column(quiz, gradebook_total(participant)):
+            row |= {"scaled_total": scaled.earned, "column_maximum": scaled.possible}
         if attempt := standing.attempt:
             row |= _attempt(attempt)
             row |= {columns[answer.question_id]: _points(answer) for answer in attempt.answers}
     for person in not_submitted(session, quiz):
         absent: Row = {"attempts": 0, "state": "not_submitted"}
         rows.setdefault(person.id, _student(person, unmatched) | absent)
-    header = (*_STUDENT, "attempts", *_ATTEMPT, "gradebook", *columns.values())
+    header = (*_STUDENT, "attempts", *_ATTEMPT, "gradebook", *columns.values(), *_SCALED)
     return _table(header, list(rows.values()))
 
 

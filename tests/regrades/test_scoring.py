@@ -17,8 +17,8 @@ def test_a_question_is_dropped_credited_and_counted_again_each_after_a_preview(s
     teacher = quiz.launch("teacher")
 
     page = preview(teacher, 2, scoring="dropped")
-    assert "Ada Acorn Has seen a higher grade Gradebook 3 / 5 → to 0 / 2" in page.text
-    assert "Ben Bracken Gradebook No total → to 2 / 2" in page.text
+    assert "Ada Acorn Has seen a higher grade Gradebook 3 / 5 → to 0 / 5" in page.text
+    assert "Ben Bracken Gradebook No total → to 5 / 5" in page.text
     assert teacher.submit("Apply").status == 400
     assess(site, quiz.submit("student-3", "e", "f"), 0.5, 0)
     assert teacher.submit("Apply", {"confirmed": True}).status == 409
