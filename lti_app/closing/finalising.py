@@ -24,7 +24,7 @@ def left_undone(session: Session, quiz: Quiz) -> list[str]:
     everyone = session.scalars(select(Participant).filter_by(quiz_id=quiz.id)).all()
     extended = sum(attempts_left(each) != 0 for each in everyone if extended_until(each))
     lines = [
-        (extended, "extension has", "extensions have", "not run out, and no more work is taken"),
+        (extended, "student has", "students have", "time left, and no more work is taken"),
         (len(waiting_drafts(session, quiz)), "saved draft is", "saved drafts are", "not submitted"),
         (waiting.grading, "answer is", "answers are", "still being graded"),
         (

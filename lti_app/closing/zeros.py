@@ -53,10 +53,11 @@ def has_unmatched(session: Session, quiz: Quiz) -> bool:
 
 
 def extended_until(participant: Participant) -> datetime | None:
-    """When time given to this student alone runs out, whether given here or in the LMS."""
+    """When this student's own time runs out, whether given here or in the LMS."""
     quiz = participant.quiz
     own, usual = terms_for(participant), quiz.lms_terms.over(quiz.terms)
-    pairs = [(own.due_at, usual.due_at), (own.locks_at, usual.locks_at)]
+    # Canvas may tell a teacher one student's lock date, so it is not taken for the class's.
+    pairs = [(own.due_at, usual.due_at), (own.locks_at, quiz.terms.locks_at)]
     extended = [date for date, usual_date in pairs if date and date != usual_date]
     return _if_to_come(max(extended, default=None))
 

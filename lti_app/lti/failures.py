@@ -91,17 +91,13 @@ def failure_from(response: requests.Response, product: str, is_token_request: bo
     return LmsFailure(handling, cause, may_have_arrived=False)
 
 
-def printable(text: str) -> str:
-    """One line, with nothing that a database or a terminal would refuse or act on."""
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
-
-
 def _own_words(response: requests.Response) -> str:
     try:
         said = " ".join(_messages(response.json()))
     except ValueError:
         said = BeautifulSoup(f"<div>{response.text}", "html.parser").get_text(" ")
-    said = printable(said) or printable(response.reason or "")
+    # It is stored, and printed on the operator's terminal.
+    said = "".join(c if c.isprintable() else " " for c in said.strip() or response.reason or "")
     return textwrap.shorten(said, _MAX_QUOTED, placeholder="…")
 
 

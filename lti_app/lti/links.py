@@ -4,10 +4,10 @@ An activity's link names a quiz by its key. A copied activity still names the or
 first launch of each new activity either claims the quiz or is given a copy of it.
 """
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from lti_app.database import get_or_create, lock_quiz
+from lti_app.database import get_or_create, lock_quiz, lock_quizzes
 from lti_app.deliveries.operations import offer_line_item, retry_held, retry_refused
 from lti_app.deliveries.reading import request_reading
 from lti_app.errors import Forbidden, NotFound
@@ -16,7 +16,6 @@ from lti_app.lti import names
 from lti_app.lti.message import CANVAS, Message
 from lti_app.models import Course, Membership, Participant, Platform, Quiz
 from lti_app.quizzes.copying import copy_quiz
-from lti_app.quizzes.terms import note_lms_terms
 from lti_app.retraining.inheritance import inherit_model
 from lti_app.roles import Permission, Role
 
@@ -48,8 +47,7 @@ def open_link(
         participant.lms_attempts_used = message.count("attempts_used")
         retry_refused(session, participant)
     elif message.role.may(Permission.MARK):
-        note_lms_terms(session, quiz, message.terms)
-    if message.role.may(Permission.MARK):
+        quiz.lms_terms = message.terms
         request_reading(session, quiz)
     if is_reinstalled or message.role.may(Permission.MANAGE):
         retry_held(session, quiz)
@@ -62,7 +60,8 @@ def _linked_quiz(session: Session, course: Course, message: Message) -> Quiz | N
     )
     if quiz and message.quiz_key not in {"", quiz.key, quiz.link_key}:
         # Choosing content again in Moodle keeps the link's id, and hands its column on.
-        lock_quiz(session, quiz.id)
+        named = session.scalars(select(Quiz.id).filter_by(key=message.quiz_key)).all()
+        lock_quizzes(session, [quiz.id, *named])
         quiz.link_id = quiz.line_item_url = quiz.unused_line_item_url = None
         quiz.line_item_label = quiz.line_item_maximum = None
         quiz.creates_line_item = False
@@ -80,6 +79,11 @@ def _link(session: Session, membership: Membership, message: Message) -> Quiz | 
         .join(Quiz.course)
         .where(Quiz.key == message.quiz_key, Course.institution_id == course.institution_id)
     )
+    if named is None and message.is_from_test_site:
+        raise NotFound(
+            "This activity's quiz was not found. Canvas's beta and test sites are kept apart from "
+            "live quizzes and grades. To try Shortmark here, place a new quiz."
+        )
     if named is None:
         raise NotFound(
             "This activity's quiz was not found. It may have been deleted, or written at another "
@@ -87,6 +91,9 @@ def _link(session: Session, membership: Membership, message: Message) -> Quiz | 
             "registration to the old one."
         )
 
+    if named.course_id != course.id and message.role.may(Permission.WRITE):
+        # A copy updates the course, whose lock comes before a quiz's.
+        session.execute(update(Course).filter_by(id=course.id).values(title=Course.title))
     # Students who arrive together must not each make the link.
     lock_quiz(session, named.id)
     if quiz := _linked_quiz(session, course, message):

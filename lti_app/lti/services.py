@@ -21,9 +21,10 @@ from sqlalchemy.orm import Session
 from lti_app.clock import now
 from lti_app.lti import names
 from lti_app.lti.deep_linking import BACKDATE_SECONDS
-from lti_app.lti.failures import Handling, LmsFailure, failure_from, printable
+from lti_app.lti.failures import Handling, LmsFailure, failure_from
 from lti_app.lti.http import LmsSession, UnsafeAddress
 from lti_app.lti.keys import registration_for
+from lti_app.lti.text import storable
 from lti_app.models import Platform
 
 EXPIRE_EARLY_SECONDS = 60
@@ -120,7 +121,7 @@ class Services:
                     score = result.get("resultScore")
                     maximum = float(result.get("resultMaximum") or 1)
                     share = None if score is None else float(score) / maximum
-                    return Result(share, maximum, result.get("comment") or "")
+                    return Result(share, maximum, storable(result.get("comment") or ""))
         return Result()
 
     def read_line_item(self, url: str, granted: Sequence[str]) -> tuple[str | None, float | None]:
@@ -131,7 +132,7 @@ class Services:
         with self._failures():
             line_item = self._gradebook(scope).get_lineitem(url)
             label, maximum = line_item.get_label(), line_item.get_score_maximum()
-            return printable(label or ""), None if maximum is None else float(maximum)
+            return storable(label), None if maximum is None else float(maximum)
 
     def post_score(self, line_item_url: str, score: Score) -> None:
         grade = (
@@ -157,9 +158,8 @@ class Services:
     def find_or_create_line_item(self, line_items_url: str, wanted: Any) -> str:
         with self._failures():
             gradebook = self._gradebook(names.LINE_ITEM_SCOPE, lineitems=line_items_url)
-            return str(
-                gradebook.find_or_create_lineitem(LineItem(wanted), find_by="resource_id").get_id()
-            )
+            line_item = gradebook.find_or_create_lineitem(LineItem(wanted), find_by="resource_id")
+            return storable(str(line_item.get_id()))
 
     def read_roster(self, roster_url: str) -> list[Any]:
         roster = NamesRolesProvisioningService(

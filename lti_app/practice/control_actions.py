@@ -174,6 +174,11 @@ def set_enrolment(course_id: int, user_id: str, state: str) -> None:
 
 
 @action
+def set_account_role(user_id: str, account_role: str | None) -> None:
+    _person(user_id).account_role = account_role
+
+
+@action
 def people() -> list[Json]:
     return [
         {"id": person.id, "name": person.name, "role": person.role, "sub": manner.subject(person)}
@@ -228,6 +233,14 @@ def close_grading_period(activity_id: int, closed: bool) -> None:
     if manner.name != "Canvas":
         raise Refusal(400, "Only Canvas has grading periods.")
     _activity(activity_id).grading_period_closed = closed
+
+
+@action
+def set_student_lock_date(activity_id: int, user_id: str, lock_at: str | None) -> None:
+    dates = _activity(activity_id).student_lock_at
+    dates.pop(_person(user_id).id, None)
+    if time := _time(lock_at):
+        dates[user_id] = time
 
 
 @action

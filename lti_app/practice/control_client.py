@@ -54,6 +54,10 @@ class Control:
         path = f"/courses/{course_id}/add"
         return self._page(path, user_id, placement=placement, client_id=client_id, replace=replace)
 
+    def navigation_url(self, user_id: str, course_id: int = 1) -> str:
+        """Canvas: the tool's link in the course navigation."""
+        return self._page(f"/courses/{course_id}/tool", user_id)
+
     def activity_url(self, activity_id: int, user_id: str) -> str:
         return self._page(f"/activities/{activity_id}", user_id)
 
@@ -90,7 +94,10 @@ class Control:
         wrong_key: bool = False,
         error: str | None = None,
     ) -> None:
-        """Override or drop claims of the next id_token, forge it, or post an error instead."""
+        """Override or drop claims of the next id_token, forge it, or post an error instead.
+
+        Dropping "kid" takes the key id out of its header.
+        """
         self._call(
             "spoil_next_launch", claims=claims or {}, drop=drop, wrong_key=wrong_key, error=error
         )
@@ -184,6 +191,10 @@ class Control:
     def unenrol(self, user_id: str, course_id: int = 1) -> None:
         self._call("set_enrolment", course_id=course_id, user_id=user_id, state="none")
 
+    def set_account_role(self, user_id: str, account_role: str | None) -> None:
+        """Canvas: give someone one of `canvas.ACCOUNT_ROLES`."""
+        self._call("set_account_role", user_id=user_id, account_role=account_role)
+
     def people(self) -> dict[str, Person]:
         return {each["id"]: Person(**each) for each in self._call("people")}
 
@@ -215,6 +226,9 @@ class Control:
 
     def close_grading_period(self, activity_id: int, closed: bool = True) -> None:
         self._call("close_grading_period", activity_id=activity_id, closed=closed)
+
+    def set_student_lock_date(self, activity_id: int, user_id: str, at: datetime | None) -> None:
+        self._call("set_student_lock_date", activity_id=activity_id, user_id=user_id, lock_at=at)
 
     def delete_activity(self, activity_id: int) -> None:
         self._call("delete_activity", activity_id=activity_id)

@@ -23,6 +23,8 @@ class Person:
     number: int
     name: str
     role: str
+    # Canvas: one of `canvas.ACCOUNT_ROLES`, held beside any role in a course.
+    account_role: str | None = None
 
     @property
     def may_edit(self) -> bool:
@@ -117,6 +119,7 @@ class Activity:
     due_at: datetime | None = None
     lock_at: datetime | None = None
     student_due_at: dict[str, datetime] = field(default_factory=dict)
+    student_lock_at: dict[str, datetime] = field(default_factory=dict)
     allowed_attempts: int | None = None
     grading_period_closed: bool = False
 
@@ -124,6 +127,12 @@ class Activity:
         if person.is_staff and self.due_at:
             return max([self.due_at, *self.student_due_at.values()])
         return self.student_due_at.get(person.id, self.due_at)
+
+    def lock_for(self, person: Person) -> datetime | None:
+        # Staff get the latest of the students' own dates, even if the class's is later.
+        if person.is_staff:
+            return max(self.student_lock_at.values(), default=self.lock_at)
+        return self.student_lock_at.get(person.id, self.lock_at)
 
 
 @dataclass(eq=False)
