@@ -6,7 +6,7 @@ from grader.checks import Check
 from grader.comparison import apply_check
 from grader.evidence import Evidence
 from grader.head import Head
-from grader.marks import CURVE_LENGTH, DEFAULT_STEP, Array, curve_of, on_step
+from grader.marks import CURVE_LENGTH, Array, curve_of, on_step
 from grader.types import Question
 
 _LABEL_CURVES = curve_of([1, 0.5, 0, 0, 0])
@@ -16,11 +16,11 @@ def first_belief(head: Head, question: Question, evidence: Evidence) -> Array:
     chances = apply_check(head.chances(evidence), evidence.check)
     curve = chances @ _LABEL_CURVES
     if question.ideas and evidence.check is not Check.SAME:
-        curve = _curve_of_ideas(evidence, chances[0], question.step or DEFAULT_STEP)
+        curve = _curve_of_ideas(evidence, chances[0], question.step)
     return np.concatenate([curve, chances[2:]])
 
 
-def _curve_of_ideas(evidence: Evidence, is_right: float, step: float) -> Array:
+def _curve_of_ideas(evidence: Evidence, is_right: float, step: float | None) -> Array:
     """A marker who credits one idea would credit any that is said more clearly."""
     ideas = sorted(evidence.ideas, key=lambda idea: -idea.found)
     curve, total, below = np.zeros(CURVE_LENGTH), 0.0, curve_of(0)

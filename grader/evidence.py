@@ -41,11 +41,30 @@ class Evidence:
     has_note: bool = False
     # It says the right thing in one sentence and denies it in another.
     is_inconsistent: bool = False
+    # The known wrong answer that it gives. An ordinary answer says something right beside it.
     wrong_answer: int | None = None
+    # It is a reference, letter for letter.
+    is_verbatim: bool = False
+    # It says just what the reference adds to the prompt, spelt as it is there.
+    is_exact_key: bool = False
+    # Its features are those of a right answer, as they cannot show case, symbols or spelling.
+    differs_in_form: bool = False
     ideas: tuple[IdeaEvidence, ...] = ()
-    # Answers with the same gist can share a mark.
+    # The same for answers that a teacher can mark together.
     gist: str = ""
+    # The same for answers that differ only in spelling, case, accents or symbols.
+    bare_words: str = ""
     blocks: dict[str, Vectors] = field(default_factory=dict)
+
+    @property
+    def can_teach(self) -> bool:
+        """Whether a mark on this answer says something of others with like features."""
+        return self.kind is Kind.ORDINARY and not self.differs_in_form
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether it says something right, and also denies it or makes a known mistake."""
+        return self.is_inconsistent or self.wrong_answer is not None
 
     def to_bytes(self) -> bytes:
         """A line of JSON, then the blocks of features as half-precision numbers."""

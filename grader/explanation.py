@@ -27,14 +27,14 @@ def clearest_first(evidence: Evidence) -> list[IdeaEvidence]:
     return sorted(evidence.ideas, key=lambda idea: -idea.found)
 
 
-def reachable_marks(evidence: Evidence, step: float) -> list[float]:
+def reachable_marks(evidence: Evidence, step: float | None) -> list[float]:
     """The marks from crediting no idea, the clearest, the clearest two, and so on."""
     shares = accumulate((idea.share for idea in clearest_first(evidence)), initial=0.0)
     return [on_step(share, step) for share in shares]
 
 
 def findings(
-    question: Question, evidence: Evidence, label: Label, mark: float, step: float
+    question: Question, evidence: Evidence, label: Label, mark: float, step: float | None
 ) -> tuple[Finding, ...]:
     if evidence.kind in _UNJUDGED and not mark:
         return ()
@@ -89,6 +89,8 @@ def feedback(
         opening = "Partly right."
     if evidence.is_inconsistent:
         advice = "One part of your answer seems to contradict another; decide which you mean."
+    elif evidence.wrong_answer is not None:
+        advice = "One part of your answer is a common mistake."
     elif evidence.check >= Check.FLAWED:
         advice = "Check the exact numbers, units, symbols and terms that you used."
     elif wrong:
@@ -102,7 +104,7 @@ def feedback(
     return f"{opening} {advice}"
 
 
-def _count_credited(question: Question, evidence: Evidence, mark: float, step: float) -> int:
+def _count_credited(question: Question, evidence: Evidence, mark: float, step: float | None) -> int:
     total = len(evidence.ideas)
     likely = sum(idea.found > 0.5 for idea in evidence.ideas)
     if question.ideas and evidence.kind is Kind.ORDINARY:

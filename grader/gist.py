@@ -1,6 +1,7 @@
-"""Reduces an answer to what could matter to its mark, so that like answers can share one."""
+"""Reduces an answer to what could matter to its mark, so that like answers can be found."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from grader.text import Token, tokens
@@ -33,6 +34,12 @@ def gist(answer: str, references: Sequence[str]) -> str:
         if not _is_idle(token, answer)
     ]
     return " ".join(words) or answer.lower()
+
+
+def bare_words(text: str) -> str:
+    """The words alone, without case, accents or symbols."""
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
+    return " ".join(re.findall(r"[^\W_]+", _OPENING.sub("", unaccented).lower()))
 
 
 def _is_idle(token: Token, answer: str) -> bool:

@@ -1,5 +1,6 @@
 """The grader's front door."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -15,7 +16,6 @@ from grader.learning import WRONG_LABELS, Lesson, learn, question_key
 from grader.marks import CURVE_LENGTH, DEFAULT_STEP, Array
 from grader.model import Model
 from grader.store import EvidenceStore, check_question
-from grader.text import normalise
 from grader.types import Assessment, Cache, Label, MarkedAnswer, Question, Reason
 
 # The confidence below which an answer is flagged: with no marks on its question, and with many.
@@ -38,6 +38,8 @@ _RULED: dict[Kind, tuple[Label, float, Reason | None]] = {
 _STRICTNESS_FADES = 3
 # So many marks show how a question is marked.
 _ENOUGH_MARKS = 10
+# The most confidence that a mark can have when a rule doubts it.
+_IN_DOUBT = 0.5
 
 
 class Grader:
@@ -74,12 +76,10 @@ class Grader:
         return doubt.tolist()
 
     def group(self, question: Question, answers: Sequence[str]) -> list[int]:
-        """A number for each answer, shared by those that differ only in how they are typed."""
+        """A number for each answer, shared by those whose differences should not change a mark."""
         numbers: dict[object, int] = {}
         return [
-            numbers.setdefault(
-                row if each.kind is Kind.FAILED else _likeness_key(each), len(numbers)
-            )
+            numbers.setdefault(row if each.kind is Kind.FAILED else _group_key(each), len(numbers))
             for row, each in enumerate(self._evidence(question, answers))
         ]
 
@@ -112,11 +112,11 @@ class _Marking:
         self.keys = {each: question_key(each) for each in {question, *(m.question for m in marks)}}
         pairs = list(zip(marks, evidence, strict=True))
         own = [(marked, each) for marked, each in pairs if self.keys[marked.question] == self.key]
-        self.identical = {normalise(marked.answer): marked for marked, _ in own}
-        self.alike: dict[object, list[MarkedAnswer]] = defaultdict(list)
+        self.identical = {_text_key(marked.answer): marked for marked, _ in own}
+        self.alike: dict[str, list[float]] = defaultdict(list)
         for marked, each in own:
-            if each.kind is not Kind.FAILED and marked is self.identical[normalise(marked.answer)]:
-                self.alike[_likeness_key(each)].append(marked)
+            if each.bare_words and marked is self.identical[_text_key(marked.answer)]:
+                self.alike[each.bare_words].append(marked.mark)
         self.step = question.step or self._step([m.mark for m, _ in own], [m.mark for m in marks])
         self.strictness = question.strictness * _STRICTNESS_FADES / (_STRICTNESS_FADES + len(own))
         known = len(own) + _ENOUGH_MARKS * (self.key in model.correction.questions)
@@ -124,12 +124,14 @@ class _Marking:
         lessons = [
             Lesson(marked, each, self._belief(marked.question, each))
             for marked, each in pairs
-            if each.kind is Kind.ORDINARY
+            if each.can_teach
         ]
         self.correction = learn(lessons, only=self.key)
+        self.has_marked_the_key = any(each.is_exact_key for _, each in own)
 
     def assess(self, answer: str, evidence: Evidence) -> Assessment:
-        if marked := self._teachers_mark(answer, evidence):
+        marked = self.identical.get(_text_key(answer)) if isinstance(answer, str) else None
+        if marked:
             mark = expected = marked.mark
             label = marked.label or self._label(mark, evidence)
             confidence, reasons = 1.0, []
@@ -143,9 +145,13 @@ class _Marking:
             mark, expected, confidence = self._judge(evidence)
             label = self._label(mark, evidence)
             reasons = [Reason.UNSURE] if confidence < self.sure_enough else []
+        if not marked and not reasons:
+            backed = self._confidence_beside_like_answers(evidence, mark)
+            confidence = min(confidence, backed)
+            reasons = [Reason.UNSURE] if backed < self.sure_enough else []
         if evidence.has_note and not marked and Reason.SUSPECTED_TRICK not in reasons:
             reasons.append(Reason.SUSPECTED_TRICK)
-        findings = explanation.findings(self.question, evidence, label, mark, self.step)
+        findings = explanation.findings(self.question, evidence, label, mark, self.question.step)
         return Assessment(
             label=label,
             mark=mark,
@@ -158,27 +164,48 @@ class _Marking:
         )
 
     def _judge(self, evidence: Evidence) -> tuple[float, float, float]:
-        curve = curves.mended(self._corrected(evidence)[:CURVE_LENGTH])
-        curve = curves.with_strictness(curve, self.strictness)
+        curve = self._curve(self._corrected(evidence))
         choices = curves.steps(self.step)
         if self.question.ideas:
-            choices = sorted(set(explanation.reachable_marks(evidence, self.step)))
-        if evidence.check >= Check.INCOMPLETE or evidence.is_inconsistent:
+            choices = sorted(set(explanation.reachable_marks(evidence, self.question.step)))
+        if evidence.check >= Check.INCOMPLETE or evidence.is_mixed:
             choices = choices[:-1]
         if evidence.check is Check.OFF_TOPIC:  # However lenient the teacher has been.
             choices = [choice for choice in choices if choice <= 0.5]
-        mark = curves.best_mark(curve, choices, by_ideas=bool(self.question.ideas))
+        if self.question.ideas and not self.question.step:
+            mark = curves.nearest_mark(curve, choices)
+        else:
+            mark = curves.best_mark(curve, choices, by_ideas=bool(self.question.ideas))
         confidence = min(0.99, float(curves.chance_of_being_near(curve, mark)))
-        if evidence.check in (Check.DOUBTFUL, Check.OFF_TOPIC) or evidence.is_inconsistent:
-            confidence = min(confidence, 0.5)
+        if evidence.check in (Check.DOUBTFUL, Check.OFF_TOPIC) or evidence.is_mixed:
+            confidence = min(confidence, _IN_DOUBT)
         return mark, float(curve.mean()), confidence
+
+    def _confidence_beside_like_answers(self, evidence: Evidence, mark: float) -> float:
+        """What sets an answer apart from a marked one may be the point, so likeness is no proof."""
+        alike = self.alike.get(evidence.bare_words)
+        if not alike or evidence.is_verbatim:
+            return 1.0
+        if any(abs(other - mark) > self.step / 2 for other in alike):
+            return _IN_DOUBT
+        if evidence.kind is not Kind.ORDINARY:
+            return 1.0
+        unaided = self._curve(self._belief(self.question, evidence))
+        return float(curves.chance_of_being_near(unaided, mark))
+
+    def _curve(self, belief: Array) -> Array:
+        return curves.with_strictness(curves.mended(belief[:CURVE_LENGTH]), self.strictness)
 
     def _belief(self, question: Question, evidence: Evidence) -> Array:
         belief = first_belief(self.model.head, question, evidence)
         return self.model.correction.apply(self.keys[question], evidence, belief)
 
     def _corrected(self, evidence: Evidence) -> Array:
-        return self.correction.apply(self.key, evidence, self._belief(self.question, evidence))
+        belief = self._belief(self.question, evidence)
+        # Marks on near misses, which have much the same features, say nothing of the exact term.
+        if evidence.is_exact_key and not self.has_marked_the_key:
+            return belief
+        return self.correction.apply(self.key, evidence, belief)
 
     def _label(self, mark: float, evidence: Evidence) -> Label:
         if mark:
@@ -186,12 +213,6 @@ class _Marking:
         if evidence.kind is Kind.ORDINARY:
             return WRONG_LABELS[int(self._corrected(evidence)[CURVE_LENGTH:].argmax())]
         return Label.IRRELEVANT if evidence.kind is Kind.REFERENCE else _RULED[evidence.kind][0]
-
-    def _teachers_mark(self, answer: str, evidence: Evidence) -> MarkedAnswer | None:
-        if isinstance(answer, str) and (marked := self.identical.get(normalise(answer))):
-            return marked
-        alike = self.alike.get(_likeness_key(evidence), [])
-        return alike[-1] if len({marked.mark for marked in alike}) == 1 else None
 
     def _step(self, own: list[float], course: list[float]) -> float:
         """Halves, unless the teacher marks more finely: on this question, or as a habit."""
@@ -203,8 +224,13 @@ class _Marking:
         return min(finest)
 
 
-def _likeness_key(evidence: Evidence) -> object:
-    return evidence.kind is Kind.FAILED, evidence.gist, evidence.has_note
+def _text_key(answer: str) -> str:
+    """The same for texts that a reader could not tell apart."""
+    return unicodedata.normalize("NFC", answer).replace("\r\n", "\n").strip()
+
+
+def _group_key(evidence: Evidence) -> object:
+    return evidence.gist, evidence.kind, evidence.differs_in_form, evidence.has_note
 
 
 def _likeness(vectors: Vectors, others: Vectors) -> Vectors:

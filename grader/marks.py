@@ -53,9 +53,14 @@ def steps(step: float) -> list[float]:
     return sorted({on_step(count * step, step) for count in range(math.ceil(1 / step))} | {1.0})
 
 
-def on_step(share: float, step: float) -> float:
-    """The nearest multiple of the step, ties upward. Full marks are always a step."""
-    nearest = math.floor(share / step + 0.5 + _ROUNDING) * step
+def nearest_mark(curve: Array, choices: Sequence[float]) -> float:
+    """The mark whose own curve is most like this one. It can tell marks within one tenth apart."""
+    return choices[int(((curve_of(choices) - curve) ** 2).sum(axis=1).argmin())]
+
+
+def on_step(share: float, step: float | None) -> float:
+    """The nearest multiple of the step, if any, ties upward. Full marks are always a step."""
+    nearest = math.floor(share / step + 0.5 + _ROUNDING) * step if step else share
     return (
         1.0 if nearest > 1 - _ROUNDING or 1 - share <= abs(nearest - share) else round(nearest, 12)
     )

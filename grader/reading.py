@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from grader import wordnet
-from grader.checks import Check, cleaning, language, spelling, tricks
+from grader.checks import Check, cleaning, language, notation, spelling, tricks
+from grader.checks.details import check_details
 from grader.comparison import (
     UNRELATED,
     Comparison,
@@ -23,18 +24,22 @@ from grader.evidence import Evidence, IdeaEvidence, Kind
 from grader.features.extra import extra_features, hashed_words
 from grader.features.sentence import sentence_features
 from grader.features.token import bags, best_similarities, token_features
-from grader.gist import gist
+from grader.gist import bare_words, gist
 from grader.ideas import Span, clauses, suggest_ideas
 from grader.text import content_tokens, sentences, tokens
 from grader.types import Idea, Question
 
 # Raise this whenever the same text would give other evidence, so that caches are passed over.
-VERSION = 5
+VERSION = 6
 # Every reference is ranked by nearness to the answer, and this many are read in full.
 _REFERENCES_READ = 3
 # Past this chance of being wholly right, reading idea by idea adds nothing.
 _PLAIN_CASE = 0.9
 _MOST_DENIALS_READ = 4
+# Past these chances, an answer says a known wrong answer, and may also say the reference.
+_SAYS_WRONG, _MAY_BE_RIGHT = 0.6, 0.5
+_CLAUSE_BREAK = re.compile(r"[,;:] | (?=(?:and|but|because|so|since|which)\b)", re.IGNORECASE)
+_EXCEPTION = re.compile(r"\b(?:except|unless|apart from|other than|rather than|instead of)\b", re.I)
 
 
 class Reader:
@@ -55,16 +60,23 @@ class Reader:
         self.is_about_marking = cleaning.has_note(own_words)
         self.reference_vectors = np.array([vector(text) for text in self.references])
         self.reference_gists = [gist(text, self.references) for text in self.references]
+        self.wrong_keys = [self._group_key(text) for text in self.wrong_answers]
         # The dictionaries load on first use, which must not happen in two threads at once.
         wordnet.synset_count(tokens("load")[0].stem)
 
     def read(self, typed: str) -> Evidence:
-        answer = spelling.repaired(self._plain(typed), self.vocabulary)
-        own_gist = gist(answer, self.references)
+        plain = self._plain(typed)
+        answer = spelling.repaired(plain, self.vocabulary)
         has_note = not self.is_about_marking and cleaning.has_note(f"{answer}\n{typed}")
-        evidence = Evidence(Kind.ORDINARY, has_note=has_note, gist=own_gist)
-        if answer and own_gist in self.reference_gists:
-            ideas = self._ideas(self.reference_gists.index(own_gist))
+        evidence = Evidence(
+            Kind.ORDINARY,
+            has_note=has_note,
+            is_verbatim=_index_of(plain, self.references) is not None,
+            gist=self._group_key(plain),
+            bare_words=bare_words(gist(answer.lower(), ())),
+        )
+        if (copied := self._copied_reference(plain, answer)) is not None:
+            ideas = self._ideas(copied)
             found = self._locate(ideas, [(1.0, 0.0)] * len(ideas), typed)
             return replace(evidence, kind=Kind.REFERENCE, ideas=found)
 
@@ -76,7 +88,31 @@ class Reader:
             return replace(evidence, kind=kind, ideas=missing)
         if tricks.takes_back(self.prompt, new):
             evidence = replace(evidence, is_inconsistent=True)
-        return self._weigh(evidence, self._without_padding(new), typed)
+        return self._weigh(evidence, self._without_padding(new), plain, typed)
+
+    def _group_key(self, plain: str) -> str:
+        if notation.asks_for_form(self.prompt):
+            return plain
+        return " ".join([gist(plain, self.references), *notation.symbols_in(plain)])
+
+    def _copied_reference(self, plain: str, answer: str) -> int | None:
+        """The reference that the answer repeats, with no difference that a check objects to."""
+        if (verbatim := _index_of(plain, self.references)) is not None:
+            return verbatim
+        if not answer or self._group_key(plain) in self.wrong_keys:
+            return None
+        own_gist = gist(answer, self.references)
+        for at, reference in enumerate(self.references):
+            if own_gist != self.reference_gists[at]:
+                continue
+            check = max(
+                check_details(self.prompt, reference, answer)[0],
+                notation.compare_notation(self.prompt, reference, answer),
+                notation.compare_form(self.prompt, reference, plain, answer),
+            )
+            if check <= Check.SAME:
+                return at
+        return None
 
     def _plain(self, text: str) -> str:
         return cleaning.plain(text, keep_tags=self.keep_tags)
@@ -111,7 +147,7 @@ class Reader:
         ]
         return " ".join(kept) if len(kept) < len(parts) else answer
 
-    def _weigh(self, evidence: Evidence, answer: str, typed: str) -> Evidence:
+    def _weigh(self, evidence: Evidence, answer: str, plain: str, typed: str) -> Evidence:
         nearest = np.argsort(-self.reference_vectors @ vector(answer), kind="stable")
         compared = {
             int(at): compare(self.network, self.prompt, self.references[at], answer)
@@ -121,9 +157,11 @@ class Reader:
         whole, reference = compared[best], self.references[best]
         ideas = self._ideas(best)
         verdicts = self._verdicts(ideas, whole, answer)
-        wrong_answer = self._known_wrong(answer, whole)
+        form = notation.compare_form(self.prompt, reference, plain, answer)
+        is_near_copy = gist(answer, self.references) in self.reference_gists
+        wrong_answer, is_only_wrong = self._known_wrong(plain, answer, reference, whole)
         kind = Kind.ORDINARY
-        if wrong_answer is not None:
+        if is_only_wrong:
             kind = Kind.KNOWN_WRONG
         elif whole.check is not Check.SAME and self._is_hedge(reference, answer):
             kind = Kind.HEDGE
@@ -134,7 +172,12 @@ class Reader:
         return replace(
             evidence,
             kind=kind,
-            check=whole.check,
+            check=max(whole.check, form),
+            is_exact_key=max(whole.check, form) is Check.SAME
+            and notation.has_key_words(self.prompt, reference, plain),
+            differs_in_form=is_near_copy
+            or form is not Check.SILENT
+            or notation.compare_notation(self.prompt, reference, whole.answer) is not Check.SILENT,
             wrong_answer=wrong_answer,
             is_inconsistent=evidence.is_inconsistent
             or self._is_inconsistent(reference, answer, whole),
@@ -162,16 +205,58 @@ class Reader:
         partly = 0.55 if self.question.ideas else 1 / 3
         return [(round(each[0] + each[1] * partly, 3), round(each[2], 3)) for each in chances]
 
-    def _known_wrong(self, answer: str, whole: Comparison) -> int | None:
-        likeness = [
-            2.0
-            if gist(wrong, self.references) == gist(answer, self.references)
-            else compare(self.network, self.prompt, wrong, answer).checked[0]
-            for wrong in self.wrong_answers
+    def _known_wrong(
+        self, plain: str, answer: str, reference: str, whole: Comparison
+    ) -> tuple[int | None, bool]:
+        """The known wrong answer that the answer gives, and whether that is all that it gives."""
+        if not self.wrong_answers:
+            return None, False
+        if (at := _index_of(plain, self.wrong_answers)) is not None:
+            return at, True
+        if (at := _index_of(self._group_key(plain), self.wrong_keys)) is not None:
+            return at, self._group_key(reference) != self.wrong_keys[at]
+        chances = [self._says_wrong(wrong, reference, answer) for wrong in self.wrong_answers]
+        at = int(np.argmax(chances))
+        if chances[at] <= _SAYS_WRONG:
+            return None, False
+        wrong, is_right = self.wrong_answers[at], whole.checked[:2].sum()
+        # The words that tell the two apart show what a network may miss beside all that they share.
+        has_right, has_wrong = (
+            self._share_of_own_words(one, other, answer)
+            for one, other in ((reference, wrong), (wrong, reference))
+        )
+        if is_right > chances[at] and not has_wrong:
+            return None, False
+        # Where the wrong answer is part of the right one, every right answer says it too.
+        may_be_right = whole.checked[0] >= _MAY_BE_RIGHT
+        if may_be_right and self._says_wrong(wrong, reference, reference) > _SAYS_WRONG:
+            return None, False
+        return at, not may_be_right and is_right < chances[at] and has_right < 0.5
+
+    def _says_wrong(self, wrong: str, reference: str, answer: str) -> float:
+        """The chance that the answer, or its clause most like the wrong answer, asserts that."""
+        # "All, except the first" entails "all" to the network, and does not assert it.
+        has_exception = _is_qualified(answer) or " but " in answer
+        if has_exception and _EXCEPTION.search(reference) and not _is_qualified(wrong):
+            return 0.0
+        parts = [
+            part
+            for piece in pieces(answer)
+            for part in _CLAUSE_BREAK.split(piece)
+            if self._share_of_own_words(wrong, reference, part) >= 0.5
+            and _is_qualified(piece) <= _is_qualified(f"{wrong} {reference}")
+            and _is_qualified(part) == _is_qualified(wrong)
         ]
-        if likeness and max(likeness) > max(0.6, whole.checked[:2].sum()):
-            return int(np.argmax(likeness))
-        return None
+        nearest = sorted(parts, key=lambda part: -vector(part) @ vector(wrong))[:1]
+        return max(
+            compare(self.network, self.prompt, wrong, text).checked[0]
+            for text in {answer, *nearest}
+        )
+
+    def _share_of_own_words(self, text: str, rival: str, answer: str) -> float:
+        """Of the words that are in neither the text's rival nor the prompt, the answer's share."""
+        own = _stems(text) - _stems(rival) - _stems(self.prompt)
+        return len(own & _stems(answer)) / max(1, len(own))
 
     def _is_hedge(self, reference: str, answer: str) -> bool:
         if tricks.is_hedge(self.prompt, self.references, answer):
@@ -246,6 +331,21 @@ class Reader:
             "words": hashed_words(whole.answer),
         }
         return {name: np.asarray(block, np.float32) for name, block in blocks.items()}
+
+
+def _index_of(text: str, texts: Sequence[str]) -> int | None:
+    """Where the text is among the others, with or without its full stop."""
+    stop = re.compile(r"(?<=[^\s.])\.$")
+    found = (at for at, other in enumerate(texts) if stop.sub("", other) == stop.sub("", text))
+    return next(found, None) if text else None
+
+
+def _is_qualified(text: str) -> bool:
+    return bool(_EXCEPTION.search(text)) or any(token.is_negation for token in tokens(text))
+
+
+def _stems(text: str) -> set[str]:
+    return {token.stem for token in content_tokens(text)}
 
 
 def _may_deny(sentence: str, reference: str) -> bool:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from grader.beliefs import first_belief
-from grader.evidence import Kind
 from grader.grading import check_marks
 from grader.head import fit_head, label_shares
 from grader.learning import Lesson, learn, question_key
@@ -38,7 +37,7 @@ def train(
     _check_enough(marked)
     store = EvidenceStore(cache, tuned=not from_scratch)
     evidence = store.evidence([(each.question, each.answer) for each in marked], progress)
-    usable = [pair for pair in zip(marked, evidence, strict=True) if pair[1].kind is Kind.ORDINARY]
+    usable = [pair for pair in zip(marked, evidence, strict=True) if pair[1].can_teach]
     if not usable:
         raise ValueError(
             "There is nothing to learn from: every marked answer is blank, unreadable, "

@@ -84,7 +84,8 @@ class Question:
     # Without ideas, the grader takes them from the references.
     ideas: tuple[Idea, ...] = ()
     wrong_answers: tuple[WrongAnswer, ...] = ()
-    # Marks are multiples of this share. None is halves, or finer where the teacher's marks are.
+    # Marks are multiples of this share. With None, they are sums of the ideas' shares; without
+    # ideas they are halves, or finer where the teacher's marks are.
     step: float | None = None
     # From -1 (lenient) to 1 (strict). The teacher's marks take over from it.
     strictness: float = 0.0

@@ -33,8 +33,8 @@ _REWRITES = [
         (r"\\(?:left|right)\b|\\[,;]", ""),
         # Look-alikes of the degree sign
         (r"(?<=\d) ?[º˚]", "°"),
-        # Emoji
-        (r"[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]", " "),
+        # Emoji, but not the signs for sex or of music
+        (r"(?![♀♂♭♮♯])[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]", " "),
     ]
 ]
 _MARKER = (

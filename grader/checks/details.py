@@ -7,6 +7,7 @@ from typing import TypeVar
 from grader.checks import Check, terms
 from grader.checks.formulas import Formula, are_equivalent, formulas, from_words
 from grader.checks.names import renamed
+from grader.checks.notation import compare_notation
 from grader.checks.quantities import Quantity, are_comparable, are_equal, quantities
 from grader.checks.terms import FEW_WORDS, key_words
 
@@ -26,6 +27,9 @@ def check_details(prompt: str, reference: str, answer: str) -> tuple[Check, str]
     required = _EXAMPLE.sub("", reference)
     answer, formula_check = _compare_formulas(prompt, required, answer)
     answer, amount_check = _compare(_amounts, are_equal, prompt, required, answer)
+    is_shouted = required.islower() and required.upper().rstrip(".") == answer.rstrip(".")
+    if amount_check >= Check.FLAWED and is_shouted:
+        amount_check = Check.DOUBTFUL  # 5 MM is 5 mm with the caps lock on, or another unit.
     check = max(
         formula_check,
         amount_check,
@@ -34,6 +38,7 @@ def check_details(prompt: str, reference: str, answer: str) -> tuple[Check, str]
         terms.compare_symbols(prompt, required, answer),
         terms.compare_terms(prompt, required, answer),
         terms.compare_items(prompt, reference, answer),
+        compare_notation(prompt, required, answer),
     )
     if len(key_words(prompt, reference)) > FEW_WORDS:
         check = {Check.WRONG: Check.FLAWED, Check.DOUBTFUL: Check.SILENT}.get(check, check)

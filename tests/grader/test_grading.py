@@ -220,12 +220,12 @@ def test_any_text_is_judged_and_its_explanation_agrees_with_its_mark(grader, tex
     assert all(0 <= a < b <= len(answer) for finding in result.findings for a, b in finding.spans)
 
 
-def test_an_answer_like_a_marked_one_gets_its_latest_mark(grader):
+def test_only_the_same_text_gets_a_teachers_latest_mark(grader):
     marks = [MarkedAnswer(ICE, "It has air in it", mark) for mark in (0, 0.75)]
     same, alike, negated = grader.assess(
         ICE, ["It has air in it", "it has AIR in it.", "It has no air in it"], marks
     )
-    assert (same.mark, same.needs_review, alike.mark) == (0.75, False, 0.75)
+    assert (same.mark, same.needs_review, alike.needs_review) == (0.75, False, True)
     assert negated.confidence < 1
 
 
@@ -276,8 +276,9 @@ def test_doubtful_answers_are_most_worth_marking(grader):
 
 
 def test_groups_join_only_what_one_mark_can_serve(grader):
-    alike = ["The ice is less dense.", "ice is less dense", "I think ice is less dence!"]
+    alike = ["The ice is less dense.", "ice is less dense", "I think ice is less dense!"]
     apart = [
+        "ice is less dence",
         "ice is not less dense",
         "ice is 9% less dense",
         "ice is 90% less dense",
