@@ -1,7 +1,7 @@
 from sqlalchemy.orm import Session
 
 from lti_app.actor import Actor
-from lti_app.database import lock_quiz
+from lti_app.database import lock_quiz, lock_quizzes
 from lti_app.deliveries.operations import change_line_item
 from lti_app.errors import Conflict, Refusal
 from lti_app.models import Membership, Quiz
@@ -41,11 +41,10 @@ def move_original_here(session: Session, actor: Actor, copy: Quiz) -> Quiz:
     The copy stays in the course, unplaced, in case it was edited.
     """
     actor.require(Permission.MANAGE)
-    lock_quiz(session, copy.id)
+    lock_quizzes(session, filter(None, [copy.id, copy.copied_from_id]))
     original = original_in_course(session, copy)
     if original is None:
         raise Conflict("This quiz is no longer an unconfirmed copy of one in this course.")
-    lock_quiz(session, original.id)
     link_id, line_item_url = copy.link_id, copy.line_item_url
     copy.link_id = copy.line_item_url = None
     copy.awaits_confirmation = False

@@ -6,10 +6,21 @@ from typing import Any
 from sqlalchemy import delete, or_, select, update
 from sqlalchemy.orm import Session
 
+from lti_app.database import lock_quizzes, lock_rows
 from lti_app.errors import Conflict, Forbidden, NotFound, Refusal
 from lti_app.lti.http import check_address
 from lti_app.lti.message import is_test_site
-from lti_app.models import Base, Course, Institution, Membership, Person, Platform
+from lti_app.models import (
+    Base,
+    Course,
+    CourseTraining,
+    Institution,
+    Membership,
+    Person,
+    Platform,
+    Quiz,
+    Upload,
+)
 
 
 def add_platform(
@@ -89,6 +100,7 @@ def _first_registration(session: Session, platform_id: int) -> Platform:
 
 def _merge_institutions(session: Session, gone_id: int, kept_id: int) -> None:
     """People may have launched through the new registration before it was linked."""
+    _lock_for_merging(session, gone_id, kept_id)
     same_people = _same_rows(session, Person, gone_id, kept_id)
     for gone, kept in same_people.items():
         _merge_rows(session, Person, gone, kept)
@@ -99,6 +111,18 @@ def _merge_institutions(session: Session, gone_id: int, kept_id: int) -> None:
         )
         _merge_rows(session, Course, gone, kept)
     _merge_rows(session, Institution, gone_id, kept_id)
+
+
+def _lock_for_merging(session: Session, gone_id: int, kept_id: int) -> None:
+    """Merging rewrites rows in the tables' order, which is not the order of locks."""
+    courses = select(Course.id).filter_by(institution_id=gone_id)
+    lock_rows(session, Institution, Institution.id.in_([gone_id, kept_id]))
+    lock_rows(session, Person, Person.institution_id == gone_id)
+    lock_rows(session, Course, Course.institution_id == gone_id)
+    lock_rows(session, Membership, Membership.course_id.in_(courses))
+    lock_rows(session, Upload, Upload.course_id.in_(courses))
+    lock_quizzes(session, session.scalars(select(Quiz.id).where(Quiz.course_id.in_(courses))).all())
+    lock_rows(session, CourseTraining, CourseTraining.course_id.in_(courses))
 
 
 def _same_rows(session: Session, model: Any, gone_id: int, kept_id: int) -> dict[int, int]:
