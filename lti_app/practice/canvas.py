@@ -163,7 +163,7 @@ class Canvas(Manner):
                 "$Canvas.assignment.pointsPossible": f"{activity.line_item.maximum:g}",
                 "$Canvas.assignment.dueAt.iso8601": _iso(activity.due_for(person)),
                 "$Canvas.assignment.unlockAt.iso8601": _iso(activity.unlock_at),
-                "$Canvas.assignment.lockAt.iso8601": _iso(activity.lock_at),
+                "$Canvas.assignment.lockAt.iso8601": _iso(activity.lock_for(person)),
                 "$Canvas.assignment.allowedAttempts": activity.allowed_attempts,
                 "$Canvas.assignment.submission.studentAttempts": (
                     activity.line_item.grade_of(person).attempts if is_student else None
@@ -326,7 +326,7 @@ class Canvas(Manner):
 
 
 def _account_role(person: Person) -> str:
-    return "root" if person.role == "admin" else ""
+    return person.account_role or ("root" if person.role == "admin" else "")
 
 
 def _message_at(placement: str) -> str:

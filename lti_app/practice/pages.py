@@ -69,7 +69,7 @@ def copy(course_id: int) -> ResponseReturnValue:
 @blueprint.get("/activities/<int:activity_id>")
 def activity(activity_id: int) -> str:
     activity, now = open_activity(activity_id), lms.now()
-    is_open = (activity.unlock_at or now) <= now <= (activity.lock_at or now)
+    is_open = (activity.unlock_at or now) <= now <= (activity.lock_for(viewer()) or now)
     return render_template(
         "activity.html",
         course=activity.course,

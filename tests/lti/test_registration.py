@@ -32,7 +32,7 @@ def gets_a_grade(site):
 
 
 @pytest.mark.both_manners
-def test_pasting_one_link_installs_shortmark_once(bare_site, link):
+def test_pasting_one_link_installs_shortmark_once(bare_site, link, shortmark):
     assert "Shortmark is registered" in paste(bare_site, link).text
     activate(bare_site)
     assert gets_a_grade(bare_site)
@@ -40,7 +40,24 @@ def test_pasting_one_link_installs_shortmark_once(bare_site, link):
 
     again = paste(bare_site, link)
     assert (again.status, "invitation" in again.text) == (403, True)
-    assert len(bare_site.lms.registrations()) == 1
+    (registration,) = bare_site.lms.registrations()
+    entry = f"Registered platform 1: {registration.issuer}, client id {registration.client_id}."
+    assert shortmark("admin", "audit").stdout.count(entry) == 1
+
+
+def test_reloading_platforms_makes_no_second_invitation(bare_site, shortmark, page):
+    password = shortmark("admin", "add", "Olive").stdout.strip()
+    page.goto(f"{bare_site.url}/admin")
+    page.get_by_label("Name").fill("olive")
+    page.get_by_label("Password").fill(password)
+    page.get_by_role("button", name="Sign in").click()
+    page.get_by_role("link", name="Platforms").click()
+    page.get_by_role("button", name="Make a link").click()
+    link = page.locator("code.secret").inner_text()
+    page.reload()
+    assert link not in page.content()
+    assert shortmark("admin", "invitations").stdout.count("Open") == 1
+    assert "registers one Canvas or Moodle" in bare_site.user().open(link).text
 
 
 def test_registering_needs_a_live_invitation(bare_site, link):
@@ -82,7 +99,9 @@ def test_only_https_addresses_of_other_machines_pass(url):
 
 
 @pytest.mark.parametrize("manner", ["moodle"])
-def test_a_moodle_teacher_gets_the_values_to_copy_and_brings_back_moodles(bare_site, link):
+def test_a_moodle_teacher_gets_the_values_to_copy_and_brings_back_moodles(
+    bare_site, link, shortmark
+):
     teacher = bare_site.user()
     shown = teacher.open(link).soup
     values = {dt.text: dt.find_next("dd").text for dt in shown.select("dt")}
@@ -95,6 +114,7 @@ def test_a_moodle_teacher_gets_the_values_to_copy_and_brings_back_moodles(bare_s
     teacher.submit("Register", {"site_url": registration.issuer + "/"})
     assert gets_a_grade(bare_site)
     assert teacher.open(link).status == 403
+    assert "Registered platform 1" in shortmark("admin", "audit").stdout
 
 
 def test_canvas_json_places_quizzes_only_where_they_can_be_graded(bare_site):
