@@ -55,11 +55,7 @@ def findings(
             return Finding(idea.text, Verdict.CONTRADICTED, idea.spans)
         return Finding(idea.text, Verdict.MISSING)
 
-    found = tuple(map(finding, evidence.ideas))
-    if mark < 1 and len(found) == 1 and credited:
-        # A lone idea that earns part of the points was said only in part.
-        found += (Finding(f"The rest of “{found[0].idea}”", Verdict.MISSING),)
-    return found
+    return tuple(map(finding, evidence.ideas))
 
 
 def feedback(

@@ -117,6 +117,9 @@ class _Marking:
         for marked, each in own:
             if each.bare_words and marked is self.identical[_text_key(marked.answer)]:
                 self.alike[each.bare_words].append(marked.mark)
+        # One mark on a group of wordings is one piece of evidence.
+        pairs = list({(m.question, m.mark, _group_key(e)): (m, e) for m, e in pairs}.values())
+        own = [(marked, each) for marked, each in pairs if self.keys[marked.question] == self.key]
         self.step = question.step or self._step([m.mark for m, _ in own], [m.mark for m in marks])
         self.strictness = question.strictness * _STRICTNESS_FADES / (_STRICTNESS_FADES + len(own))
         known = len(own) + _ENOUGH_MARKS * (self.key in model.correction.questions)

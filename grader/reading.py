@@ -30,7 +30,7 @@ from grader.text import content_tokens, sentences, tokens
 from grader.types import Idea, Question
 
 # Raise this whenever the same text would give other evidence, so that caches are passed over.
-VERSION = 6
+VERSION = 7
 # Every reference is ranked by nearness to the answer, and this many are read in full.
 _REFERENCES_READ = 3
 # Past this chance of being wholly right, reading idea by idea adds nothing.
@@ -158,6 +158,7 @@ class Reader:
         ideas = self._ideas(best)
         verdicts = self._verdicts(ideas, whole, answer)
         form = notation.compare_form(self.prompt, reference, plain, answer)
+        check = max(whole.check, form)
         is_near_copy = gist(answer, self.references) in self.reference_gists
         wrong_answer, is_only_wrong = self._known_wrong(plain, answer, reference, whole)
         kind = Kind.ORDINARY
@@ -172,9 +173,8 @@ class Reader:
         return replace(
             evidence,
             kind=kind,
-            check=max(whole.check, form),
-            is_exact_key=max(whole.check, form) is Check.SAME
-            and notation.has_key_words(self.prompt, reference, plain),
+            check=check,
+            is_exact_key=notation.is_exact_key(self.prompt, reference, plain, check),
             differs_in_form=is_near_copy
             or form is not Check.SILENT
             or notation.compare_notation(self.prompt, reference, whole.answer) is not Check.SILENT,

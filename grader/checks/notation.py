@@ -5,7 +5,7 @@ import re
 from grader.checks import Check
 from grader.checks.terms import FEW_WORDS, key_words
 from grader.gist import bare_words
-from grader.text import content_tokens
+from grader.text import content_tokens, tokens
 
 _ASKS_FOR_SPELLING = re.compile(r"(?:^|[.?:] |\byou |\bcorrect(?:ly)? )spell(?:ing)?\b", re.I)
 _ASKS_FOR_FORM = re.compile(
@@ -54,8 +54,11 @@ def compare_form(prompt: str, reference: str, typed: str, repaired: str) -> Chec
     return Check.DOUBTFUL if wanted <= offered and asks_for_form(prompt) else Check.SILENT
 
 
-def has_key_words(prompt: str, reference: str, typed: str) -> bool:
-    return {token.word for token in key_words(prompt, reference)} <= _words(typed.lower())
+def is_exact_key(prompt: str, reference: str, typed: str, check: Check) -> bool:
+    """Whether the answer adds to the prompt just what the reference does, spelt as it is there."""
+    wanted, offered = ({t.word for t in key_words(prompt, text)} for text in (reference, typed))
+    is_lone_term = len(wanted) == 1 and not any(token.is_negation for token in tokens(typed))
+    return wanted == offered and (check is Check.SAME or (check is Check.SILENT and is_lone_term))
 
 
 def asks_for_form(prompt: str) -> bool:

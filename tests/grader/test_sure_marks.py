@@ -182,3 +182,16 @@ def test_with_no_chosen_step_marks_are_sums_of_the_ideas_shares(grader, share):
     results = grader.assess(replace(LIVER, ideas=ideas), answers)
     assert [result.mark for result in results] == pytest.approx([share, 1 - share, 1, 0])
     assert [finding.verdict for finding in results[0].findings] == [Verdict.FOUND, Verdict.MISSING]
+
+
+def test_one_mark_on_many_wordings_teaches_no_more_than_on_one(grader):
+    wordings = ["it is cold", "It is cold", "It is cold.", "I think it is cold!"]
+    marks = [MarkedAnswer(ICE, wording, 1) for wording in wordings]
+    assert grader.assess(ICE, ["it is frozen"], marks) == grader.assess(
+        ICE, ["it is frozen"], marks[-1:]
+    )
+
+
+def test_a_part_mark_on_a_lone_idea_invents_no_second_idea(grader):
+    [result] = grader.assess(ICE, ["it is light"], [MarkedAnswer(ICE, "it is light", 0.5)])
+    assert [finding.idea for finding in result.findings] == ["Ice is less dense than liquid water"]
