@@ -2,18 +2,12 @@
 // must then travel in a header. Pages add behaviour with custom elements, which start themselves
 // whenever they are put on the page.
 
-const OFFLINE = "Shortmark could not be reached. Nothing on this page is lost: please try again.";
+import { stored } from "./storage.js";
+import { forget, keepUnsaved, restoreUnsaved, valuesOf } from "./unsaved.js";
 
-// Browsers that block third-party data throw on any use of storage.
-export function stored(area, key, value) {
-  try {
-    if (value === null) window[area].removeItem(key);
-    else if (value !== undefined) window[area].setItem(key, value);
-    return window[area].getItem(key);
-  } catch {
-    return null;
-  }
-}
+export { stored };
+
+const OFFLINE = "Shortmark could not be reached. Nothing on this page is lost: please try again.";
 
 const launchKey = (url) => new URL(url, location.href).pathname.match(/^\/l\/([^/]+)\//)?.[1];
 const isOurs = (url) => new URL(url, location.href).origin === location.origin && launchKey(url);
@@ -33,13 +27,19 @@ export async function parse(response) {
 }
 
 let latestVisit = 0;
+// The address of the page on the screen, less its fragment.
+let shown;
+const address = () => location.pathname + location.search;
 
-export async function visit(url, { replace = false, ...options } = {}) {
+// `form` is the one being posted.
+export async function visit(url, { replace = false, form, ...options } = {}) {
   const thisVisit = ++latestVisit;
   const isPost = options.method === "POST";
+  const sent = form && valuesOf(form);
   let response, page;
   try {
     response = await send(url, options);
+    if (form && response.redirected) forget(form, sent);
     page = await parse(response);
     await loadAssets(page);
   } catch {
@@ -60,8 +60,10 @@ export async function visit(url, { replace = false, ...options } = {}) {
   }
   page.querySelector("resume-launch")?.remove();
   document.title = page.title;
+  keepUnsaved();
   document.body.replaceWith(page.body);
   prepare();
+  restoreUnsaved({ returned: response.redirected ? null : form, reload });
   const anchor = target.hash && document.getElementById(target.hash.slice(1));
   const first = document.querySelector("[autofocus]") ?? (anchor || document.querySelector("[data-announce]"));
   if (first) return focusOn(first);
@@ -110,9 +112,16 @@ const resizer = new ResizeObserver(() => {
   if (parent !== window) parent?.postMessage({ subject: "lti.frameResize", height }, "*");
 });
 
-function prepare() {
+function keepToken() {
   const { launch, token } = document.body.dataset;
   if (launch && !stored("sessionStorage", `launch:${launch}`, token)) history.replaceState({ [launch]: token }, "");
+}
+
+const reload = () => visit(location.href, { replace: true });
+
+function prepare() {
+  shown = address();
+  keepToken();
   localiseTimes(document);
   resizer.disconnect();
   resizer.observe(document.body);
@@ -129,7 +138,8 @@ document.addEventListener("click", (event) => {
 // A form marked data-native is left to the browser: downloads, and posts to the LMS.
 document.addEventListener("submit", async (event) => {
   const form = event.target;
-  if (event.defaultPrevented || "native" in form.dataset) return;
+  if (event.defaultPrevented) return;
+  if ("native" in form.dataset) return forget(form);
   const setting = (name) => event.submitter?.getAttribute(`form${name}`) ?? form.getAttribute(name);
   const url = new URL(setting("action") ?? "", location.href);
   if (!isOurs(url)) return;
@@ -138,7 +148,7 @@ document.addEventListener("submit", async (event) => {
   const body = new FormData(form, event.submitter);
   form.ariaBusy = "true";
   if (setting("method") === "post") {
-    await visit(url, { method: "POST", body });
+    await visit(url, { method: "POST", body, form });
   } else {
     url.search = new URLSearchParams(body);
     await visit(url);
@@ -147,13 +157,17 @@ document.addEventListener("submit", async (event) => {
 });
 
 addEventListener("popstate", () => {
-  if (isOurs(location.href) && !location.hash) visit(location.href, { replace: true });
+  if (!isOurs(location.href)) return;
+  if (address() !== shown) return reload();
+  // The browser moves within a page by itself, and a page that is still on its way is not wanted.
+  latestVisit++;
+  keepToken();
 });
 
 // A reload without cookies lands on "please open this again", but the tab still has the token.
 customElements.define("resume-launch", class extends HTMLElement {
   connectedCallback() {
-    if (keptToken(location.href)) visit(location.href, { replace: true });
+    if (keptToken(location.href)) reload();
   }
 });
 
@@ -174,7 +188,7 @@ customElements.define("live-part", class extends HTMLElement {
   }
 
   async refresh() {
-    const page = await send(this.source).then(parse).catch(() => null);
+    const page = await send(this.source, { headers: { "X-Live-Part": "1" } }).then(parse).catch(() => null);
     const fresh = page?.getElementById(this.id);
     if (fresh) {
       localiseTimes(fresh);
@@ -187,3 +201,5 @@ customElements.define("live-part", class extends HTMLElement {
 });
 
 prepare();
+// By then the page's own scripts have run, and can add the rows that its text needs.
+document.addEventListener("DOMContentLoaded", () => restoreUnsaved({ reload }));
