@@ -12,6 +12,7 @@ from lti_app.database import Database, lock_quiz
 from lti_app.deliveries.owing import settle_answers
 from lti_app.grades.assessments import offer, says_the_same, to_row
 from lti_app.grades.graders import MAX_TRIES, QuestionGrader
+from lti_app.grades.verdicts import store_verdicts
 from lti_app.models import Answer, Assessment, Attempt, Question
 from lti_app.queue import Queue, wake
 
@@ -76,8 +77,12 @@ def learn_next(database: Database) -> bool:
 
         lock_quiz(session, question.quiz_id)
         grader.cache.save()
-        if ranks:
+        # An answer may have been replaced or erased meanwhile.
+        left = set(session.scalars(select(Answer.id).filter_by(question_id=question.id)))
+        if ranks := [rank for rank in ranks if rank["id"] in left]:
             session.execute(update(Answer), ranks)
+        if question.revision == revision:
+            store_verdicts(session, question, grader.wording_id, results)
         session.commit()
 
         rows: dict[str, Assessment] = {}

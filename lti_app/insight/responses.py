@@ -8,8 +8,7 @@ from sqlalchemy.orm import Session
 
 from lti_app.grades.conditions import GRADE, Applied, Latest
 from lti_app.marking.conditions import select_answers
-from lti_app.models import Answer, Attempt, Mark, Membership, Participant, Quiz
-from lti_app.models.attempts import StoredFinding
+from lti_app.models import Answer, Attempt, Mark, MarkedVerdicts, Membership, Participant, Quiz
 from lti_app.roles import Role
 
 
@@ -21,8 +20,8 @@ class Response(NamedTuple):
     is_marked: bool
     # A penalty, say, which tells nothing of the answer.
     is_personal: bool
-    # The grader's newest, and the wording that they belong to.
-    findings: list[StoredFinding] | None
+    # The grader's newest, by idea, and the wording that they belong to.
+    verdicts: dict[str, str]
     wording_id: int | None
 
 
@@ -42,16 +41,22 @@ def responses_to(session: Session, quiz: Quiz) -> dict[int, list[Response]]:
             Mark.personal.is_(True),
             Latest.findings,
             Latest.wording_id,
+            MarkedVerdicts.verdicts,
+            MarkedVerdicts.wording_id,
         )
         .join(Answer.attempt)
         .join(Attempt.participant)
         .outerjoin(Answer.mark)
         .outerjoin(Applied, Answer.assessment_id == Applied.id)
+        .outerjoin(MarkedVerdicts, (MarkedVerdicts.answer_id == Answer.id) & ~Mark.personal)
         .where(Participant.quiz_id == quiz.id, Participant.student_id.not_in(testers))
         .where(Attempt.number == 1, GRADE.is_not(None))
         .order_by(Answer.id)
     )
     responses = defaultdict(list)
-    for question_id, *response in rows:
-        responses[question_id].append(Response(*response))
+    for question_id, *answer, findings, wording_id, given_mark, marked_wording_id in rows:
+        verdicts = {finding["idea"]: finding["verdict"] for finding in findings or []}
+        if given_mark:
+            verdicts, wording_id = given_mark, marked_wording_id
+        responses[question_id].append(Response._make([*answer, verdicts, wording_id]))
     return responses

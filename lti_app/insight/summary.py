@@ -10,7 +10,7 @@ from grader.types import Verdict
 from lti_app.insight.measures import Measures, measure
 from lti_app.insight.responses import Response, responses_to
 from lti_app.insight.themes import find_themes
-from lti_app.models import Question, Quiz
+from lti_app.models import Question, Quiz, Wording
 
 MOST_BARS = 11
 MOST_THEMES = 5
@@ -34,7 +34,9 @@ class Theme:
     """Wrong answers in much the same words."""
 
     example: Response
+    # Those who wrote the example itself, and those who wrote one of the other texts.
     students: int
+    others: int
     other_texts: list[str]
 
 
@@ -46,6 +48,9 @@ class Summary:
     spread: list[tuple[float, int]]
     is_rounded: bool
     missed_ideas: list[MissedIdea]
+    # Written answers that the grader has read against the question's ideas, and those it has not.
+    read: int
+    unread: int
     themes: list[Theme]
     wrong: int
     blank: int
@@ -60,6 +65,9 @@ def summarise(session: Session, quiz: Quiz) -> list[Summary]:
 def _summary(question: Question, measures: Measures, responses: Sequence[Response]) -> Summary:
     written = [response for response in responses if response.text.strip()]
     wrong = [r for r in written if r.grade <= WRONG and not r.is_personal]
+    # Most edits leave the ideas as they were, and with them what was found.
+    alike = {w.id for w in question.wordings if _ideas_of(w) == _ideas_of(question.wording)}
+    read = [r for r in written if r.verdicts and r.wording_id in alike]
     grades = [round(response.grade, 3) for response in responses]
     is_rounded = len(set(grades)) > MOST_BARS
     spread = Counter({0.0: 0, 1.0: 0})
@@ -69,18 +77,25 @@ def _summary(question: Question, measures: Measures, responses: Sequence[Respons
         measures=measures,
         spread=sorted(spread.items(), reverse=True),
         is_rounded=is_rounded,
-        missed_ideas=_missed_ideas([r for r in written if r.wording_id == question.wording.id]),
+        missed_ideas=_missed_ideas(read),
+        read=len(read),
+        unread=len(written) - len(read),
         themes=_themes(question, wrong),
         wrong=len(wrong),
         blank=len(responses) - len(written),
     )
 
 
+def _ideas_of(wording: Wording) -> set[str]:
+    """Or the references, from which the grader then takes them."""
+    return {idea["text"] for idea in wording.ideas} or set(wording.references)
+
+
 def _missed_ideas(responses: Sequence[Response]) -> list[MissedIdea]:
     verdicts: dict[str, Counter[str]] = defaultdict(Counter)
     for response in responses:
-        for finding in response.findings or []:
-            verdicts[finding["idea"]][_verdict(finding["verdict"], response)] += 1
+        for idea, verdict in response.verdicts.items():
+            verdicts[idea][_verdict(verdict, response)] += 1
     ideas = [
         MissedIdea(
             text=text,
@@ -101,7 +116,7 @@ def _verdict(graders: str, response: Response) -> str:
     if mark == 1:
         return Verdict.FOUND
     # Where a question has one idea, the grader reports it found for any credit at all.
-    if len(response.findings or []) == 1 and 0 < response.grade < 1 and not response.is_personal:
+    if len(response.verdicts) == 1 and 0 < response.grade < 1 and not response.is_personal:
         return _IN_PART
     return Verdict.MISSING if mark == 0 and graders == Verdict.FOUND else graders
 
@@ -110,6 +125,6 @@ def _themes(question: Question, wrong: Sequence[Response]) -> list[Theme]:
     students = Counter(response.text.strip() for response in wrong)
     firsts = {response.text.strip(): response for response in reversed(wrong)}
     return [
-        Theme(firsts[texts[0]], sum(students[text] for text in texts), texts[1:])
-        for texts in find_themes(students, question.wording.prompt, MOST_THEMES)
+        Theme(firsts[example], students[example], sum(students[text] for text in rest), rest)
+        for example, *rest in find_themes(students, question.wording.prompt, MOST_THEMES)
     ]

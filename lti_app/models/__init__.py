@@ -17,6 +17,7 @@ from lti_app.models.courses import Course, Launch, Membership, Person
 from lti_app.models.deliveries import Delivery, DeliveryState
 from lti_app.models.drafts import Draft
 from lti_app.models.failures import Retry, StepFailure
+from lti_app.models.findings import MarkedVerdicts
 from lti_app.models.heartbeats import Heartbeat
 from lti_app.models.imports import (
     CourseCopy,

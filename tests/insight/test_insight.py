@@ -59,7 +59,8 @@ def test_insight_counts_first_attempts_and_lets_teachers_overrule_the_grader(sit
     assert "7 students, of whom 1 left it blank" in text
     assert "2 points 2 (29%) 0 points 5 (71%)" in text
     assert "It is less dense Missed in 4 of 5 answers; contradicted in 1" in text
-    assert "3 students air <i>inside</i> Also Air inside 0 / 2 1 student It is denser" in text
+    assert "2 students air <i>inside</i> 1 more wrote something like it: Air inside 0 / 2" in text
+    assert "1 student It is denser" in text
     for absent in ("It is cold", "weighs less", "la glace", "Second thoughts", "Only testing"):
         assert absent not in text
 
