@@ -16,12 +16,15 @@ from lti_app.roles import Permission
 from lti_app.typed import as_typed, read_share
 
 
-def release(session: Session, actor: Actor, attempt: Attempt) -> None:
+def release(session: Session, actor: Actor, attempt: Attempt) -> bool:
+    """Returns whether it was held."""
     actor.require(Permission.MANAGE)
     lock_quiz(session, attempt.quiz.id)
-    if is_held(attempt):
-        _release(session, actor, attempt)
-        settle(session, attempt.participant)
+    if not is_held(attempt):
+        return False
+    _release(session, actor, attempt)
+    settle(session, attempt.participant)
+    return True
 
 
 def release_all(session: Session, actor: Actor, quiz: Quiz, last_id: int) -> int:

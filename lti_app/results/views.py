@@ -16,7 +16,7 @@ from lti_app.grades.totals import total_of
 from lti_app.models import Answer, Appeal, Attempt, Event, Mark, Quiz
 from lti_app.quizzes.terms import is_late
 from lti_app.results import export, identical, operations, students
-from lti_app.results.waiting import what_waits
+from lti_app.results.waiting import may_need_regrade, what_waits
 from lti_app.roles import Permission
 from lti_app.web import context
 from lti_app.web.access import allow, launch_blueprint
@@ -27,6 +27,11 @@ blueprint = launch_blueprint("results")
 
 _TABLES = {"answers": export.answers_table, "totals": export.totals_table}
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+@blueprint.app_template_global("may_need_regrade")
+def _may_need_regrade(quiz: Quiz) -> bool:
+    return may_need_regrade(context.session(), quiz)
 
 
 @blueprint.get("/quizzes/<row:quiz>/results")
@@ -96,8 +101,9 @@ def attempt(attempt: Attempt) -> str:
 @blueprint.post("/results/<row:attempt>/release")
 @allow(Permission.MANAGE)
 def release(attempt: Attempt) -> ResponseReturnValue:
-    operations.release(context.session(), context.actor(), attempt)
-    context.notify(f"Released {attempt.participant.student.display_name}'s attempt.")
+    whose = f"{attempt.participant.student.display_name}'s attempt"
+    was_held = operations.release(context.session(), context.actor(), attempt)
+    context.notify(f"Released {whose}." if was_held else f"{whose} was no longer held.")
     if request.form.get("back") == "overview":
         view: dict[str, Any] = {n: request.form.get(n) or None for n in ("search", "show", "page")}
         return redirect(url_for(".overview", quiz=attempt.quiz, **view), 303)
@@ -127,8 +133,7 @@ def mark(answer: Answer) -> ResponseReturnValue:
 @blueprint.post("/results/marks/<row:mark>/undo")
 @allow(Permission.MARK)
 def undo(mark: Mark) -> ResponseReturnValue:
-    undo_mark(context.session(), context.actor(), mark)
-    return _back_to(mark.answer, "The mark is undone.")
+    return _back_to(mark.answer, undo_mark(context.session(), context.actor(), mark))
 
 
 def _back_to(answer: Answer, notice: str) -> ResponseReturnValue:

@@ -88,5 +88,12 @@ def what_waits(session: Session, quiz: Quiz) -> Waiting:
     )
 
 
+def may_need_regrade(session: Session, quiz: Quiz) -> bool:
+    """Whether a regrade would move a grade, or the grader has yet to find out."""
+    moving = conditions.counted_answers(quiz, Answer.id).where(conditions.WOULD_MOVE)
+    is_learning = any(question.learning_due_at for question in quiz.questions)
+    return is_learning or session.scalar(moving.limit(1)) is not None
+
+
 def _count(condition: ColumnElement[Any]) -> ColumnElement[int]:
     return func.count(case((condition, 1)))

@@ -93,3 +93,13 @@ def test_the_page_fills_in_by_itself_and_is_accessible(site, page):
     expect(page.locator(".shaded mark")).to_have_text("Mara Quill")
     page.get_by_text("All metrics").click()
     check_page(page, "question-check")
+
+
+def test_the_prompt_is_not_said_to_give_nothing_away_beside_a_warning(site):
+    quiz = site.place_quiz(BRIDGE, ICE)
+    teacher = checking(quiz)
+    text = finished(site, teacher).text
+    assert "A text search leads to it" in text and "gives nothing away" not in text
+
+    teacher.visit("/questions/2/check")
+    assert "gives nothing away" in finished(site, teacher).text
