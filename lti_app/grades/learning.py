@@ -15,6 +15,7 @@ from lti_app.grades.graders import MAX_TRIES, QuestionGrader
 from lti_app.grades.verdicts import store_verdicts
 from lti_app.models import Answer, Assessment, Attempt, Question
 from lti_app.queue import Queue, wake
+from lti_app.retries import run_leased
 
 LEASE = timedelta(minutes=5)
 # Results are stored a few at a time, so that students submitting meanwhile hardly wait.
@@ -52,59 +53,62 @@ def learn_next(database: Database) -> bool:
     """Bring one question's assessments up to date. Returns whether any was due."""
     with database() as session:
         question = _claim(session)
-        session.commit()
         if question is None:
             return False
-
-        revision, lease = question.revision, question.learning_due_at
-        grader = QuestionGrader(session, question)
-        answers = session.scalars(
-            select(Answer).where(Answer.question_id == question.id, Answer.latest_id.is_not(None))
-        ).all()
-        # An answer that crashed its workers would crash this one too.
-        texts = list({a.text: None for a in answers if a.grading_tries <= MAX_TRIES})
-        results = dict(zip(texts, grader.assess(texts), strict=True))
-        ranks = _ranks(grader, answers, texts)
-        stale = [
-            answer.id
-            for answer in answers
-            if (result := results.get(answer.text))
-            and types.Reason.ERROR not in result.reasons
-            and not says_the_same(answer.latest, result, grader.wording_id)
-            # The grader repeats a teacher's mark, which would hide what it had thought itself.
-            and (answer.mark is None or answer.mark.personal)
-        ]
-
-        lock_quiz(session, question.quiz_id)
-        grader.cache.save()
-        # An answer may have been replaced or erased meanwhile.
-        left = set(session.scalars(select(Answer.id).filter_by(question_id=question.id)))
-        if ranks := [rank for rank in ranks if rank["id"] in left]:
-            session.execute(update(Answer), ranks)
-        if question.revision == revision:
-            store_verdicts(session, question, grader.wording_id, results)
-        session.commit()
-
-        rows: dict[str, Assessment] = {}
-        for start in range(0, len(stale), STORE_AT_ONCE):
-            lock_quiz(session, question.quiz_id)
-            if question.revision != revision:
-                break  # A newer mark or edit has made these results stale.
-            offered = _load(session, stale[start : start + STORE_AT_ONCE])
-            for answer in offered:
-                if answer.text not in rows:
-                    rows[answer.text] = to_row(results[answer.text], grader.wording_id)
-                    session.add(rows[answer.text])
-                offer(session, answer, rows[answer.text])
-            # Even unapplied, an assessment's doubts decide whether "when sure" holds the attempt.
-            settle_answers(session, offered)
-            session.commit()
-
-        lock_quiz(session, question.quiz_id)
-        if question.learning_due_at == lease:
-            question.learning_due_at = None
+        run_leased(session, question, Question.learning_due_at, lambda: _learn(session, question))
         session.commit()
     return True
+
+
+def _learn(session: Session, question: Question) -> None:
+    revision, lease = question.revision, question.learning_due_at
+    grader = QuestionGrader(session, question)
+    answers = session.scalars(
+        select(Answer).where(Answer.question_id == question.id, Answer.latest_id.is_not(None))
+    ).all()
+    # An answer that crashed its workers would crash this one too.
+    texts = list({a.text: None for a in answers if a.grading_tries <= MAX_TRIES})
+    results = dict(zip(texts, grader.assess(texts), strict=True))
+    ranks = _ranks(grader, answers, texts)
+    stale = [
+        answer.id
+        for answer in answers
+        if (result := results.get(answer.text))
+        and types.Reason.ERROR not in result.reasons
+        and not says_the_same(answer.latest, result, grader.wording_id)
+        # The grader repeats a teacher's mark, which would hide what it had thought itself.
+        and (answer.mark is None or answer.mark.personal)
+    ]
+
+    lock_quiz(session, question.quiz_id)
+    grader.cache.save()
+    # An answer may have been replaced or erased meanwhile.
+    left = set(session.scalars(select(Answer.id).filter_by(question_id=question.id)))
+    if ranks := [rank for rank in ranks if rank["id"] in left]:
+        session.execute(update(Answer), ranks)
+    if question.revision == revision:
+        store_verdicts(session, question, grader.wording_id, results)
+    session.commit()
+
+    rows: dict[str, Assessment] = {}
+    for start in range(0, len(stale), STORE_AT_ONCE):
+        lock_quiz(session, question.quiz_id)
+        if question.revision != revision:
+            break  # A newer mark or edit has made these results stale.
+        offered = _load(session, stale[start : start + STORE_AT_ONCE])
+        for answer in offered:
+            if answer.text not in rows:
+                rows[answer.text] = to_row(results[answer.text], grader.wording_id)
+                session.add(rows[answer.text])
+            offer(session, answer, rows[answer.text])
+        # Even unapplied, an assessment's doubts decide whether "when sure" holds the attempt.
+        settle_answers(session, offered)
+        session.commit()
+
+    lock_quiz(session, question.quiz_id)
+    if question.learning_due_at == lease:
+        question.learning_due_at = None
+    session.commit()
 
 
 def _claim(session: Session) -> Question | None:

@@ -34,13 +34,15 @@ class Waiting:
     regrades: int
     undelivered: int
     paused: int
+    # Scores that were taken back, and are still in the gradebook.
+    stray: int
     differing: int
     differing_on_purpose: int
 
     @property
     def needs_a_person(self) -> bool:
         about_marks = (self.doubted, self.unjudged, self.appeals, self.regrades, self.differing)
-        return any((*about_marks, self.held, self.undelivered, self.paused))
+        return any((*about_marks, self.held, self.undelivered, self.paused, self.stray))
 
     @property
     def needs_a_worker(self) -> bool:
@@ -62,11 +64,12 @@ def what_waits(session: Session, quiz: Quiz) -> Waiting:
     ).one()
     is_waiting = Delivery.state == DeliveryState.WAITING
     is_stuck = Delivery.state.in_([DeliveryState.HELD, DeliveryState.FAILED])
-    sending, undelivered, paused = session.execute(
+    sending, undelivered, paused, stray = session.execute(
         select(
             _count(is_waiting & (Delivery.cause == "")),
             _count(is_stuck | (is_waiting & (Delivery.cause != ""))),
             _count(Delivery.state == DeliveryState.PAUSED),
+            _count((Delivery.state == DeliveryState.WITHDRAWN) & Delivery.stray_share.is_not(None)),
         )
         .join_from(Delivery, Participant)
         .where(Participant.quiz_id == quiz.id)
@@ -83,6 +86,7 @@ def what_waits(session: Session, quiz: Quiz) -> Waiting:
         regrades=regrades,
         undelivered=undelivered,
         paused=paused,
+        stray=stray,
         differing=on_purpose[False],
         differing_on_purpose=on_purpose[True],
     )
