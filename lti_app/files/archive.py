@@ -5,19 +5,18 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser
 
-from lti_app.files.errors import MAX_UNPACKED_BYTES, FileError, quoted
+from lti_app.files.errors import MAX_UNPACKED_BYTES, FileError
 
 MAX_MEMBERS = 10_000
 MAX_DEPTH = 100
 MAX_TREE_ELEMENTS = 1_000_000
-MAX_ELEMENT_BYTES = 4 * 2**20
-_CHUNK_BYTES = 2**17
+# zipfile cannot bound what the other methods unpack in one read.
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError)
 
 
@@ -36,55 +35,19 @@ class Archive:
         except _ZIP_ERRORS:
             raise FileError(name, "the file is damaged or cut short") from None
         self.paths = dict.fromkeys(self._zip.namelist()).keys()
-        self._unpacked = 0
-        self._check_unpacked(sum(member.file_size for member in self._zip.infolist()))
+        members = self._zip.infolist()
+        if any(each.flag_bits & 1 or each.compress_type not in _METHODS for each in members):
+            raise FileError(name, "the archive has a password or an unusual compression")
+        if sum(each.file_size for each in members) > MAX_UNPACKED_BYTES:
+            limit = MAX_UNPACKED_BYTES // 2**20
+            raise FileError(name, f"unpacked, the file is over the limit of {limit} MB")
 
-    def chunks(self, path: str) -> Iterator[bytes]:
-        if path not in self.paths:
-            raise FileError(self.name, f"the file is damaged: it lacks {quoted(path)}")
-        member = self._zip.getinfo(path)
-        # zipfile cannot bound what the other methods unpack in one read.
-        plain = member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-        if member.flag_bits & 1 or not plain:
-            raise FileError(self.name, "the archive has a password or an unusual compression")
+    def read(self, path: str) -> bytes:
         try:
-            with self._zip.open(member) as stream:
-                while chunk := stream.read(_CHUNK_BYTES):
-                    self._unpacked += len(chunk)
-                    self._check_unpacked(self._unpacked)
-                    yield chunk
-        except FileError:
-            raise
+            with self._zip.open(path) as stream:
+                return stream.read(self._zip.getinfo(path).file_size + 1)
         except _ZIP_ERRORS:
             raise FileError(self.name, "the file is damaged or cut short") from None
-
-    def nodes(self, path: str) -> Iterator["Node"]:
-        """Each element of an XML member as it closes, without keeping a tree."""
-        target = _NodeCollector()
-        parser = DefusedXMLParser(target=target, forbid_dtd=True)
-        open_bytes = 0
-        with _xml_errors(self.name):
-            for chunk in self.chunks(path):
-                parser.feed(chunk)
-                open_bytes = 0 if target.closed else open_bytes + len(chunk)
-                if open_bytes > MAX_ELEMENT_BYTES:
-                    raise ParseError("an element is too long")
-                yield from target.closed
-                target.closed.clear()
-            parser.close()
-            yield from target.closed
-
-    def _check_unpacked(self, size: int) -> None:
-        if size > MAX_UNPACKED_BYTES:
-            limit = MAX_UNPACKED_BYTES // 2**20
-            raise FileError(self.name, f"unpacked, the file is over the limit of {limit} MB")
-
-
-class Node(NamedTuple):
-    tag: str
-    parent: str
-    attributes: dict[str, str]
-    text: str
 
 
 def parse_xml(data: bytes | str, name: str) -> Element:
@@ -107,34 +70,6 @@ def _xml_errors(name: str) -> Iterator[None]:
         raise FileError(name, f"the XML cannot be read: {error}") from None
 
 
-def _local(tag: str) -> str:
-    return tag.rpartition("}")[2]
-
-
-class _NodeCollector:
-    def __init__(self) -> None:
-        self.closed: list[Node] = []
-        self._open: list[tuple[str, dict[str, str]]] = [("", {})]
-        self._text: list[str] = []
-
-    def start(self, tag: str, attributes: dict[str, str]) -> None:
-        if len(self._open) > MAX_DEPTH:
-            raise ParseError("it is nested too deeply")
-        self._open.append((_local(tag), attributes))
-        self._text.clear()
-
-    def data(self, text: str) -> None:
-        self._text.append(text)
-
-    def end(self, _: str) -> None:
-        tag, attributes = self._open.pop()
-        self.closed.append(Node(tag, self._open[-1][0], attributes, "".join(self._text)))
-        self._text.clear()
-
-    def close(self) -> None:
-        pass
-
-
 class _BoundedTreeBuilder:
     def __init__(self) -> None:
         self._builder = TreeBuilder()
@@ -155,3 +90,7 @@ class _BoundedTreeBuilder:
     def end(self, tag: str) -> None:
         self._depth -= 1
         self._builder.end(_local(tag))
+
+
+def _local(tag: str) -> str:
+    return tag.rpartition("}")[2]

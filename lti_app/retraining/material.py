@@ -10,18 +10,13 @@ from markdown_it import MarkdownIt
 
 from lti_app.files.archive import is_zip
 from lti_app.files.errors import FileError, check_size
-from lti_app.files.text import decode, html_to_text
+from lti_app.files.html import html_to_text
+from lti_app.files.text import decode
 
 MAX_CHARACTERS = 10_000_000
 MAX_PAGES = 2_000
 _KINDS = "material must be text, Markdown, HTML or PDF"
 _OFFICE_FILES = (b"\xd0\xcf\x11\xe0", b"{\\rtf", b"\x1f\x8b")
-# A whole page has more to it than a question's HTML, and each of these only parts words.
-_WORDLESS = re.compile(
-    r"</?(?:!doctype|\?xml|title|section|article|header|footer|nav|main|aside|figure|figcaption"
-    r"|caption|details|summary|img|audio|video|iframe)\b[^<>]*+>",
-    re.IGNORECASE,
-)
 
 # It warns of every flaw that it reads past.
 logging.getLogger("pypdf").setLevel(logging.ERROR)
@@ -38,20 +33,16 @@ def read_material(data: bytes, name: str) -> str:
         text, _ = decode(data, name)
         _check_length(len(text), name)
         if suffix in (".md", ".markdown"):
-            text = _html_text(MarkdownIt("js-default", {"html": True}).render(text))
+            text = html_to_text(MarkdownIt("js-default", {"html": True}).render(text), media=False)
         elif suffix in (".html", ".htm", ".xhtml") or re.match(
             r"(?i)\s*<(!doctype|html|\?xml)", text
         ):
-            text = _html_text(text)
+            text = html_to_text(text, media=False)
     # PDFs bring ligatures, and may bring characters that a database cannot store.
     text = re.sub("[\0\ud800-\udfff\xad\u200b]", "", unicodedata.normalize("NFKC", text))
     if not re.search(r"[^\W\d_]{2}", text):
         raise FileError(name, "it has no words in it; a scan needs text recognition first")
     return " ".join(text.split())
-
-
-def _html_text(markup: str) -> str:
-    return html_to_text(_WORDLESS.sub(" ", markup))
 
 
 def _pdf_text(data: bytes, name: str) -> str:

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
+from openpyxl.xml.constants import SHARED_STRINGS
 
 from lti_app.files.errors import MAX_FILE_BYTES, MAX_ROWS, FileError
 from lti_app.files.spreadsheet import write_xlsx
@@ -20,6 +21,7 @@ ROWS = [
     ["1.10", "Sodium?", "NA"],
     ["1.1", "Nothing?", ""],
 ]
+SPACE = b'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=80)
 texts = st.text(
     st.sampled_from("ab ,;|\t\r\n\"'=é<&_x0\x0b\u2028")
@@ -91,6 +93,17 @@ def test_a_table_reads_the_same_however_it_was_saved(way):
     assert bool(table.notes) == (way == "cp1252")
 
 
+@pytest.mark.parametrize("answer", ["€", "é", "×÷", "5 g/cm³", "“no”", "£5 – ½"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le"])
+def test_a_short_table_of_symbols_is_read_in_its_own_encoding(answer, encoding):
+    assert cells(as_text([REQUIRED, ["€", answer]]).encode(encoding)) == [["€", answer]]
+
+
+def test_a_table_in_mixed_encodings_is_read_with_a_warning():
+    table = read_table(b"question,answer\na,caf\xc3\xa9\nb,caf\xe9", "t", REQUIRED)
+    assert "If letters look wrong" in table.notes[0]
+
+
 def test_spaces_after_separators_are_dropped_only_when_the_header_has_them():
     assert cells(b'question, answer\nWhy?, "a, b"') == [["Why?", "a, b"]]
     assert cells(b"question,answer\nWhy?, a") == [["Why?", " a"]]
@@ -106,7 +119,7 @@ def test_spaces_after_separators_are_dropped_only_when_the_header_has_them():
         (b"question,answer\na,b\nc", "row 3: the row has 1 cells"),
         (b'question,answer\na,"b\nc,d', "row 2: a cell opens with a quotation mark"),
         (b'question,answer\na,"b" c', "row 2: a cell opens with a quotation mark"),
-        (b"question,answer\na,caf\xc3\xa9\nb,caf\xe9", "line 3 is not valid UTF-8"),
+        (b"question,answer\na,caf\xc3\xa9\nb,\x81\x8d\xd8\xd8\xd8", "save it as UTF-8"),
         (b"question,answer\na,b\0", "line 2 has a NUL"),
         (b"\xd0\xcf\x11\xe0....", "old .xls"),
         (b"PK\x03\x04....", "damaged"),
@@ -132,9 +145,9 @@ def test_files_past_a_limit_are_refused():
     ("sheet", "message"),
     [
         (b'<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "entities"),
-        (b"<a>" * 200, "nested too deeply"),
-        (b'<sheetData><row><c t="s"><v>99</v></c></row></sheetData>', "row 1: a cell is damaged"),
-        (b'<sheetData><row><c r="ZZZZZZ1"><v>1</v></c></row></sheetData>', "a cell is damaged"),
+        (b"<a>" * 200, "damaged"),
+        (b'<sheetData %s><row><c t="s"><v>99</v></c></row></sheetData>' % SPACE, "damaged"),
+        (b'<sheetData %s><row><c r="ZZZZZZ1"><v>1</v></c></row></sheetData>' % SPACE, "damaged"),
     ],
 )
 def test_a_damaged_sheet_is_refused(sheet, message):
@@ -154,13 +167,17 @@ def test_typed_xlsx_cells_read_as_they_were_typed():
 
 
 def test_excel_s_shared_strings_and_saved_formulas_are_read():
-    strings = b"""<sst><si><t>question</t></si><si><t>answer</t></si>
-        <si><r><t>in </t></r><r><t>bold_x000D_</t></r><rPh><t>phonetic</t></rPh></si></sst>"""
-    sheet = b"""<sheetData><row r="1"><c t="s"><v>0</v></c><c t="s"><v>1</v></c></row>
+    strings = b"""<sst %s><si><t>question</t></si><si><t>answer</t></si>
+        <si><r><t>in </t></r><r><t>bold_x000D_</t></r><rPh sb="0" eb="1"><t>phonetic</t></rPh></si></sst>"""
+    sheet = b"""<sheetData %s><row r="1"><c t="s"><v>0</v></c><c t="s"><v>1</v></c></row>
         <row r="5"><c t="s"><v>2</v></c><c t="e"><f>-water</f><v>#NAME?</v></c></row>
         <row r="6"><c t="str"><f>A1</f><v/></c><c><f>1+1</f><v>2</v></c></row></sheetData>"""
-    data = with_part(SAVED["xlsx"], "xl/sharedStrings.xml", [strings])
-    data = with_part(data, "xl/worksheets/sheet1.xml", [sheet])
+    types = zipfile.ZipFile(io.BytesIO(SAVED["xlsx"])).read("[Content_Types].xml")
+    listed = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{SHARED_STRINGS}"/></Types>'
+    types = types.replace(b"</Types>", listed.encode())
+    data = with_part(SAVED["xlsx"], "[Content_Types].xml", [types])
+    data = with_part(data, "xl/sharedStrings.xml", [strings % SPACE])
+    data = with_part(data, "xl/worksheets/sheet1.xml", [sheet % SPACE])
     assert cells(data) == [["in bold\r", "=-water"], ["", "2"]]
     assert [row.number for row in read_table(data, "t", REQUIRED).rows] == [5, 6]
 

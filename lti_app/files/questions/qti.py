@@ -5,6 +5,7 @@ from xml.etree.ElementTree import Element
 
 from lti_app.files.archive import Archive, parse_xml
 from lti_app.files.errors import FileError
+from lti_app.files.html import html_to_text
 from lti_app.files.questions.types import (
     ImportedQuestion,
     Item,
@@ -14,7 +15,6 @@ from lti_app.files.questions.types import (
     other_kind,
 )
 from lti_app.files.table import parse_number
-from lti_app.files.text import html_to_text
 
 _ESSAYS = ("essay_question", "cc.essay.v0p1")
 _SHORT_ANSWERS = ("short_answer_question", "cc.fib.v0p1")
@@ -30,7 +30,7 @@ def read_package(archive: Archive) -> QuestionFile:
     for path in sorted(archive.paths, key=lambda path: not path.endswith(".qti")):
         if not path.lower().endswith((".xml", ".qti")) or "__MACOSX/" in path:
             continue
-        data = b"".join(archive.chunks(path))
+        data = archive.read(path)
         if b"questestinterop" in data[:4096]:
             root = parse_xml(data, f"{archive.name} ({path})")
             for quiz in root.findall("assessment"):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from lti_app.files.errors import FileError, quoted
+from lti_app.files.html import html_to_text
 from lti_app.files.reports.types import (
     Layout,
     Person,
@@ -13,7 +14,6 @@ from lti_app.files.reports.types import (
     ReportQuestion,
 )
 from lti_app.files.table import Row, Table, column_name, parse_number
-from lti_app.files.text import html_to_text
 
 
 def _canvas_attempt(
