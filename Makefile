@@ -3,13 +3,17 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 	$$python -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' 2>/dev/null \
 	&& echo $$python && break; done)
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip --disable-pip-version-check
+# Python compiles each module when it is first used, and most never are.
+INSTALL := $(BIN)/python -m pip --disable-pip-version-check install --no-compile \
+	--constraint constraints.txt --editable
 # Tests often wait for a server, so three at a time suit even two cores.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=3 --dist=worksteal
 
 .PHONY: demo test test-servers check setup
 
-demo: setup
+# Installs only what running needs.
+demo: .venv/running
+	$(BIN)/shortmark prepare
 	exec $(BIN)/shortmark demo
 
 test: setup
@@ -25,12 +29,19 @@ check: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-setup: .venv/installed
+setup: .venv/developing
 	$(BIN)/shortmark prepare
 
-.venv/installed: pyproject.toml constraints.txt
-	@test -n "$(PYTHON)" || { echo "Shortmark needs Python 3.11, 3.12 or 3.13." >&2; exit 2; }
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	sh scripts/install_cpu_torch.sh $(BIN)/python
-	$(PIP) install --constraint constraints.txt --editable '.[dev]'
+.venv/running: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) .
 	touch $@
+
+.venv/developing: pyproject.toml constraints.txt | $(BIN)/pip
+	sh scripts/install_cpu_torch.sh $(BIN)/python
+	$(INSTALL) '.[dev]'
+	touch $@ .venv/running
+
+$(BIN)/pip:
+	@test -n "$(PYTHON)" || { echo "Shortmark needs Python 3.11, 3.12 or 3.13." >&2; exit 2; }
+	@$(PYTHON) scripts/check_platform.py
+	$(PYTHON) -m venv .venv
