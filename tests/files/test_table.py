@@ -168,7 +168,8 @@ def test_typed_xlsx_cells_read_as_they_were_typed():
 
 def test_excel_s_shared_strings_and_saved_formulas_are_read():
     strings = b"""<sst %s><si><t>question</t></si><si><t>answer</t></si>
-        <si><r><t>in </t></r><r><t>bold_x000D_</t></r><rPh sb="0" eb="1"><t>phonetic</t></rPh></si></sst>"""
+        <si><r><t>in </t></r><r><t>bold_x000D_</t></r>
+        <rPh sb="0" eb="1"><t>phonetic</t></rPh></si></sst>"""
     sheet = b"""<sheetData %s><row r="1"><c t="s"><v>0</v></c><c t="s"><v>1</v></c></row>
         <row r="5"><c t="s"><v>2</v></c><c t="e"><f>-water</f><v>#NAME?</v></c></row>
         <row r="6"><c t="str"><f>A1</f><v/></c><c><f>1+1</f><v>2</v></c></row></sheetData>"""
