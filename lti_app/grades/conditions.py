@@ -33,7 +33,7 @@ def has_reasons(assessment: type[Assessment]) -> ColumnElement[bool]:
 
 UNMARKED = Answer.mark_id.is_(None)
 GRADE = func.coalesce(Mark.share, case((is_judged(Applied), Applied.mark)))
-FLAGGED = UNMARKED & has_reasons(Latest)
+FLAGGED = UNMARKED & Answer.latest_id.is_not(None) & (has_reasons(Latest) | Answer.pulled_out)
 UNJUDGED = UNMARKED & ~is_judged(Applied)
 # A teacher's mark survives a regrade, and no grade gives way to an assessment that could not judge.
 REGRADABLE = UNMARKED & (Answer.latest_id != Answer.assessment_id) & is_judged(Latest)

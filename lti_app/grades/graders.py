@@ -69,17 +69,18 @@ class FeatureCache:
 
 
 def examples(session: Session, question: Question) -> list[types.MarkedAnswer]:
-    """The marks to learn from: each decision still in force, once, however far it spread."""
+    """The marks to learn from: each decision in force, once for each text that it covers."""
     rows = session.execute(
-        select(Answer.text, Mark.share, Mark.id, Mark.source_id)
+        select(Answer.text, Answer.text_hash, Mark.share, Mark.id, Mark.source_id)
         .join(Answer.mark)
         .where(Answer.question_id == question.id, ~Mark.personal, IS_SAFE_TO_READ)
         .order_by(Mark.id)
     )
     asked = question.wording.for_grader()
-    decisions: dict[int, types.MarkedAnswer] = {}
-    for text, share, mark_id, source_id in rows:
-        decisions.setdefault(source_id or mark_id, types.MarkedAnswer(asked, text, share))
+    decisions: dict[tuple[int, str], types.MarkedAnswer] = {}
+    for text, text_hash, share, mark_id, source_id in rows:
+        marked = types.MarkedAnswer(asked, text, share)
+        decisions.setdefault((source_id or mark_id, text_hash), marked)
     return list(decisions.values())
 
 

@@ -7,8 +7,8 @@ from typing import Any
 from sqlalchemy import Select, func, select, true
 from sqlalchemy.orm import Session, selectinload
 
-from lti_app.grades.conditions import GRADE, UNMARKED, Applied
-from lti_app.marking.conditions import NEEDS_A_PERSON, select_answers
+from lti_app.grades.conditions import FLAGGED, GRADE, UNMARKED, Applied
+from lti_app.marking.conditions import select_answers
 from lti_app.models import (
     Answer,
     Attempt,
@@ -21,9 +21,9 @@ from lti_app.models import (
 
 FILTERS = {
     "all": ("All", true()),
-    "needed": ("Need a person", NEEDS_A_PERSON),
+    "needed": ("Need a person", FLAGGED),
     "marked": ("Marked by a person", ~UNMARKED),
-    "grader": ("Left to the grader", UNMARKED & NEEDS_A_PERSON.is_(False)),
+    "grader": ("Left to the grader", UNMARKED & Answer.latest_id.is_not(None) & ~FLAGGED),
     "sample": ("Spot checks", Answer.id.in_(select(SampledAnswer.answer_id))),
     "low": ("Half marks or less", GRADE <= 0.5),
 }

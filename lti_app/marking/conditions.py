@@ -2,18 +2,13 @@
 
 from typing import Any
 
-from sqlalchemy import Select, exists, select
+from sqlalchemy import Select, select
 
 from lti_app.grades.conditions import UNMARKED, Latest, has_reasons
-from lti_app.models import Answer, PulledOut
+from lti_app.models import Answer
 
-PULLED_OUT = exists().where(
-    PulledOut.question_id == Answer.question_id, PulledOut.text_hash == Answer.text_hash
-)
-# The grader gives a pulled-out answer its group's mark, which is what the marker doubted.
-NEEDS_A_PERSON = UNMARKED & (has_reasons(Latest) | PULLED_OUT)
 # It is certain only of blanks and where it repeats a teacher. Those would flatter the sample.
-CONFIDENT = UNMARKED & ~has_reasons(Latest) & ~PULLED_OUT & (Latest.confidence < 1)
+CONFIDENT = UNMARKED & ~has_reasons(Latest) & ~Answer.pulled_out & (Latest.confidence < 1)
 
 
 def select_answers(*columns: Any) -> "Select[*tuple[Any, ...]]":

@@ -7,11 +7,11 @@ from sqlalchemy import ColumnElement, exists, func, select
 from sqlalchemy.orm import Session
 
 from lti_app.actor import Actor
-from lti_app.database import insert_if_absent, lock_quiz
+from lti_app.database import insert_those_absent, lock_quiz
+from lti_app.deliveries.owing import settle_answers
 from lti_app.errors import Refusal
 from lti_app.grades.conditions import UNMARKED
 from lti_app.grades.marks import give_mark
-from lti_app.marking.conditions import PULLED_OUT
 from lti_app.models import Answer, Attempt, Mark, Participant, Person, PulledOut, Question
 from lti_app.roles import Permission
 
@@ -52,13 +52,13 @@ def group_of(session: Session, answer: Answer, *, alone: bool = False) -> list[M
 
 def _together_with(session: Session, answer: Answer) -> ColumnElement[bool]:
     alike = Answer.text_hash == answer.text_hash
-    may_join = not session.scalar(select(PULLED_OUT).where(Answer.id == answer.id))
+    may_join = not answer.pulled_out
     if answer.mark:
         decision = func.coalesce(Mark.source_id, Mark.id)
         given_together = decision == (answer.mark.source_id or answer.mark.id)
-        return given_together & (alike | ~PULLED_OUT if may_join else alike)
+        return given_together & (alike | ~Answer.pulled_out if may_join else alike)
     if may_join and answer.group is not None:
-        alike |= (Answer.group == answer.group) & ~PULLED_OUT
+        alike |= (Answer.group == answer.group) & ~Answer.pulled_out
     return UNMARKED & alike
 
 
@@ -72,12 +72,16 @@ def has_twin(session: Session, answer: Answer) -> bool:
 
 
 def pull_out(session: Session, actor: Actor, answers: Sequence[Answer]) -> None:
-    """Keep these texts out of every group from now on."""
+    """Keep these texts out of every group from now on, and flag them until they are marked."""
     actor.require(Permission.MARK)
-    for answer in answers:
-        insert_if_absent(
-            session, PulledOut, question_id=answer.question_id, text_hash=answer.text_hash
-        )
+    if not answers:
+        return
+    question, hashes = answers[0].question, {answer.text_hash for answer in answers}
+    lock_quiz(session, question.quiz_id)
+    rows = [{"question_id": question.id, "text_hash": text_hash} for text_hash in hashes]
+    insert_those_absent(session, PulledOut, rows)
+    pulled = select(Answer).where(Answer.question_id == question.id, Answer.text_hash.in_(hashes))
+    settle_answers(session, session.scalars(pulled).all())
 
 
 def mark_group(
@@ -124,5 +128,6 @@ def last_mark(session: Session, actor: Actor, question: Question) -> Mark | None
 
 
 def reach_of(session: Session, mark: Mark) -> int:
-    """How many answers were given this mark together."""
-    return 1 + session.scalars(select(func.count(Mark.id)).filter_by(source_id=mark.id)).one()
+    """How many answers have this mark, and would lose it if it were undone."""
+    spread = select(func.count(Answer.id)).join(Answer.mark).where(Mark.source_id == mark.id)
+    return 1 + session.scalars(spread).one()

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from sqlalchemy import func
 from sqlalchemy.orm import Session
 
-from lti_app.grades.conditions import UNMARKED, WOULD_MOVE, Applied
-from lti_app.marking.conditions import CONFIDENT, NEEDS_A_PERSON, select_answers
+from lti_app.grades.conditions import FLAGGED, UNMARKED, WOULD_MOVE, Applied
+from lti_app.marking.conditions import CONFIDENT, select_answers
 from lti_app.marking.sample import Sample, samples_of
 from lti_app.models import Answer, Mark, Question, Scoring
 
@@ -72,7 +72,7 @@ def progress_of(session: Session, questions: Sequence[Question]) -> list[Progres
             func.count(),
             func.count(Answer.mark_id),
             func.count(func.coalesce(Mark.source_id, Mark.id).distinct()).filter(~Mark.personal),
-            func.count().filter(NEEDS_A_PERSON),
+            func.count().filter(FLAGGED),
             func.count().filter(CONFIDENT),
             func.count().filter(UNMARKED & Answer.latest_id.is_(None)),
             func.count().filter(WOULD_MOVE),

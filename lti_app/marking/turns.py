@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from lti_app.actor import Actor
 from lti_app.clock import now
 from lti_app.database import lock_quiz
-from lti_app.grades.conditions import UNMARKED, Latest, is_judged
+from lti_app.grades.conditions import FLAGGED, UNMARKED, Latest, is_judged
 from lti_app.marking import conditions, sample
 from lti_app.marking.markers import sharing_ids
 from lti_app.marking.progress import FIRST_MARKS, Progress, progress_of
@@ -176,8 +176,8 @@ def _waiting(session: Session, question: Question) -> list[_Waiting]:
         Answer.group,
         Answer.worth,
         ~is_judged(Latest),
-        conditions.PULLED_OUT,
-        conditions.NEEDS_A_PERSON,
+        Answer.pulled_out,
+        FLAGGED,
         conditions.CONFIDENT,
     ).where(Answer.question_id == question.id, UNMARKED)
     return sorted(map(_Waiting._make, session.connection().execute(query)))

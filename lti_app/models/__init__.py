@@ -10,6 +10,7 @@ from lti_app.models.attempts import (
     Event,
     Mark,
     Participant,
+    PulledOut,
 )
 from lti_app.models.base import Base, Terms
 from lti_app.models.checks import QuestionCheck
@@ -27,7 +28,7 @@ from lti_app.models.imports import (
     UploadKind,
     UploadState,
 )
-from lti_app.models.marking import MarkerPreferences, Portion, PulledOut, SampledAnswer, Turn
+from lti_app.models.marking import MarkerPreferences, Portion, SampledAnswer, Turn
 from lti_app.models.platforms import Institution, Invitation, Login, Platform, ToolKey
 from lti_app.models.quizzes import (
     CountingPolicy,

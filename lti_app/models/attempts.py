@@ -3,10 +3,10 @@
 from datetime import datetime
 from typing import TypedDict
 
-from sqlalchemy import JSON, CheckConstraint, ForeignKey, Index, UniqueConstraint
-from sqlalchemy.orm import Mapped, mapped_column, relationship
+from sqlalchemy import JSON, CheckConstraint, ForeignKey, Index, UniqueConstraint, exists
+from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
 
-from grader.types import UNJUDGED_REASONS, Label
+from grader.types import UNJUDGED_REASONS, Label, Reason
 from lti_app.clock import now
 from lti_app.models.base import Base, Terms
 from lti_app.models.courses import Person
@@ -130,6 +130,16 @@ class Mark(Base):
         return self.answer.course_id
 
 
+class PulledOut(Base):
+    """A text that a marker took out of its group of like answers."""
+
+    __tablename__ = "pulled_out"
+    __table_args__ = (UniqueConstraint("question_id", "text_hash"),)
+
+    question_id: Mapped[int] = mapped_column(ForeignKey("questions.id", ondelete="CASCADE"))
+    text_hash: Mapped[str]
+
+
 class Answer(Base):
     __tablename__ = "answers"
     __table_args__ = (
@@ -144,7 +154,7 @@ class Answer(Base):
     wording_id: Mapped[int] = mapped_column(ForeignKey("wordings.id"))
     text: Mapped[str]
     # Equal for identical answers.
-    text_hash: Mapped[str]
+    text_hash: Mapped[str] = mapped_column()
 
     # The applied assessment, and the newest, which may wait for a confirmed regrade.
     assessment_id: Mapped[int | None] = mapped_column(ForeignKey("assessments.id"))
@@ -161,6 +171,13 @@ class Answer(Base):
     # From the grader: how much a mark here would teach it, and which answers are alike.
     worth: Mapped[float] = mapped_column(default=0.0)
     group: Mapped[int | None]
+    # The grader tends to give such an answer its group's mark, which is what a marker doubted.
+    pulled_out: Mapped[bool] = column_property(
+        exists()
+        .where(PulledOut.question_id == question_id, PulledOut.text_hash == text_hash)
+        .correlate_except(PulledOut),
+        expire_on_flush=False,
+    )
 
     attempt: Mapped[Attempt] = relationship(back_populates="answers")
     question: Mapped[Question] = relationship()
@@ -181,9 +198,17 @@ class Answer(Base):
     @property
     def flagged(self) -> bool:
         """Whether the answer still needs a person."""
+        return bool(self.doubts)
+
+    @property
+    def doubts(self) -> list[str]:
+        """Why it needs one, in sentences."""
         if self.mark or not self.latest or self.question.scoring is not Scoring.COUNTED:
-            return False
-        return bool(self.latest.reasons)
+            return []
+        doubts = [Reason(name).sentence for name in self.latest.reasons]
+        if self.pulled_out:
+            doubts.append("A marker pulled this answer out of its group, to be marked apart.")
+        return doubts
 
     @property
     def course_id(self) -> int:

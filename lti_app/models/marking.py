@@ -29,16 +29,6 @@ class SampledAnswer(Base):
     assessment: Mapped[Assessment] = relationship()
 
 
-class PulledOut(Base):
-    """A text that a marker took out of its group of like answers."""
-
-    __tablename__ = "pulled_out"
-    __table_args__ = (UniqueConstraint("question_id", "text_hash"),)
-
-    question_id: Mapped[int] = mapped_column(ForeignKey("questions.id", ondelete="CASCADE"))
-    text_hash: Mapped[str]
-
-
 class Turn(Base):
     """The queue served this answer to this marker."""
 

@@ -58,7 +58,7 @@ def test_undoing_a_mark_brings_back_the_one_before(site):
     assert (grade_of(site, attempt), learned(site, quiz)) == (0.5, [(OFF_TOPIC, 0.5)])
 
 
-def test_a_groups_mark_trains_as_one_example(site):
+def test_a_groups_mark_teaches_each_wording_that_it_covers(site):
     quiz = site.place_quiz()
     attempts = [
         assess(site, quiz.submit(f"student-{n}", f"It is light, {n}"), 0) for n in (1, 2, 3)
@@ -67,7 +67,7 @@ def test_a_groups_mark_trains_as_one_example(site):
         shown = [session.get(Attempt, attempt).answers[0] for attempt in attempts[:2]]
         give_mark(session, actor(session), shown, 0.5, seen_marks={})
     assert [grade_of(site, attempt) for attempt in attempts] == [0.5, 0.5, 0]
-    assert learned(site, quiz) == [("It is light, 1", 0.5)]
+    assert learned(site, quiz) == [("It is light, 1", 0.5), ("It is light, 2", 0.5)]
 
 
 def test_markers_never_overwrite_each_other_unawares_and_assistants_never_do(site):

@@ -27,7 +27,7 @@ def test_a_groups_mark_covers_only_what_was_shown_and_a_pulled_out_answer_stays_
     seed(quiz, Said("it floats!", 0.5, group=1))
     teacher.submit("Give 0 points", {"included": [str(first), str(alike)]})
     assert marks(site) == {first: 0, twin: 0, alike: 0}
-    assert lessons(quiz) == [("it floats", 0)]
+    assert lessons(quiz) == [("it floats", 0), ("It floats.", 0)]
     assert shown(teacher) == ["IT floats"]
     assert "1 needs a person" in teacher.page.text
 
