@@ -18,6 +18,10 @@ from lti_app.roles import Permission
 from lti_app.web.filters import counted, number
 
 
+class MarkClash(Conflict):
+    """The answer was marked behind the marker's page."""
+
+
 def give_mark(
     session: Session,
     actor: Actor,
@@ -31,7 +35,7 @@ def give_mark(
     """Mark answers to one question, and those identical to them. The first is the example.
 
     `seen_marks` has, by answer id, the mark that the marker was looking at, so that nobody
-    replaces a colleague's mark unawares.
+    replaces a mark unawares: a colleague's, or their own from another tab.
     """
     actor.require(Permission.MARK)
     if not 0 <= share <= 1:
@@ -43,12 +47,14 @@ def give_mark(
         raise Refusal("Answers marked together must be to one question.")
     lock_quiz(session, question.quiz_id)
 
+    given = {"share": share, "comment": comment, "personal": personal, "marker_id": actor.person.id}
     others = [] if personal else _identical(session, answers)
     for answer in answers:
-        _check_replaceable(actor, answer, seen_marks.get(answer.id))
+        # A form that is sent twice does not clash with itself.
+        if not _has_mark(answer, given):
+            _check_replaceable(actor, answer, seen_marks.get(answer.id))
     spread = [answer for answer in others if _may_spread_to(actor, answer)]
 
-    given = {"share": share, "comment": comment, "personal": personal, "marker_id": actor.person.id}
     source = Mark(**given)
     _put(session, answers[0], source)
     record(session, answers[0], _describe(source, as_identical=False), actor)
@@ -73,7 +79,7 @@ def undo_mark(session: Session, actor: Actor, mark: Mark) -> str:
     actor.require(Permission.MARK)
     question = mark.answer.question
     lock_quiz(session, question.quiz_id)
-    if not _may_replace(actor, mark):
+    if not may_replace(actor, mark):
         raise Forbidden("Only a teacher can undo someone else's mark.")
     if mark.undone_at:
         return f"That mark had already been undone.{_what_stands(actor, mark.answer)}"
@@ -161,26 +167,34 @@ def _identical(session: Session, answers: Sequence[Answer]) -> set[Answer]:
     return set(session.scalars(query.options(joinedload(Answer.attempt)))) - set(answers)
 
 
-def _check_replaceable(actor: Actor, answer: Answer, seen_mark_id: int | None) -> None:
+def _has_mark(answer: Answer, given: Mapping[str, object]) -> bool:
     mark = answer.mark
-    # Markers correct themselves freely, but a penalty or an appeal's mark must be in view.
-    if mark is None or (mark.marker_id == actor.person.id and not mark.personal):
+    return mark is not None and all(getattr(mark, name) == value for name, value in given.items())
+
+
+def _check_replaceable(actor: Actor, answer: Answer, seen_mark_id: int | None) -> None:
+    if (mark := answer.mark) is None:
         return
     if mark.id != seen_mark_id:
-        raise Conflict(
+        if mark.marker_id == actor.person.id:
+            raise MarkClash(
+                "You marked this answer on another page while this one was open. "
+                "That mark stands, and this one was not saved."
+            )
+        raise MarkClash(
             f"{mark.marker.display_name} marked this answer while you were looking at it. "
             "Their mark stands, and yours was not saved."
         )
-    if not _may_replace(actor, mark):
+    if not may_replace(actor, mark):
         raise Forbidden(f"Only a teacher can replace {mark.marker.display_name}'s mark.")
 
 
-def _may_replace(actor: Actor, mark: Mark) -> bool:
+def may_replace(actor: Actor, mark: Mark) -> bool:
     return mark.marker_id == actor.person.id or actor.may(Permission.MANAGE)
 
 
 def _may_spread_to(actor: Actor, answer: Answer) -> bool:
-    return answer.mark is None or (not answer.mark.personal and _may_replace(actor, answer.mark))
+    return answer.mark is None or (not answer.mark.personal and may_replace(actor, answer.mark))
 
 
 def _describe(mark: Mark, *, as_identical: bool) -> str:

@@ -59,11 +59,12 @@ def markers_of(session: Session, quiz: Quiz) -> Sequence[Person]:
     ).all()
 
 
-def sharing_ids(session: Session, quiz_id: int) -> Sequence[int]:
-    """The markers between whom the quiz's queues are divided."""
-    return session.scalars(
-        select(Portion.marker_id).filter_by(quiz_id=quiz_id).order_by(Portion.marker_id)
-    ).all()
+def sharing_ids(session: Session, quiz: Quiz) -> Sequence[int]:
+    """The markers between whom the quiz's queues are divided. One who has left has no portion."""
+    portions = set(session.scalars(select(Portion.marker_id).filter_by(quiz_id=quiz.id)))
+    if portions:
+        portions &= {marker.id for marker in markers_of(session, quiz)}
+    return sorted(portions) if len(portions) > 1 else []
 
 
 def divide(session: Session, actor: Actor, quiz: Quiz, marker_ids: Collection[int]) -> None:

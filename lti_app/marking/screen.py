@@ -1,17 +1,18 @@
 """What the marking pages show, and the addresses that lead from one to the next."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from flask import render_template, request, url_for
 
+from lti_app.grades.marks import may_replace
 from lti_app.marking import groups, markers, sample, turns
 from lti_app.marking.browsing import FILTERS, Listing
 from lti_app.marking.comments import reusable_comments
+from lti_app.marking.decisions import Clash
 from lti_app.marking.progress import progress_of
 from lti_app.marking.steps import steps_of
 from lti_app.models import Answer, Question
-from lti_app.roles import Permission
 from lti_app.web import context
 
 _LONGEST_SEARCH = 200
@@ -70,22 +71,35 @@ def render(template: str, question: Question, answer: Answer | None = None, **va
     )
 
 
-def render_answer(answer: Answer, error: str = "") -> str:
+def render_answer(
+    answer: Answer,
+    *,
+    shown: Sequence[Answer] = (),
+    error: str = "",
+    clash: Clash | None = None,
+    unsaved_comment: str = "",
+) -> str:
+    """After a refusal, `shown` brings back the wordings posted, however they regrouped."""
     session, actor = context.session(), context.actor()
     mark = answer.mark
-    alone = "alone" in request.args or bool(mark and mark.personal)
+    alone = "alone" in request.args or bool(not shown and mark and mark.personal)
+    members = [groups.group_of(session, each, alone=alone)[0] for each in shown]
+    members = members or groups.group_of(session, answer, alone=alone)
+    at_stake = clash.answers if clash else [answer]
     # Shown the grader's mark, a marker would tend to agree with it.
     is_blind = not mark and sample.said_when_drawn(session, answer) is not None
     return render(
         "answer",
         answer.question,
         answer,
-        members=groups.group_of(session, answer, alone=alone),
+        members=members,
         alone=alone,
         has_twin=groups.has_twin(session, answer),
         is_blind=is_blind,
-        may_change=not mark or mark.marker_id == actor.person.id or actor.may(Permission.MANAGE),
+        may_change=all(may_replace(actor, each.mark) for each in at_stake if each.mark),
         steps=steps_of(answer.question),
         comments=reusable_comments(session, answer.question),
         error=error,
+        clash=clash,
+        unsaved_comment=unsaved_comment,
     )

@@ -139,7 +139,7 @@ def _choose(session: Session, actor: Actor, question: Question, scope: Scope) ->
     [progress] = progress_of(session, [question])
     drawn = progress.sample.unmarked_ids
     if scope is Scope.NEEDED:
-        mine = _portion(free, sharing_ids(session, question.quiz_id), me) if progress.counts else []
+        mine = _portion(free, sharing_ids(session, question.quiz), me) if progress.counts else []
         is_new = progress.decisions < FIRST_MARKS
         due = [a for a in mine if a.needs_a_person or a.id in drawn or (is_new and a.confident)]
     else:

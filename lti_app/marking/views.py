@@ -2,12 +2,12 @@ from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from lti_app.errors import Refusal
-from lti_app.grades.marks import undo_mark
+from lti_app.grades.marks import MarkClash, undo_mark
 from lti_app.marking import browsing, groups, markers, screen, turns
+from lti_app.marking.decisions import Decision, clash_of
 from lti_app.marking.progress import progress_of
 from lti_app.models import Answer, Mark, Question, Quiz
 from lti_app.roles import Permission
-from lti_app.typed import as_typed, read_share
 from lti_app.web import context
 from lti_app.web.access import allow, fetch, launch_blueprint
 from lti_app.web.paging import requested_page
@@ -24,7 +24,7 @@ def index(quiz: Quiz) -> str:
         quiz=quiz,
         questions=progress_of(session, quiz.questions),
         markers=markers.markers_of(session, quiz),
-        sharing_ids=markers.sharing_ids(session, quiz.id),
+        sharing_ids=markers.sharing_ids(session, quiz),
         strictness=markers.strictness_of(session, quiz),
     )
 
@@ -101,7 +101,10 @@ def prefer(question: Question) -> ResponseReturnValue:
 @blueprint.get("/answers/<row:answer>/marking")
 @allow(Permission.MARK)
 def answer(answer: Answer) -> str:
-    return screen.render_answer(answer)
+    # A mark is often undone for a slip of the finger, and its comment is still wanted.
+    undone_id = request.args.get("undone", type=int)
+    undone = fetch(Mark, undone_id) if undone_id else None
+    return screen.render_answer(answer, unsaved_comment=undone.comment if undone else "")
 
 
 @blueprint.post("/answers/<row:answer>/marking")
@@ -111,41 +114,46 @@ def mark(answer: Answer) -> ResponseReturnValue:
     shown = [fetch(Answer, each) for each in dict.fromkeys(form.getlist("shown", type=int))]
     if answer not in shown or any(each.question_id != answer.question_id for each in shown):
         raise Refusal("Those answers were not shown together. Open the answer again.")
-    included = [each for each in shown if each.id in form.getlist("included", type=int)]
+    decision = Decision(form, shown)
     try:
-        if "skip" not in form:
-            groups.mark_group(
-                session,
-                actor,
-                included,
-                _share(answer.question),
-                seen_marks={each.id: form.get(f"seen-{each.id}", type=int) for each in shown},
-                comment=as_typed(form.get("comment", "")).strip(),
-                personal="personal" in form,
-            )
-        elif "show" not in screen.path():
-            turns.skip(session, actor, included[0] if included else answer)
+        _carry_out(answer, decision)
     except Refusal as refusal:
         session.rollback()
-        return screen.render_answer(answer, error=str(refusal)), refusal.status
-    pulled = [each for each in shown if each not in included]
-    groups.pull_out(session, actor, pulled)
-    # The queue would never come back to a marked answer, so it is opened now.
-    if marked := next((each for each in pulled if each.mark), None):
-        return redirect(url_for(".answer", answer=marked, **screen.path()), 303)
-    return redirect(screen.next_after(answer, {each.text_hash for each in included}), 303)
+        clash = clash_of(decision, is_new=isinstance(refusal, MarkClash))
+        page = screen.render_answer(answer, shown=shown, error=str(refusal), clash=clash)
+        return page, refusal.status
+    groups.pull_out(session, actor, decision.pulled_out)
+    # The queue would never come back to a marked answer, so those pulled out are opened in turn.
+    marked = [each.id for each in decision.pulled_out if each.mark]
+    if to_open := [*marked, *request.args.getlist("then", type=int)]:
+        first, *others = to_open
+        return redirect(url_for(".answer", answer=first, then=others, **screen.path()), 303)
+    return redirect(screen.next_after(answer, {each.text_hash for each in decision.ticked}), 303)
+
+
+def _carry_out(answer: Answer, decision: Decision) -> None:
+    session, actor, form = context.session(), context.actor(), decision.form
+    if "keep" in form:
+        saved = {"", *(each.mark.comment for each in decision.shown if each.mark)}
+        unsaved = f" Your comment was not added: “{decision.comment}”"
+        context.notify(f"No mark was changed.{'' if decision.comment in saved else unsaved}")
+    elif "skip" not in form:
+        groups.mark_group(
+            session,
+            actor,
+            decision.covered,
+            decision.share(),
+            seen_marks=decision.seen_marks,
+            comment=decision.comment,
+            personal="personal" in form,
+        )
+    elif "show" not in screen.path():
+        turns.skip(session, actor, next(iter(decision.ticked), answer))
 
 
 @blueprint.post("/marks/<row:mark>/undo")
 @allow(Permission.MARK)
 def undo(mark: Mark) -> ResponseReturnValue:
     context.notify(undo_mark(context.session(), context.actor(), mark))
-    return redirect(url_for(".answer", answer=mark.answer, **screen.path()), 303)
-
-
-def _share(question: Question) -> float:
-    """A button carries the share that it showed. Without one, the points were typed."""
-    form = request.form
-    if (share := form.get("share", type=float)) is not None:
-        return share
-    return read_share(form.get("points", ""), question.points, form.get("seen_points", type=float))
+    undone = mark.id if mark.comment else None
+    return redirect(url_for(".answer", answer=mark.answer, undone=undone, **screen.path()), 303)

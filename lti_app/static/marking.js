@@ -1,12 +1,15 @@
 // Keys for the marking pages. A key works the control whose data-keys names it, so nothing can be
 // done by key that cannot be done by mouse.
 
-import { showProblem } from "./shortmark.js";
+import { showProblem, stored } from "./shortmark.js";
 
 // Nobody reads an answer this quickly, so a press that comes sooner was meant for the one before.
 const READING_MILLISECONDS = 250;
 
 const isTextField = (element) => element.matches("textarea, select, input:not([type=checkbox])");
+
+// What is typed and not yet given, by launch and answer. The map serves where storage is denied.
+const drafts = new Map();
 
 customElements.define("marking-keys", class extends HTMLElement {
   connectedCallback() {
@@ -15,8 +18,10 @@ customElements.define("marking-keys", class extends HTMLElement {
     document.addEventListener("keydown", (event) => this.press(event), options);
     this.addEventListener("submit", (event) => this.guard(event), options);
     this.addEventListener("click", (event) => this.toggleComment(event), options);
-    this.addEventListener("input", () => this.showComments(), options);
+    this.addEventListener("input", () => this.noteEdit(), options);
     this.comment = this.querySelector("[name=comment]");
+    this.points = this.querySelector("#points");
+    if (this.comment) this.restoreDraft();
     this.showComments();
     // A hidden tab draws no frame, so the wait begins only once the answer can be seen.
     requestAnimationFrame(() => {
@@ -27,6 +32,43 @@ customElements.define("marking-keys", class extends HTMLElement {
 
   disconnectedCallback() {
     this.listening.abort();
+    const wasAnswered = this.comment?.form.ariaBusy && !this.isSkipping;
+    if (wasAnswered) this.keepDraft(null);
+  }
+
+  keepDraft(draft) {
+    drafts.set(this.draftKey, draft);
+    stored("sessionStorage", this.draftKey, draft && JSON.stringify(draft));
+  }
+
+  noteEdit() {
+    if (this.comment) this.keepDraft({ comment: this.comment.value, points: this.points?.value ?? "" });
+    this.showComments();
+  }
+
+  restoreDraft() {
+    this.draftKey = `marking:${document.body.dataset.launch}:${this.querySelector("#shown").dataset.answer}`;
+    // A refused form comes back filled in.
+    if (!this.querySelector("#shown[autofocus]")) return this.noteEdit();
+    const draft = drafts.get(this.draftKey) ?? JSON.parse(stored("sessionStorage", this.draftKey));
+    const fill = ({ comment, points = "" }) => {
+      this.comment.value = comment;
+      this.points.value = points;
+    };
+    const offer = this.querySelector("#unsaved");
+    if (!offer) return draft && fill(draft);
+
+    const text = offer.querySelector("span");
+    if (draft?.points || (draft?.comment && draft.comment !== this.comment.value)) {
+      text.textContent = [draft.points, draft.comment].filter(Boolean).join(" · ");
+      offer.hidden = false;
+    }
+    offer.querySelector("button").addEventListener("click", () => {
+      fill(draft ?? { comment: text.textContent });
+      offer.hidden = true;
+      this.noteEdit();
+      this.comment.focus();
+    });
   }
 
   // An LMS's own heading can push these out of sight. Where not all fit, the last wins.
@@ -40,6 +82,7 @@ customElements.define("marking-keys", class extends HTMLElement {
 
   guard(event) {
     if (!this.isReady) event.preventDefault();
+    else this.isSkipping = ["skip", "keep"].includes(event.submitter?.name);
   }
 
   press(event) {
@@ -58,7 +101,7 @@ customElements.define("marking-keys", class extends HTMLElement {
     if (key !== "?" && document.querySelector(":popover-open")) return;
 
     // A mark that was typed outranks the suggestion.
-    const isTyped = key === "Enter" && this.querySelector("#points")?.value.trim();
+    const isTyped = key === "Enter" && this.points?.value.trim();
     const controls = [...document.querySelectorAll(isTyped ? "#give" : `[data-keys~="${CSS.escape(key)}"]`)];
     const lacksSuggestion = key === "Enter" && !controls.length && this.comment;
     if (!controls.length && !lacksSuggestion) return;
@@ -86,7 +129,7 @@ customElements.define("marking-keys", class extends HTMLElement {
     if (!line) return;
     const lines = this.commentLines;
     this.comment.value = (lines.includes(line) ? lines.filter((each) => each !== line) : [...lines, line]).join("\n");
-    this.showComments();
+    this.noteEdit();
     // After a click, Enter should accept the mark and not press this button again.
     if (event.detail) this.querySelector("#shown").focus({ preventScroll: true });
   }

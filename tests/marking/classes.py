@@ -59,6 +59,12 @@ def start_marking(quiz, user_id="teacher"):
     return marker
 
 
+def open_answer(quiz, answer_id, user_id="teacher", query=""):
+    marker = quiz.launch(user_id)
+    marker.visit(f"/answers/{answer_id}/marking{query}")
+    return marker
+
+
 def shown(marker):
     """The answers on the marker's screen."""
     return [answer.get_text() for answer in marker.page.soup.select("#shown .answer")]

@@ -2,24 +2,10 @@ from playwright.sync_api import expect
 
 from grader.types import Finding, Verdict
 from tests.marking.classes import UNSURE, Said, marks, seed, start_marking
+from tests.marking.keys import open_in_browser, press
 from tests.support.assessing import deliver, finish_learning
 from tests.support.browser import check_page, open_tool
 from tests.support.site import ICE, OFF_TOPIC
-
-
-def press(page, frame, key):
-    """Press a key that leaves the screen, and wait until the next one takes keys."""
-    screen = frame.wait_for_selector("marking-keys[ready]")
-    page.keyboard.press(key)
-    screen.wait_for_element_state("hidden")
-    frame.wait_for_selector("marking-keys[ready]")
-
-
-def open_answer(page, quiz, answer_id):
-    page.goto(quiz.site.lms.launch_url(quiz.activity.id, "teacher"))
-    key = page.wait_for_selector("body[data-launch] .tabs").evaluate("document.body.dataset.launch")
-    page.goto(f"{quiz.site.url}/l/{key}/answers/{answer_id}/marking")
-    page.wait_for_selector("marking-keys[ready]")
 
 
 def test_a_teacher_marks_a_group_from_the_keyboard_and_the_gradebook_follows(site, page):
@@ -66,7 +52,7 @@ def test_a_teacher_marks_a_group_from_the_keyboard_and_the_gradebook_follows(sit
 def test_fast_or_held_keys_mark_only_the_answer_on_screen_and_can_be_switched_off(site, page):
     quiz = site.place_quiz()
     first, second, third = seed(quiz, *(Said(f"answer {n}", 1, UNSURE) for n in range(3)))
-    open_answer(page, quiz, first)
+    open_in_browser(page, quiz, first)
     # One key while the mark is being saved, and one the moment the next answer arrives.
     page.evaluate("""() => {
         const press = (key) => document.body.dispatchEvent(
@@ -114,7 +100,7 @@ def test_the_marking_pages_are_accessible_and_fit_a_phone(site, page):
     for _ in range(6):
         assistant.submit("Give 1 point", {"comment": "Say why ice is less dense."})
 
-    open_answer(page, quiz, grouped)
+    open_in_browser(page, quiz, grouped)
     check_page(page, "marking-group")
     page.keyboard.press("?")
     check_page(page, "marking-keys")

@@ -57,3 +57,16 @@ def test_answers_that_arrive_or_regroup_behind_the_page_are_not_marked_unseen(si
     teacher.submit("Give 2 points")
     assert marks(site) == {first: 1, alike: 1, twin: 1}
     assert shown(teacher) == ["AIR"]
+
+
+def test_each_marked_answer_that_is_pulled_out_is_opened_in_turn(site):
+    quiz = site.place_quiz()
+    first, *_ = seed(quiz, *(Said(text, 0, UNSURE, group=1) for text in ("air", "Air", "AIR")))
+    teacher = start_marking(quiz)
+    teacher.submit("Give 2 points")
+    teacher.follow("Back")
+    teacher.submit("Keep 2", {"included": [str(first)]})
+    for text in ("Air", "AIR"):
+        assert shown(teacher) == [text]
+        teacher.submit("Give 0 points")
+    assert list(marks(site).values()) == [1, 0, 0]

@@ -1,14 +1,8 @@
-from tests.marking.classes import UNSURE, Said, marks, seed, start_marking
+from tests.marking.classes import UNSURE, Said, marks, open_answer, seed, start_marking
 
 
 def notice(page):
     return page.soup.select_one(".notice[role=status]").text
-
-
-def open_answer(quiz, answer_id, user_id="teacher", query=""):
-    marker = quiz.launch(user_id)
-    marker.visit(f"/answers/{answer_id}/marking{query}")
-    return marker
 
 
 def test_undoing_a_mark_that_was_replaced_says_whose_mark_stands(site):
