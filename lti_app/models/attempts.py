@@ -10,6 +10,7 @@ from grader.types import UNJUDGED_REASONS, Label, Reason
 from lti_app.clock import now
 from lti_app.models.base import Base, Terms
 from lti_app.models.courses import Person
+from lti_app.models.findings import FindingsJson
 from lti_app.models.quizzes import Question, Quiz, Scoring, Wording
 
 
@@ -61,6 +62,10 @@ class Attempt(Base):
     released_at: Mapped[datetime | None]
     # When its grade was first shown to the student or sent to the gradebook.
     seen_at: Mapped[datetime | None]
+    # When the student was first shown references with it.
+    references_seen_at: Mapped[datetime | None]
+    # Made from a saved draft when the quiz locked. The student never pressed Submit.
+    from_draft: Mapped[bool] = mapped_column(default=False)
 
     participant: Mapped[Participant] = relationship(back_populates="attempts")
     answers: Mapped[list["Answer"]] = relationship(back_populates="attempt", order_by="Answer.id")
@@ -91,7 +96,7 @@ class Assessment(Base):
     expected_mark: Mapped[float]
     confidence: Mapped[float]
     reasons: Mapped[list[str]] = mapped_column(JSON)
-    findings: Mapped[list[StoredFinding]] = mapped_column(JSON)
+    findings: Mapped[list[StoredFinding]] = mapped_column(FindingsJson)
     feedback: Mapped[str]
     model_version: Mapped[str]
     # What the grader took, for a first assessment.

@@ -86,12 +86,13 @@ def try_next(database: Database) -> bool:
             return False
 
         trial_id, quiz_id, question_id = trial.id, trial.quiz_id, trial.question_id
-        grader = QuestionGrader(session, _stand_in(session, trial))
-        result = FAILED if trial.tries > MAX_TRIES else grader.assess([trial.text])[0]
+        is_given_up = trial.tries > MAX_TRIES
+        grader = None if is_given_up else QuestionGrader(session, _stand_in(session, trial))
+        result = grader.assess([trial.text])[0] if grader else FAILED
         row = to_row(result, wording_id=0)
         assessment = {name: getattr(row, name) for name in _ASSESSMENT_COLUMNS}
 
-        if quiz_id and question_id:
+        if grader and quiz_id and question_id:
             # The next trial then need not read every marked answer again.
             lock_quiz(session, quiz_id)
             if session.get(Question, question_id):

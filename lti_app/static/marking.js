@@ -1,14 +1,15 @@
 // Keys for the marking pages. A key works the control whose data-keys names it, so nothing can be
 // done by key that cannot be done by mouse.
 
-import { showProblem, stored } from "./shortmark.js";
+import { showProblem } from "./shortmark.js";
+import { stored } from "./storage.js";
 
 // Nobody reads an answer this quickly, so a press that comes sooner was meant for the one before.
 const READING_MILLISECONDS = 250;
 
 const isTextField = (element) => element.matches("textarea, select, input:not([type=checkbox])");
 
-// What is typed and not yet given, by launch and answer. The map serves where storage is denied.
+// What is typed and not yet given, by marker and answer. The map serves where storage is denied.
 const drafts = new Map();
 
 customElements.define("marking-keys", class extends HTMLElement {
@@ -47,7 +48,7 @@ customElements.define("marking-keys", class extends HTMLElement {
   }
 
   restoreDraft() {
-    this.draftKey = `marking:${document.body.dataset.launch}:${this.querySelector("#shown").dataset.answer}`;
+    this.draftKey = `marking:${document.body.dataset.member}:${this.querySelector("#shown").dataset.answer}`;
     // A refused form comes back filled in.
     if (!this.querySelector("#shown[autofocus]")) return this.noteEdit();
     const draft = drafts.get(this.draftKey) ?? JSON.parse(stored("sessionStorage", this.draftKey));
