@@ -25,6 +25,9 @@ TITLE, REFERENCE, ANSWER, NAME = "Quokka quiz", "Wombats dig.", "Numbats climb."
 # What visitors may change of their own: a notice, a request for the roster, their settings.
 BOOKKEEPING = {"launches", "courses", "course_training", "marker_preferences"}
 
+# Pages that hold fixed words and nothing else.
+NOTICES = {"courses.notice", "courses.directions"}
+
 
 @pytest.fixture
 def private(site):
@@ -145,7 +148,7 @@ def test_a_student_reaches_nothing_of_a_classmate(site, private):
     for name, rule, reply in walk(site, classmate):
         assert not [word for word in (REFERENCE, ANSWER, NAME) if word in reply.text], name
         if rule.endpoint not in {"attempts.take", "attempts.submit", "attempts.save_draft"}:
-            assert reply.status_code in {403, 404} or rule.endpoint == "courses.notice", name
+            assert reply.status_code in {403, 404} or rule.endpoint in NOTICES, name
     assert before <= stored(site)
 
 
