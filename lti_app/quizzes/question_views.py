@@ -10,12 +10,19 @@ from lti_app.errors import Conflict, NotFound, Refusal
 from lti_app.models import Question, Quiz, Trial
 from lti_app.quizzes import forms, operations, questions
 from lti_app.quizzes.trials import feedback_on_trial, start_trial
-from lti_app.quizzes.values import QuestionValues, checked_references, checked_text
+from lti_app.quizzes.values import (
+    BadField,
+    QuestionValues,
+    checked_references,
+    checked_text,
+    step_warning,
+)
 from lti_app.roles import Permission
 from lti_app.web import context
 from lti_app.web.access import allow, launch_blueprint
 
 blueprint = launch_blueprint("questions")
+blueprint.add_app_template_global(step_warning)
 
 
 @blueprint.route("/quizzes/new", methods=["GET", "POST"])
@@ -93,8 +100,17 @@ def question_page(
         ideas=forms.idea_rows(form),
         wrong_answers=forms.wrong_answer_rows(form),
         is_answered=is_answered,
+        warning=_warning_of(form),
         **more,
     )
+
+
+def _warning_of(form: forms.Fields) -> str:
+    try:
+        values = forms.read_question(form)
+    except BadField:
+        return ""
+    return step_warning(values.ideas, values.step, values.points)
 
 
 def _handle(quiz: Quiz | None, question: Question | None) -> ResponseReturnValue:
@@ -111,6 +127,8 @@ def _handle(quiz: Quiz | None, question: Question | None) -> ResponseReturnValue
             case "preview":
                 prompt = checked_text(form.get("prompt", ""), "The prompt", "prompt")
                 return question_page(quiz, question, form, preview=prompt)
+            case "warn":
+                return question_page(quiz, question, form)
             case "suggest":
                 reference = checked_references(form.getlist("reference"))[0]
                 forms.add_suggestions(form, suggest_ideas(reference))

@@ -11,6 +11,7 @@ from grader.types import MAX_TEXT_LENGTH
 from lti_app.errors import Refusal
 from lti_app.models import Question
 from lti_app.models.quizzes import StoredIdea, StoredWrongAnswer
+from lti_app.web.filters import counted
 
 MAX_PASSAGE_LENGTH = 100_000
 MAX_TITLE_LENGTH = 255
@@ -20,6 +21,7 @@ MAX_IDEAS = 20
 MAX_WRONG_ANSWERS = 100
 # Three shares of 33% are meant as thirds.
 _SHARE_TOLERANCE = 0.0201
+_STEP_TOLERANCE = 0.004
 
 
 class BadField(Refusal):
@@ -85,6 +87,20 @@ def checked(values: QuestionValues) -> QuestionValues:
         passage=passage,
         shows_passage=values.shows_passage and bool(passage),
     )
+
+
+def step_warning(ideas: Sequence[StoredIdea], step: float | None, points: float) -> str:
+    """What to tell an author whose chosen step cannot give each idea its share."""
+    if not step or len(ideas) < 2:
+        return ""
+    for number, idea in enumerate(ideas, 1):
+        if abs(math.remainder(idea["share"], step)) > _STEP_TOLERANCE:
+            return (
+                f"The step does not follow the ideas' shares. Marks move in steps of "
+                f"{counted(step * points, 'point')}, so idea {number} cannot earn its "
+                f"{counted(idea['share'] * points, 'point')}. The automatic step follows them."
+            )
+    return ""
 
 
 def checked_text(

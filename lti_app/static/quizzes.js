@@ -2,6 +2,7 @@ import { parse, send, showProblem } from "./shortmark.js";
 
 const OFFLINE = "Shortmark could not be reached. Nothing on this page is lost: please try again.";
 const UNSAVED = "This question is not saved. Save it, or follow the link again to leave without saving.";
+const TYPING_PAUSE_MILLISECONDS = 400;
 
 customElements.define("question-form", class extends HTMLElement {
   connectedCallback() {
@@ -14,6 +15,10 @@ customElements.define("question-form", class extends HTMLElement {
     this.showShares();
   }
 
+  disconnectedCallback() {
+    clearTimeout(this.warningTimer);
+  }
+
   // An empty share shows what it will be: an equal part of what the others leave.
   showShares() {
     const fields = [...this.querySelectorAll("[name=idea_share]")];
@@ -23,11 +28,35 @@ customElements.define("question-form", class extends HTMLElement {
   }
 
   noteEdit(field) {
-    field.removeAttribute("aria-invalid");
+    // The refusal was of these fields as they stood.
+    const refused = this.querySelector("[aria-invalid]");
+    if (refused && refused.name === field.name) {
+      document.querySelector("main > [role=alert]:not(#problem)")?.remove();
+      refused.removeAttribute("aria-invalid");
+    }
     if (field.name === "prompt") this.querySelector("#prompt-preview").replaceChildren();
     if (field.name !== "answer") this.isUnsaved = true;
     this.querySelector("#tried").classList.add("stale");
     this.showShares();
+    // A row that is added or removed has no name.
+    if (!field.name || /^(step|points|idea_text|idea_share)$/.test(field.name)) this.checkStep();
+  }
+
+  checkStep() {
+    const part = this.querySelector("#step-warning");
+    clearTimeout(this.warningTimer);
+    this.warningTimer = null;
+    if (!this.querySelector("[name=step]").value) return part.replaceChildren();
+    const timer = (this.warningTimer = setTimeout(async () => {
+      const body = new FormData(this.form);
+      body.set("action", "warn");
+      const fresh = (await this.post(body))?.getElementById(part.id);
+      if (fresh && timer === this.warningTimer && fresh.innerHTML !== part.innerHTML) part.replaceChildren(...fresh.childNodes);
+    }, TYPING_PAUSE_MILLISECONDS));
+  }
+
+  post(body) {
+    return send(this.form.getAttribute("action"), { method: "POST", body }).then(parse).catch(() => null);
   }
 
   warnOnLeaving(event) {
@@ -59,8 +88,7 @@ customElements.define("question-form", class extends HTMLElement {
   async fill(button) {
     if (button.ariaBusy) return;
     button.ariaBusy = "true";
-    const body = new FormData(this.form, button);
-    const page = await send(this.form.getAttribute("action"), { method: "POST", body }).then(parse).catch(() => null);
+    const page = await this.post(new FormData(this.form, button));
     button.ariaBusy = null;
     const refusal = page?.querySelector("[role=alert]");
     const fresh = page?.getElementById(button.dataset.fills);

@@ -2,9 +2,9 @@ from sqlalchemy import select
 
 from grader.types import Reason
 from lti_app.marking import sample
-from lti_app.models import Answer, Assessment, SampledAnswer
-from tests.marking.classes import UNSURE, Said, marks, seed, shown, start_marking
-from tests.support.assessing import finish_learning
+from lti_app.models import Answer, Assessment, Membership, ReleasePolicy, SampledAnswer
+from tests.marking.classes import UNSURE, Said, marks, open_answer, seed, shown, start_marking
+from tests.support.assessing import answers_of, assess, finish_learning
 
 
 def test_the_queue_serves_the_unjudged_then_the_flagged_then_what_teaches_most(site):
@@ -121,3 +121,29 @@ def test_markers_divide_the_queue_and_compare_their_strictness(site):
     generous = sum(marks(site).values())
     assert f"Tess Teacher {generous:.0f} 50% of the points more generous" in text
     assert f"Asa Assistant {16 - generous:.0f} 50% of the points stricter" in text
+
+
+def test_the_portion_of_a_marker_who_has_left_returns_to_the_queue(site):
+    quiz = site.place_quiz()
+    ids = seed(quiz, *(Said(f"answer {n}", 0.5, UNSURE) for n in range(6)))
+    teacher, assistant = quiz.launch("teacher"), quiz.launch("assistant")
+    both = [site.person_id(marker) for marker in (teacher, assistant)]
+    teacher.visit(f"/quizzes/{quiz.id}/marking")
+    teacher.submit("Save", {"marker": [*map(str, both)]})
+    with site.database.begin() as session:
+        session.scalars(select(Membership).filter_by(person_id=both[1])).one().active = False
+
+    teacher.follow("Mark question 1")
+    while shown(teacher):
+        teacher.submit("Accept")
+    assert marks(site).keys() == set(ids)
+
+
+def test_the_screen_does_not_say_that_a_student_has_a_grade_or_lacks_a_score_untruly(site):
+    quiz = site.place_quiz(release=ReleasePolicy.AFTER_REVIEW)
+    moved, failed = (assess(site, quiz.submit(f"student-{n}", f"air {n}"), 1) for n in (1, 2))
+    assess(site, moved, 0, model="second")
+    assess(site, failed, Reason.ERROR)
+    texts = [open_answer(quiz, answers_of(site, each)[0].id).page.text for each in (moved, failed)]
+    assert "Its grade is 2 for now" in texts[0]
+    assert "It keeps its earlier 2 / 2" in texts[1]
