@@ -90,3 +90,33 @@ def test_private_keys_are_encrypted_and_the_secret_can_be_replaced(site, environ
     assert shortmark("doctor", "keys", secret_key=OLD).exit_code == 1
     assert shortmark("keys", "replace", "--yes", secret_key=OLD).exit_code == 0
     assert shortmark("doctor", "keys", secret_key=OLD).exit_code == 0
+
+
+def test_a_restore_that_cannot_be_used_changes_nothing(
+    site, environment, servers, shortmark, tmp_path
+):
+    fill(site)
+    shortmark("backup", file := tmp_path / "backup")
+    with site.database.begin() as session:
+        session.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+    shortmark("backup", newer := tmp_path / "newer")
+    new = empty_installation(environment, servers, tmp_path)
+    assert "newer Shortmark" in shortmark("restore", newer, **new).stderr
+
+    Path(new["home"], "secret.key").unlink()
+    for secret_key in ("", NEW):
+        refused = shortmark("restore", file, secret_key=secret_key, **new)
+        assert refused.exit_code == 2
+        assert "Nothing was restored" in refused.stderr and "SHORTMARK_SECRET_KEY" in refused.stderr
+        assert list(Path(new["home"]).iterdir()) == []
+
+    assert shortmark("restore", file, "--new-key", **new).exit_code == 0
+    restored = {f"SHORTMARK_{name.upper()}": value for name, value in new.items()}
+    assert contents(restored)["answers"] == contents(environment)["answers"]
+    assert shortmark("doctor", "keys", **new).exit_code == 0
+
+
+def test_a_missing_secret_is_not_replaced_by_a_wrong_one(environment, shortmark):
+    (secret := Path(environment["SHORTMARK_HOME"], "secret.key")).unlink()
+    assert "another secret" in shortmark("migrate").stderr
+    assert not secret.exists()

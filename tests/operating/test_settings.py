@@ -39,3 +39,43 @@ def test_the_address_is_kept_as_a_browser_writes_its_origin():
 def test_a_command_names_the_bad_setting_and_exits_2(shortmark):
     result = shortmark("web", production="1")
     assert (result.exit_code, "must be https" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("base_url", "http://127.0.0.1:80o0"),
+        ("base_url", "http://127.0.0.1:80000"),
+        ("base_url", "http://[::1:8000"),
+        ("database_url", "postgresql://me:hunter2@127.0.0.1:54e2/x"),
+        ("database_url", "postgresql://me:hunter2@127.0.0.1:543222/x"),
+        ("database_url", "postgresql+psycogp://me:hunter2@127.0.0.1/x"),
+        ("broker_url", "redis://:hunter2@127.0.0.1:63t9/0"),
+        ("broker_url", "redis://:hunter2@127.0.0.1:637999/0"),
+        ("broker_url", "redsi://:hunter2@127.0.0.1/0"),
+        ("frame_ancestors", "https://portal.example:44e"),
+    ],
+)
+def test_a_mistyped_address_is_named_without_its_password(shortmark, name, value):
+    result = shortmark("doctor", "keys", **{name: value})
+    assert (result.exit_code, f"SHORTMARK_{name.upper()}" in result.stderr) == (2, True)
+    assert "hunter2" not in result.output
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"DATABASE_URL": "postgresql://me:a#b/c@[::1]:5432/x"},
+        {"DATABASE_URL": "postgresql:///x?host=/run/postgresql"},
+        {"BROKER_URL": "rediss://:secret@one:6380/0;rediss://:secret@two:6380/0"},
+        {"BROKER_URL": "sqla+sqlite:////data/queue.db"},
+        {"FRAME_ANCESTORS": "https://*.example:* portal.example 'self'"},
+    ],
+)
+def test_unusual_addresses_are_accepted(settings):
+    assert read(**settings) != read()
+
+
+def test_a_data_folder_that_cannot_be_made_is_named(shortmark, tmp_path):
+    (file := tmp_path / "a file").touch()
+    assert str(file) in shortmark("migrate", home=str(file / "home")).stderr
