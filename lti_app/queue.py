@@ -91,6 +91,8 @@ def prepare_broker(settings: Settings) -> None:
         with create_celery(settings).connection_for_write() as broker:
             for queue in Queue:
                 broker.default_channel.queue_declare(queue.value)
+            # Closing the channel would leave its connection out of the pool.
+            broker.default_channel.session.close()
 
 
 def prune_broker(settings: Settings) -> None:

@@ -95,7 +95,7 @@ def test_a_database_that_is_not_utf8_is_refused_and_the_cure_works(
     new = create(f"new_{encoding.lower()}", "UTF8")
     assert shortmark("backup", tmp_path / "second", database_url=old).exit_code == 0
     assert shortmark("restore", tmp_path / "second", database_url=new).exit_code == 0
-    assert "Zoë" in shortmark("admin", "list", database_url=new).stdout
+    assert "zoë" in shortmark("admin", "list", database_url=new).stdout
 
 
 def test_a_backup_that_runs_out_of_room_says_so_and_leaves_nothing(environment, tmp_path):
