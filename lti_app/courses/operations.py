@@ -47,6 +47,7 @@ def move_original_here(session: Session, actor: Actor, copy: Quiz) -> Quiz:
         raise Conflict("This quiz is no longer an unconfirmed copy of one in this course.")
     link_id, line_item_url = copy.link_id, copy.line_item_url
     copy.link_id = copy.line_item_url = None
+    copy.line_item_label = copy.line_item_maximum = None
     copy.awaits_confirmation = False
     session.flush()
     original.link_id, original.link_key = link_id, copy.link_key

@@ -5,6 +5,7 @@ from sqlalchemy import select
 
 from lti_app.courses.roster import request_roster
 from lti_app.errors import Forbidden
+from lti_app.imports.left_behind import left_behind, note_course_copy
 from lti_app.lti import names
 from lti_app.lti.enrolment import enrol
 from lti_app.lti.links import open_link
@@ -35,13 +36,12 @@ def arrive(platform: Platform, message: Message) -> str:
     actor = context.actor()
     if actor.may(Permission.MARK):
         request_roster(session, membership.course)
+    if actor.may(Permission.WRITE):
+        note_course_copy(session, membership, message.course_history)
 
     if message.deep_linking is not None:
         actor.require(Permission.WRITE)
-        has_quiz = session.scalar(
-            select(Quiz.id).filter_by(course_id=membership.course_id).limit(1)
-        )
-        return url_for("quizzes.index" if has_quiz else "questions.new_quiz")
+        return _placing_page()
     if message.text(names.PLACEMENT_CLAIM) == names.COURSE_NAVIGATION:
         return url_for("quizzes.index" if actor.may(Permission.BROWSE) else "courses.directions")
     if (attempt_id := message.in_target("attempt")).isdecimal():
@@ -76,6 +76,14 @@ def _check_admin_has_rights(message: Message) -> None:
         "You are not enrolled in this course, and the LMS has not told Shortmark what your "
         f"administrator's role lets you do in it. {remedy}"
     )
+
+
+def _placing_page() -> str:
+    """With nothing to choose from, a teacher starts by writing."""
+    session, course = context.session(), context.course()
+    has_quiz = session.scalar(select(Quiz.id).filter_by(course_id=course.id).limit(1))
+    has_choice = has_quiz or left_behind(session, context.actor(), course)
+    return url_for("quizzes.index" if has_choice else "questions.new_quiz")
 
 
 def _first_page(quiz: Quiz | None) -> str:

@@ -68,6 +68,13 @@ def _content_item(settings: Settings, quiz: Quiz) -> dict[str, Any]:
         "custom": {"quiz": quiz.key, **variables},
         "lineItem": line_item_for(quiz),
     }
+    if quiz.line_item_url and not quiz.link_id:
+        # Its scores are in a column already. Canvas's assignments menu places nothing without a
+        # line item, so there the activity is made worth no points.
+        if is_canvas:
+            item["lineItem"]["scoreMaximum"] = 0
+        else:
+            del item["lineItem"]
     terms = quiz.terms
     for name, times in {
         "available": {"startDateTime": terms.opens_at, "endDateTime": terms.locks_at},
