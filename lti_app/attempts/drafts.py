@@ -1,19 +1,27 @@
-"""Saves drafts, and submits those that are left when a quiz closes."""
+"""Saves and discards drafts, and submits those that are left when a quiz closes."""
 
 from collections.abc import Collection, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session, selectinload
 
 from lti_app.actor import Actor
 from lti_app.attempts.sheet import Sheet, load_questions, pair_with_wordings
-from lti_app.attempts.submitting import DraftIsNewer, next_number, store
+from lti_app.attempts.submitting import (
+    DraftIsNewer,
+    attempt_from_draft,
+    has_same_texts,
+    next_number,
+    store,
+    texts_of,
+)
 from lti_app.clock import now
 from lti_app.database import Database, get_or_create, insert_if_absent, lock_quiz
 from lti_app.errors import Conflict
+from lti_app.grades.attempts import add_attempt, replace_answers
 from lti_app.grades.history import record
-from lti_app.models import Draft, Participant, Question, Quiz
+from lti_app.models import Attempt, Draft, Participant, Question, Quiz
 from lti_app.quizzes.terms import attempts_left, terms_for, why_closed
 from lti_app.roles import Permission
 
@@ -27,9 +35,33 @@ def save_draft(session: Session, actor: Actor, quiz: Quiz, sheet: Sheet) -> Draf
 
     A whole class saves every few seconds, so this locks one draft and not the quiz.
     """
+    draft = _lock_draft(session, actor, quiz, sheet)
+    if sheet.page_key == draft.page_key and sheet.edits < draft.edits:
+        return draft  # A later save from the same page has overtaken this one.
+
+    fitting = {key: text for key, text in sheet.texts.items() if key not in sheet.too_long}
+    texts = saved_texts(draft.participant, draft) | fitting
+    draft.texts = {k: texts[k] for k in (str(each.id) for each in quiz.questions) if k in texts}
+    draft.worded_at, draft.saved_at = min(sheet.worded_at, now()), sheet.arrived_at
+    draft.page_key, draft.edits = sheet.page_key, sheet.edits
+    draft.revision += 1
+    if why_closed(draft.participant):
+        draft.due_at = now()  # It has waited past the lock, and perhaps past the sweep.
+    return draft
+
+
+def discard_draft(session: Session, actor: Actor, quiz: Quiz, sheet: Sheet) -> None:
+    draft = _lock_draft(session, actor, quiz, sheet)
+    draft.texts = {}
+    # The row stays, so that a save that is still on its way cannot bring the text back.
+    draft.page_key, draft.edits = sheet.page_key, sheet.edits + 1
+    draft.revision += 1
+
+
+def _lock_draft(session: Session, actor: Actor, quiz: Quiz, sheet: Sheet) -> Draft:
+    """The draft that this sheet may write to."""
     actor.require(Permission.TAKE)
     participant = get_or_create(session, Participant, quiz_id=quiz.id, student_id=actor.person.id)
-    question_ids = [str(question.id) for question in quiz.questions]
     key = {"participant_id": participant.id, "number": sheet.number}
     first_check = now() + FIRST_CHECK
     due_at = min(terms_for(participant).locks_at or first_check, first_check)
@@ -39,19 +71,17 @@ def save_draft(session: Session, actor: Actor, quiz: Quiz, sheet: Sheet) -> Draf
     session.expire(participant, ["attempts"])
     if draft is None or sheet.number != next_number(participant):
         raise Conflict("This attempt has already been submitted.")
-    if reason := why_closed(participant):
+    if reason := why_closed(participant, sheet.arrived_at):
         raise Conflict(reason)
     if sheet.is_behind(draft):
         raise DraftIsNewer(draft)
-    if sheet.page_key == draft.page_key and sheet.edits <= draft.edits:
-        return draft  # A later save from the same page has overtaken this one.
-
-    texts = draft.texts | {k: text for k, text in sheet.texts.items() if k not in sheet.too_long}
-    draft.texts = {k: texts[k] for k in question_ids if k in texts}
-    draft.worded_at, draft.saved_at = min(sheet.worded_at, now()), now()
-    draft.page_key, draft.edits = sheet.page_key, sheet.edits
-    draft.revision += 1
     return draft
+
+
+def saved_texts(participant: Participant, draft: Draft | None) -> dict[str, str]:
+    """What the student carries on from, by question id."""
+    attempt = attempt_from_draft(participant)
+    return (texts_of(attempt) if attempt else {}) | (draft.texts if draft else {})
 
 
 def submit_due_drafts(database: Database) -> bool:
@@ -67,13 +97,18 @@ def submit_due_drafts(database: Database) -> bool:
         due = _drafts_of(quiz).where(is_due).limit(BATCH_SIZE).with_for_update(of=Draft)
         for draft in session.scalars(due).all():
             locks_at = terms_for(draft.participant).locks_at
-            if locks_at and locks_at > now():
-                draft.due_at = locks_at
-            elif locks_at and not quiz.finalised_at and _can_submit(draft, questions):
-                _submit(session, draft, questions)
-            else:
-                draft.due_at = None
+            draft.due_at = locks_at if locks_at and locks_at > now() else None
+            if draft.due_at is None and is_due_for_submission(draft, questions):
+                _submit_at_lock(session, draft, questions)
     return True
+
+
+def is_due_for_submission(draft: Draft, questions: list[Question]) -> bool:
+    """Whether the lock date has passed, and the draft is to be submitted for the student."""
+    participant = draft.participant
+    locks_at = terms_for(participant).locks_at
+    has_locked = locks_at is not None and locks_at <= now()
+    return has_locked and not participant.quiz.finalised_at and _can_submit(draft, questions)
 
 
 def waiting_drafts(session: Session, quiz: Quiz) -> Sequence[Draft]:
@@ -87,7 +122,8 @@ def submit_drafts(
 ) -> int:
     """Submit each draft that has text and an attempt left, whatever the date. Returns how many.
 
-    `only` limits it to the participants with these ids.
+    A teacher has asked, so each counts as if its student had pressed Submit. `only` limits it to
+    the participants with these ids.
     """
     actor.require(Permission.MANAGE)
     lock_quiz(session, quiz.id)
@@ -96,37 +132,60 @@ def submit_drafts(
     chosen = [draft for draft in drafts if only is None or draft.participant_id in only]
     waiting = [draft for draft in chosen if _can_submit(draft, questions)]
     for draft in waiting:
-        _submit(session, draft, questions, actor)
+        participant = draft.participant
+        answers = pair_with_wordings(questions, draft.texts, draft.worded_at)
+        attempt = store(session, participant, answers, _closed_at(draft), in_background=True)
+        record(session, participant, f"Saved draft submitted as attempt {attempt.number}", actor)
     return len(waiting)
 
 
 def _drafts_of(quiz: Quiz) -> Select[Draft]:
+    attempts = selectinload(Draft.participant).selectinload(Participant.attempts)
     return (
         select(Draft)
         .join(Draft.participant)
         .where(Participant.quiz_id == quiz.id)
-        .options(selectinload(Draft.participant).selectinload(Participant.attempts))
+        .options(attempts.selectinload(Attempt.answers))
         .order_by(Draft.id)
     )
 
 
 def _can_submit(draft: Draft, questions: list[Question]) -> bool:
     answers = pair_with_wordings(questions, draft.texts, draft.worded_at)
+    earlier = attempt_from_draft(draft.participant)
     return (
         draft.number == next_number(draft.participant)
         and attempts_left(draft.participant) != 0
         and any(text.strip() for _, text in answers)
+        and not (earlier and has_same_texts(earlier, draft.texts))
     )
 
 
-def _submit(
-    session: Session, draft: Draft, questions: list[Question], actor: Actor | None = None
-) -> None:
-    participant = draft.participant
-    # Dated at the lock, so that a slow worker makes nobody late.
-    closed_at = min(terms_for(participant).locks_at or now(), now())
+def _submit_at_lock(session: Session, draft: Draft, questions: list[Question]) -> None:
+    """The draft stays, for the student to carry on with if they are given more time."""
+    participant, submitted_at = draft.participant, _closed_at(draft)
     answers = pair_with_wordings(questions, draft.texts, draft.worded_at)
-    attempt = store(
-        session, participant, answers, max(closed_at, draft.saved_at), in_background=True
+    earlier = attempt_from_draft(participant)
+    if earlier and draft.saved_at <= earlier.submitted_at:
+        # This text was in by the same lock, and was still waiting to be saved.
+        replace_answers(session, earlier, answers, submitted_at, in_background=True)
+        record(session, participant, f"Attempt {earlier.number} took the draft's last changes")
+        return
+    number = len(participant.attempts) + 1
+    add_attempt(
+        session,
+        participant,
+        answers,
+        submission_key=f"attempt-{number}",
+        submitted_at=submitted_at,
+        in_background=True,
+        from_draft=True,
     )
-    record(session, participant, f"Saved draft submitted as attempt {attempt.number}", actor)
+    proviso = ". It cannot lower the grade" if number > 1 else ""
+    record(session, participant, f"Saved draft submitted as attempt {number}{proviso}")
+
+
+def _closed_at(draft: Draft) -> datetime:
+    """The lock date, so that a slow worker makes nobody late."""
+    closed_at = min(terms_for(draft.participant).locks_at or now(), now())
+    return max(closed_at, draft.saved_at)

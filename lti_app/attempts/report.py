@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from enum import StrEnum
 
 from sqlalchemy import distinct, func, select
@@ -36,7 +36,8 @@ class Gradebook(StrEnum):
     OTHER_ATTEMPT_COUNTS = "other_attempt_counts"
     ON_ITS_WAY = "on_its_way"
     DELAYED = "delayed"
-    ARRIVED = "arrived"
+    # The gradebook is read only before a score, so what it holds since is not known.
+    SENT = "sent"
     CHANGED_THERE = "changed_there"
     NOT_THERE = "not_there"
 
@@ -50,6 +51,7 @@ class Report:
     is_slow: bool = False
     is_held: bool = False
     gradebook: Gradebook | None = None
+    sent_at: datetime | None = None
 
     @property
     def provisional(self) -> bool:
@@ -104,12 +106,18 @@ def report_on(session: Session, attempt: Attempt) -> Report:
 
     reveals = reveals_references(session, attempt.quiz)
     provisional = _provisional(session, attempt)
+    shown = [(a, feedback_on(a, reveals=reveals, provisional=a in provisional)) for a in answers]
+    if not attempt.references_seen_at and any(feedback.references for _, feedback in shown):
+        attempt.references_seen_at = now()
+        session.commit()
+    delivery = session.scalar(select(Delivery).filter_by(participant_id=attempt.participant_id))
     return Report(
-        [(a, feedback_on(a, reveals=reveals, provisional=a in provisional)) for a in answers],
+        shown,
         total=seen_total(attempt),
         is_marking=is_marking,
         is_slow=is_slow,
-        gradebook=_gradebook(session, attempt),
+        gradebook=_gradebook(attempt, delivery),
+        sent_at=delivery.sent_at if delivery else None,
     )
 
 
@@ -140,20 +148,19 @@ def _provisional(session: Session, attempt: Attempt) -> Sequence[Answer]:
     return [a for a in attempt.answers if a.flagged or a.question_id not in settled]
 
 
-def _gradebook(session: Session, attempt: Attempt) -> Gradebook | None:
+def _gradebook(attempt: Attempt, delivery: Delivery | None) -> Gradebook | None:
     total = seen_total(attempt)
     if total is None:
         return None
     if counting_attempt(attempt.participant) is not attempt:
         return Gradebook.OTHER_ATTEMPT_COUNTS
-    delivery = session.scalar(select(Delivery).filter_by(participant_id=attempt.participant_id))
     if delivery is None:
         return Gradebook.NOT_THERE
     match delivery.state:
         case DeliveryState.PAUSED | DeliveryState.KEPT:
             return Gradebook.CHANGED_THERE
         case DeliveryState.SENT if Total(delivery.earned, delivery.possible) == total:
-            return Gradebook.ARRIVED
+            return Gradebook.SENT
         case DeliveryState.WAITING | DeliveryState.SENT:
             return Gradebook.DELAYED if delivery.tries else Gradebook.ON_ITS_WAY
         case _:

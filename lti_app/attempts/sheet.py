@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload
@@ -27,6 +28,8 @@ class Sheet:
     revision: int
     page_key: str
     edits: int
+    # Dates are held against this, so that waiting for a thread or a lock makes nobody late.
+    arrived_at: datetime
 
     @property
     def too_long(self) -> list[str]:
@@ -41,7 +44,7 @@ class Sheet:
         )
 
 
-def read_sheet(form: Mapping[str, str], launched_at: datetime) -> Sheet:
+def read_sheet(form: Mapping[str, str], launched_at: datetime, arrived_at: datetime) -> Sheet:
     def count(name: str) -> int:
         value = form.get(name, "")
         return int(value) if re.fullmatch(r"[0-9]{1,9}", value) else 0
@@ -62,6 +65,7 @@ def read_sheet(form: Mapping[str, str], launched_at: datetime) -> Sheet:
         revision=count("revision"),
         page_key=as_typed(form.get("page_key", ""))[:40],
         edits=count("edits"),
+        arrived_at=arrived_at,
     )
 
 
@@ -96,3 +100,26 @@ def pair_with_wordings(
         if seen and (text is not None or question.scoring is not Scoring.DROPPED):
             pairs.append((seen[-1], text or ""))
     return pairs
+
+
+def reworded(
+    questions: list[Question], texts: Mapping[str, str], worded_at: datetime
+) -> dict[int, Wording]:
+    """By question id, the wording that each text was typed for, if students now see another."""
+    current = {question.id: _as_shown(question.wording) for question in questions}
+    return {
+        wording.question_id: wording
+        for wording, text in pair_with_wordings(questions, texts, worded_at)
+        if text.strip() and _as_shown(wording) != current[wording.question_id]
+    }
+
+
+def reworded_at(question: Question) -> datetime | None:
+    """When the question last changed in a way that students can see."""
+    edits = pairwise(question.wordings)
+    times = (new.created_at for old, new in edits if _as_shown(old) != _as_shown(new))
+    return max(times, default=None)
+
+
+def _as_shown(wording: Wording) -> tuple[str, str]:
+    return wording.prompt, wording.passage if wording.shows_passage else ""

@@ -1,5 +1,6 @@
 """Turns a student's page into an attempt."""
 
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 
 from sqlalchemy import delete, func, select
@@ -17,12 +18,17 @@ from lti_app.attempts.sheet import (
 from lti_app.clock import now
 from lti_app.database import lock_quiz
 from lti_app.errors import Conflict, Refusal, TooMany
-from lti_app.grades.attempts import add_attempt
+from lti_app.grades.attempts import add_attempt, replace_answers
+from lti_app.grades.history import record
 from lti_app.models import Attempt, Draft, Participant, Quiz, Wording
 from lti_app.quizzes.terms import why_closed
 from lti_app.roles import Permission
 
 MAX_SUBMISSIONS_A_MINUTE = 30
+
+
+class TooLong(Refusal):
+    pass
 
 
 class HasBlanks(Refusal):
@@ -41,23 +47,29 @@ def submit(
     """Store the sheet as an attempt, or return the attempt that it has already become."""
     actor.require(Permission.TAKE)
     if sheet.too_long:
-        raise Refusal(f"An answer can have at most {MAX_TEXT_LENGTH:,} characters.")
+        raise TooLong(f"An answer can have at most {MAX_TEXT_LENGTH:,} characters.")
     if not sheet.number:
         raise Refusal("The form arrived incomplete. Please submit it again.")
 
     quiz_id, student_id = quiz.id, actor.person.id
-    # At a deadline the whole class waits for the lock, which must make nobody late.
-    arrived_at = now()
     lock_quiz(session, quiz_id)
     questions = load_questions(session, quiz)
     participant = load_participant(session, quiz_id, student_id)
-    if sheet.number <= len(participant.attempts):
-        return _sent_before(participant.attempts[sheet.number - 1], sheet)
-    if reason := why_closed(participant, arrived_at):
+    if sent := submitted_as(participant, sheet):
+        if has_same_texts(sent, sheet.texts):
+            return sent
+        raise Conflict(f"Attempt {sent.number} was already submitted, with different answers.")
+    if reason := why_closed(participant, sheet.arrived_at):
+        if (made := attempt_from_draft(participant)) and has_same_texts(made, sheet.texts):
+            return made
         raise Conflict(reason)
     _check_rate(session, student_id)
     if (draft := current_draft(session, participant)) and sheet.is_behind(draft):
-        raise DraftIsNewer(draft)
+        if not why_closed(participant):
+            raise DraftIsNewer(draft)
+        # It is too late to ask which they meant, and this is the one that they submitted.
+        other = " / ".join(draft.texts.values())
+        record(session, participant, f"Another tab or device had a different draft: {other}")
 
     answers = pair_with_wordings(questions, sheet.texts, sheet.worded_at)
     texts = {wording.question_id: text for wording, text in answers}
@@ -68,7 +80,7 @@ def submit(
         raise Conflict(f"Your teacher added {_name(added)} while you were working.")
     if not allow_blanks and (blank := [n for key, n in numbers.items() if not texts[key].strip()]):
         raise HasBlanks(f"You have not answered {_name(blank)}. An empty answer gets no credit.")
-    return store(session, participant, answers, arrived_at)
+    return store(session, participant, answers, sheet.arrived_at)
 
 
 def store(
@@ -79,8 +91,16 @@ def store(
     *,
     in_background: bool = False,
 ) -> Attempt:
-    """Add the student's next attempt in place of their draft. The caller holds the lock."""
+    """Submit the student's next attempt in place of their draft. The caller holds the lock."""
     session.execute(delete(Draft).filter_by(participant_id=participant.id))
+    if attempt := attempt_from_draft(participant):
+        attempt.from_draft = False
+        replace_answers(session, attempt, answers, submitted_at, in_background=in_background)
+        line = f"Attempt {attempt.number} submitted, in place of the draft taken at the lock"
+        if attempt.references_seen_at and attempt.references_seen_at < submitted_at:
+            line += ", after the student was shown the references"
+        record(session, participant, line)
+        return attempt
     return add_attempt(
         session,
         participant,
@@ -92,7 +112,20 @@ def store(
 
 
 def next_number(participant: Participant) -> int:
-    return len(participant.attempts) + 1
+    """The attempt that the student is working on. Only pressing Submit ends one."""
+    return max((each.number for each in participant.attempts if not each.from_draft), default=0) + 1
+
+
+def attempt_from_draft(participant: Participant) -> Attempt | None:
+    """What the lock made of the draft that the student is working on."""
+    attempts = participant.attempts
+    return attempts[-1] if attempts and attempts[-1].from_draft else None
+
+
+def submitted_as(participant: Participant, sheet: Sheet) -> Attempt | None:
+    """The attempt that has ended the one this sheet was opened for."""
+    ended = (each for each in participant.attempts if not each.from_draft)
+    return next((each for each in ended if each.number >= sheet.number), None)
 
 
 def current_draft(session: Session, participant: Participant) -> Draft | None:
@@ -100,12 +133,14 @@ def current_draft(session: Session, participant: Participant) -> Draft | None:
     return session.scalar(query)
 
 
-def _sent_before(attempt: Attempt, sheet: Sheet) -> Attempt:
-    stored = {str(answer.question_id): answer.text for answer in attempt.answers}
+def texts_of(attempt: Attempt) -> dict[str, str]:
+    return {str(answer.question_id): answer.text for answer in attempt.answers}
+
+
+def has_same_texts(attempt: Attempt, texts: Mapping[str, str]) -> bool:
+    stored = texts_of(attempt)
     questions = {str(question.id) for question in attempt.quiz.questions}
-    if any(stored.get(key, "") != text for key, text in sheet.texts.items() if key in questions):
-        raise Conflict(f"Attempt {attempt.number} was already submitted, with different answers.")
-    return attempt
+    return all(stored.get(key, "") == text for key, text in texts.items() if key in questions)
 
 
 def _check_rate(session: Session, student_id: int) -> None:

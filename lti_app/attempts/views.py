@@ -1,5 +1,6 @@
 import secrets
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -10,21 +11,43 @@ from grader.types import MAX_TEXT_LENGTH
 from lti_app.appeals.operations import appeals_on
 from lti_app.attempts import drafts, submitting
 from lti_app.attempts.report import SLOW_AFTER, Gradebook, Report, note_seen, report_on, seen_total
-from lti_app.attempts.sheet import Sheet, asked, load_questions, read_sheet
-from lti_app.attempts.submitting import DraftIsNewer, HasBlanks, current_draft, next_number
+from lti_app.attempts.sheet import Sheet, asked, load_questions, read_sheet, reworded, reworded_at
+from lti_app.attempts.submitting import (
+    DraftIsNewer,
+    HasBlanks,
+    TooLong,
+    attempt_from_draft,
+    current_draft,
+    next_number,
+    submitted_as,
+    texts_of,
+)
 from lti_app.clock import now
 from lti_app.database import get_or_create
-from lti_app.errors import Refusal
+from lti_app.errors import Conflict, Refusal
 from lti_app.grades.grading import seconds_in_line
 from lti_app.grades.totals import counting_attempt
-from lti_app.models import Attempt, Participant, Question, Quiz
+from lti_app.models import Attempt, Draft, Participant, Question, Quiz
 from lti_app.quizzes.terms import attempts_left, is_late, terms_for, why_closed
 from lti_app.roles import Permission
 from lti_app.tokens import hash_token
 from lti_app.web import context
 from lti_app.web.access import LAUNCH_LIFETIME, allow, launch_blueprint
+from lti_app.web.arrival import arrival_time
 
 blueprint = launch_blueprint("attempts")
+
+# What the student does on the page to end a refusal's cause. drafts.js then takes it down.
+_REMEDIES = {HasBlanks: "answering", TooLong: "shortening", DraftIsNewer: "choosing"}
+
+
+@dataclass(frozen=True)
+class HandedIn:
+    """What was submitted in place of the text on a student's page."""
+
+    texts: dict[str, str]
+    # None while the draft waits for a worker.
+    attempt: Attempt | None
 
 
 @blueprint.get("/quizzes/<row:quiz>/take")
@@ -36,13 +59,20 @@ def take(quiz: Quiz) -> ResponseReturnValue:
     draft = current_draft(context.session(), participant)
     sheet = Sheet(
         number=next_number(participant),
-        texts=draft.texts if draft else {},
-        worded_at=now(),
+        texts=drafts.saved_texts(participant, draft),
+        worded_at=_worded_at(participant, draft),
         revision=draft.revision if draft else 0,
         page_key=secrets.token_urlsafe(12),
         edits=0,
+        arrived_at=now(),
     )
-    return _take_page(participant, sheet, saved_by=draft.page_key if draft else "")
+    return _take_page(
+        participant,
+        sheet,
+        saved_by=draft.page_key if draft else "",
+        is_saved=bool(draft and draft.texts),
+        discarded_by=request.args.get("discarded", ""),
+    )
 
 
 @blueprint.post("/quizzes/<row:quiz>/take")
@@ -55,7 +85,7 @@ def submit(quiz: Quiz) -> ResponseReturnValue:
         )
     except Refusal as refusal:
         context.session().rollback()
-        return _refused_page(quiz, sheet, refusal), refusal.status
+        return _refused_page(quiz, sheet, refusal, _keep_as_draft(quiz, sheet)), refusal.status
     kept = {str(answer.question_id) for answer in attempt.answers}
     if any(text.strip() for key, text in sheet.texts.items() if key not in kept):
         context.notify("Submitted, without a question that your teacher has just removed.")
@@ -71,6 +101,22 @@ def save_draft(quiz: Quiz) -> ResponseReturnValue:
     except DraftIsNewer as newer:
         return {"error": str(newer), "texts": newer.texts, "revision": newer.revision}, newer.status
     return {"revision": draft.revision, "too_long": sheet.too_long}
+
+
+@blueprint.post("/quizzes/<row:quiz>/discard")
+@allow(Permission.TAKE)
+def discard_draft(quiz: Quiz) -> ResponseReturnValue:
+    sheet = _posted_sheet()
+    try:
+        drafts.discard_draft(context.session(), context.actor(), quiz, sheet)
+    except Refusal as refusal:
+        context.session().rollback()
+        return _refused_page(quiz, sheet, refusal, was_discarding=True), refusal.status
+    if made := attempt_from_draft(_participant(quiz)):
+        context.notify(f"Your changes are discarded. Attempt {made.number} stays as it is.")
+    else:
+        context.notify("Your draft is discarded, and will not be submitted.")
+    return redirect(url_for(".take", quiz=quiz, discarded=sheet.page_key), 303)
 
 
 @blueprint.get("/attempts/<row:attempt>")
@@ -89,10 +135,11 @@ def show(attempt: Attempt) -> str:
         attempt=attempt,
         report=report,
         appeals=appeals,
-        submitted={answer.question_id: answer.text for answer in attempt.answers},
+        submitted=texts_of(attempt),
         poll_seconds=poll_seconds,
-        storage_key=_storage_key(participant, attempt.number),
+        storage_key=_storage_key(participant, min(attempt.number, next_number(participant))),
         next_storage_key=_storage_key(participant, next_number(participant)),
+        saved_texts=drafts.saved_texts(participant, None),
         **_standing(participant),
     )
 
@@ -117,43 +164,93 @@ def _participant(quiz: Quiz) -> Participant:
 
 
 def _posted_sheet() -> Sheet:
-    return read_sheet(request.form, launched_at=context.launch().expires_at - LAUNCH_LIFETIME)
+    launched_at = context.launch().expires_at - LAUNCH_LIFETIME
+    return read_sheet(request.form, launched_at, arrival_time())
 
 
-def _refused_page(quiz: Quiz, sheet: Sheet, refusal: Refusal) -> str:
+def _worded_at(participant: Participant, draft: Draft | None) -> datetime:
+    """The questions stood as at this time when the student's saved text was typed."""
+    if draft and draft.texts:
+        return draft.worded_at
+    if made := attempt_from_draft(participant):
+        return max(answer.wording.created_at for answer in made.answers)
+    return now()
+
+
+def _keep_as_draft(quiz: Quiz, sheet: Sheet) -> Draft | None:
+    """The quiz may lock before a refused submission can be sent again, or has locked already."""
+    session = context.session()
+    with suppress(Conflict):
+        draft = drafts.save_draft(session, context.actor(), quiz, sheet)
+        session.commit()
+        return draft
+    session.rollback()
+    return None
+
+
+def _refused_page(
+    quiz: Quiz, sheet: Sheet, refusal: Refusal, kept: Draft | None = None, **details: Any
+) -> str:
     """The same answers again, ready to be sent as the next attempt."""
     participant = _participant(quiz)
-    is_spent = sheet.number != next_number(participant)
-    if is_spent:
+    spent_on = submitted_as(participant, sheet) if sheet.number else None
+    if sheet.number != next_number(participant):
         sheet = replace(sheet, number=next_number(participant), revision=0)
     other_texts = None
     if isinstance(refusal, DraftIsNewer):
         sheet, other_texts = replace(sheet, revision=refusal.revision), refusal.texts
+    elif kept:
+        sheet = replace(sheet, revision=kept.revision)
     return _take_page(
         participant,
         sheet,
+        spent_on,
         refusal=str(refusal),
-        has_blanks=isinstance(refusal, HasBlanks),
+        remedy=_REMEDIES.get(type(refusal), ""),
         other_texts=other_texts,
-        is_spent=is_spent,
+        is_saved=bool(kept) and not sheet.too_long,
+        **details,
     )
 
 
-def _take_page(participant: Participant, sheet: Sheet, **details: Any) -> str:
-    note_seen(context.session(), participant)
-    questions = asked(load_questions(context.session(), participant.quiz))
-    standing = _standing(participant)
+def _take_page(
+    participant: Participant, sheet: Sheet, spent_on: Attempt | None = None, **details: Any
+) -> str:
+    session = context.session()
+    note_seen(session, participant)
+    every_question = load_questions(session, participant.quiz)
+    questions, standing = asked(every_question), _standing(participant)
+    earlier_wordings = reworded(questions, sheet.texts, sheet.worded_at)
     if not standing["closed"]:
         sheet = replace(sheet, worded_at=_last_edit(questions))
     return render_template(
         "attempts/take.html",
         questions=questions,
         sheet=sheet,
+        earlier_wordings=earlier_wordings,
+        reworded_at=reworded_at,
+        is_spent=spent_on is not None,
+        carried_on=attempt_from_draft(participant),
+        handed_in=_handed_in(participant, spent_on, every_question),
         storage_key=_storage_key(participant, sheet.number),
         limit=MAX_TEXT_LENGTH,
         **standing,
         **details,
     )
+
+
+def _handed_in(
+    participant: Participant, spent_on: Attempt | None, questions: list[Question]
+) -> HandedIn | None:
+    if spent_on:
+        return HandedIn(texts_of(spent_on), spent_on)
+    if not why_closed(participant):
+        return None
+    draft = current_draft(context.session(), participant)
+    if draft and drafts.is_due_for_submission(draft, questions):
+        return HandedIn(draft.texts, None)
+    made = attempt_from_draft(participant)
+    return HandedIn(texts_of(made), made) if made else None
 
 
 def _last_edit(questions: list[Question]) -> datetime:

@@ -37,7 +37,7 @@ class Program:
 def web_program(host: str, port: int, processes: int = 1) -> Program:
     options = [f"--bind={host}:{port}", f"--workers={processes}", "--threads=8"]
     # A proxy may reuse an idle connection just as it is closed, which would fail a submission.
-    options += ["--keep-alive=0"]
+    options += ["--keep-alive=0", "--config=python:lti_app.gunicorn_hooks"]
     # There is no access log, as a registration's address holds its tokens.
     quiet = ["--log-level=warning", "--no-control-socket"]
     return Program("web", ["gunicorn", *options, *quiet, "lti_app.wsgi:app"])

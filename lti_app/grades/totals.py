@@ -54,11 +54,24 @@ def released_total(attempt: Attempt) -> Total | None:
 
 
 def counting_attempt(participant: Participant) -> Attempt | None:
-    """The attempt whose total belongs in the gradebook. It may still be held."""
-    attempts = participant.attempts
+    """The attempt whose total belongs in the gradebook. It may still be held.
+
+    One that the lock made from a draft takes another's place only by being known to be better.
+    """
+    attempts, policy = participant.attempts, participant.quiz.counting
     if not attempts:
         return None
-    match participant.quiz.counting:
+    submitted = [attempt for attempt in attempts if not attempt.from_draft]
+    chosen = _by_policy(submitted, policy) if submitted else attempts[0]
+    # Earlier ones were carried on with, and then submitted.
+    drafts = attempts[submitted[-1].number :] if submitted else attempts[1:]
+    if not drafts or (submitted and policy is CountingPolicy.FIRST) or not released_total(chosen):
+        return chosen
+    return _by_policy([chosen, *drafts], CountingPolicy.BEST)
+
+
+def _by_policy(attempts: list[Attempt], policy: CountingPolicy) -> Attempt:
+    match policy:
         case CountingPolicy.FIRST:
             return attempts[0]
         case CountingPolicy.LAST:

@@ -25,7 +25,7 @@ class Draft(Base):
     __table_args__ = (UniqueConstraint("participant_id", "number"),)
 
     participant_id: Mapped[int] = mapped_column(ForeignKey("participants.id", ondelete="CASCADE"))
-    # The attempt that it will become. Once that exists, the draft is spent.
+    # The attempt that it will become. Once a person has submitted that, the draft is spent.
     number: Mapped[int]
     # By question id.
     texts: Mapped[dict[str, str]] = mapped_column(JSON, default=dict)

@@ -43,9 +43,10 @@ def note_lms_terms(session: Session, quiz: Quiz, terms: Terms) -> None:
 
 
 def attempts_left(participant: Participant) -> int | None:
-    """None when there is no limit."""
+    """None when there is no limit. One that the lock made from a draft can be carried on with."""
     allowed = terms_for(participant).attempts
-    used = max(len(participant.attempts), participant.lms_attempts_used)
+    from_drafts = sum(attempt.from_draft for attempt in participant.attempts)
+    used = max(len(participant.attempts), participant.lms_attempts_used) - from_drafts
     return None if allowed is None else max(allowed - used, 0)
 
 
@@ -59,7 +60,7 @@ def why_closed(participant: Participant, at: datetime | None = None) -> str | No
     quiz, terms, at = participant.quiz, terms_for(participant), at or now()
     if quiz.awaits_confirmation or not quiz.points or (terms.opens_at and at < terms.opens_at):
         return "This quiz is not open yet."
-    if quiz.finalised_at or (terms.locks_at and at > terms.locks_at):
+    if any(end and at > end for end in (quiz.finalised_at, terms.locks_at)):
         return "This quiz has closed."
     if attempts_left(participant) == 0:
         return "You have used all your attempts."

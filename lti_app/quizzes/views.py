@@ -11,6 +11,7 @@ from lti_app.lti.message import CANVAS
 from lti_app.models import Participant, Quiz, Terms
 from lti_app.quizzes import forms, operations, questions
 from lti_app.quizzes.question_views import question_page
+from lti_app.quizzes.reopening import exposure_of
 from lti_app.quizzes.settings import (
     LowersGrades,
     QuizSettings,
@@ -109,6 +110,7 @@ def _settings_page(quiz: Quiz, form: forms.Fields, **more: Any) -> str:
         form=form,
         may_change=operations.may_change(session, actor, quiz),
         fingerprint=fingerprint,
+        exposure=exposure_of(session, quiz) if actor.may(Permission.MANAGE) else None,
         extended=extended(session, quiz) if actor.may(Permission.MANAGE) else [],
         is_canvas=quiz.course.institution.product == CANVAS,
         **more,
@@ -157,6 +159,7 @@ def _extension_page(
         participant=participant,
         form=form,
         error=error,
+        exposure=exposure_of(session, quiz),
         students=[] if participant else students_of(session, quiz.course),
         taken={each.student_id for each in extended(session, quiz)},
         is_canvas=quiz.course.institution.product == CANVAS,

@@ -32,6 +32,7 @@ customElements.define("draft-keeper", class extends HTMLElement {
     on(this, "input", (event) => {
       this.lastBox = event.target;
       this.showLength(event.target);
+      this.dropStaleNotices(event.target);
       this.edited();
     });
     on(this.querySelector("[data-keep]"), "click", () => this.choose({}));
@@ -50,28 +51,30 @@ customElements.define("draft-keeper", class extends HTMLElement {
 
   // Picks up from the server's draft, a refused submission or the browser's copy.
   resume() {
-    const copy = readCopy(this.dataset.key);
+    let copy = readCopy(this.dataset.key);
+    if (copy && copy.pageKey === this.dataset.discardedBy) copy = null;
     const revision = this.get("revision");
     const isRefused = "refused" in this.dataset;
+    // They may have typed on while the submission was under way.
+    const hasTypedOn = isRefused && copy?.pageKey === this.form.page_key.value && copy.edits > this.get("edits");
+    if (hasTypedOn) {
+      this.fill(copy.texts);
+      this.form.edits.value = copy.edits;
+    }
     if (this.dataset.other) {
       this.offer({ texts: JSON.parse(this.dataset.other), revision });
     } else if ("spent" in this.dataset) {
-      this.report("Not saved.", true);
-    } else if (isRefused) {
-      // They may have typed on while the submission was under way.
-      if (copy?.pageKey === this.form.page_key.value && copy.edits > this.get("edits")) {
-        this.fill(copy.texts);
-        this.form.edits.value = copy.edits;
-      }
+      this.report("");
+    } else if (isRefused && (hasTypedOn || !("saved" in this.dataset))) {
       this.edited();
-    } else if (!copy || this.matches(copy.texts)) {
-      stored("localStorage", this.dataset.key, null);
-      this.report(revision ? "Draft saved" : "Your draft is saved as you type.");
-    } else if (copy.revision === revision || copy.pageKey === this.dataset.savedBy) {
-      this.fill(copy.texts);
-      this.edited();
+    } else if (isRefused || !copy || this.matches(copy.texts)) {
+      if (!isRefused || copy?.pageKey === this.form.page_key.value) stored("localStorage", this.dataset.key, null);
+      this.report("saved" in this.dataset ? "Draft saved" : "Your draft is saved as you type.");
     } else {
-      this.offer({ texts: copy.texts, revision });
+      const saved = this.texts;
+      this.restore(copy);
+      if (copy.revision === revision || (copy.revision !== null && copy.pageKey === this.dataset.savedBy)) this.edited();
+      else this.offer({ texts: saved, revision });
     }
     this.startedFrom = this.texts;
     this.boxes.forEach((box) => this.showLength(box));
@@ -100,6 +103,24 @@ customElements.define("draft-keeper", class extends HTMLElement {
     }
   }
 
+  restore(copy) {
+    for (const [key, text] of Object.entries(copy.texts)) {
+      const notice = document.getElementById(`reworded-${key}`);
+      if (notice && text.trim() && new Date(notice.dataset.at) > new Date(copy.wordedAt)) notice.hidden = false;
+    }
+    this.fill(copy.texts);
+  }
+
+  dropStaleNotices(box) {
+    box.closest("section").querySelector("[data-outcome]")?.remove();
+    if (box.value.trim() && !box.defaultValue.trim()) this.remedied("answering");
+    if (!this.querySelector("[aria-invalid=true]")) this.remedied("shortening");
+  }
+
+  remedied(remedy) {
+    this.querySelector(`[data-remedy=${remedy}]`)?.remove();
+  }
+
   edited() {
     this.form.edits.value = this.get("edits") + 1;
     this.keepCopy();
@@ -111,7 +132,12 @@ customElements.define("draft-keeper", class extends HTMLElement {
 
   keepCopy() {
     const copy = JSON.stringify({
-      texts: this.texts, revision: this.get("revision"), pageKey: this.form.page_key.value, edits: this.get("edits"),
+      texts: this.texts,
+      // Until they choose, it follows from no saved draft, so a reload asks again.
+      revision: this.other ? null : this.get("revision"),
+      pageKey: this.form.page_key.value,
+      edits: this.get("edits"),
+      wordedAt: this.form.worded_at.value,
     });
     // An older copy must not outlive a failure to store this one.
     stored("localStorage", this.dataset.key, null);
@@ -156,6 +182,8 @@ customElements.define("draft-keeper", class extends HTMLElement {
     if (tooLong.length) return this.warn(`An answer is over ${count(Number(this.dataset.limit))} characters.`);
     this.savedEdits = edits;
     if (readCopy(this.dataset.key)?.pageKey === this.form.page_key.value) stored("localStorage", this.dataset.key, null);
+    if (this.wasUnreachable) document.getElementById("problem")?.remove();
+    this.wasUnreachable = false;
     this.report("Draft saved");
   }
 
@@ -169,6 +197,7 @@ customElements.define("draft-keeper", class extends HTMLElement {
     } else if (status >= 400 && status < 500 && reply.error) {
       this.warn(reply.error);
     } else {
+      this.wasUnreachable = true;
       this.warn("Shortmark cannot be reached, and will be tried again.");
       this.saveIn(RETRY);
     }
@@ -180,6 +209,7 @@ customElements.define("draft-keeper", class extends HTMLElement {
     this.showOther(other.texts);
     this.choice.hidden = false;
     this.report("Not saved. There are two drafts: choose one at the top of the page.", true);
+    this.edited();
   }
 
   choose(texts) {
@@ -188,6 +218,7 @@ customElements.define("draft-keeper", class extends HTMLElement {
     this.other = null;
     this.showOther({});
     this.choice.hidden = true;
+    this.remedied("choosing");
     this.boxes[0].focus();
     this.startedFrom = this.texts;
     this.report("Saving…");

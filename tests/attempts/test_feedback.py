@@ -176,7 +176,7 @@ def test_the_page_says_where_the_score_is_and_polls_without_writing(site):
     assert {query.split()[0] for query in queries} == {"SELECT"}
 
     deliver(quiz, {"student-1": 2})
-    assert "This score is in the gradebook" in student.reload().text
+    assert "This score was sent to the gradebook" in student.reload().text
     assert not polls_every(student.page)
     for state, told in [
         (DeliveryState.FAILED, "is not in the gradebook"),

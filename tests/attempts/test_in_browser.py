@@ -125,7 +125,7 @@ def test_feedback_arrives_in_the_frame_without_a_reload(site, page):
     frame.evaluate("document.body.dataset.untouched = 'yes'")
     site.work()
     expect(frame.locator("spoken-changes")).to_contain_text("2 out of 5")
-    expect(frame.locator(".outcome")).to_contain_text("This score is in the gradebook")
+    expect(frame.locator(".outcome")).to_contain_text("This score was sent to the gradebook")
     expect(frame.locator(".answer mark.found").first).to_be_visible()
     expect(frame.locator("body")).to_have_attribute("data-untouched", "yes")
     expect(frame.locator("unsent-draft")).to_be_hidden()

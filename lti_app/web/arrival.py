@@ -1,0 +1,30 @@
+"""When a request reached this machine, however long it then waited for a thread."""
+
+import socket
+import struct
+import sys
+from datetime import datetime, timedelta
+
+from flask import request
+
+from lti_app.clock import now
+
+# `tcpi_last_data_recv` in Linux's `struct tcp_info`: milliseconds since data last came in.
+_LAST_DATA_RECEIVED = struct.Struct("52xI")
+
+
+def arrival_time() -> datetime:
+    """When the last byte of the request's form came in.
+
+    The kernel notes this even while the connection waits to be accepted. The time of connecting
+    would not do, as a client can connect before a deadline and send its answers afterwards.
+    """
+    _ = request.form  # Waits for the last byte.
+    connection = request.environ.get("gunicorn.socket")
+    if sys.platform != "linux" or connection is None or connection.family == socket.AF_UNIX:
+        return now()
+    # Read first, so that waiting for the interpreter between the two calls makes nobody late.
+    asked_at = now()
+    info = connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, _LAST_DATA_RECEIVED.size)
+    (milliseconds,) = _LAST_DATA_RECEIVED.unpack(info)
+    return asked_at - timedelta(milliseconds=milliseconds)
