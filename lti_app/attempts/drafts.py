@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 
-from sqlalchemy import Select, select
+from sqlalchemy import ColumnElement, Select, select, update
 from sqlalchemy.orm import Session, selectinload
 
 from lti_app.actor import Actor
@@ -28,6 +28,7 @@ from lti_app.roles import Permission
 BATCH_SIZE = 25
 # A first save holds no lock, and may miss a change of dates. A worker looks again after this long.
 FIRST_CHECK = timedelta(minutes=1)
+RETRY = timedelta(minutes=1)
 
 
 def save_draft(session: Session, actor: Actor, quiz: Quiz, sheet: Sheet) -> Draft:
@@ -86,21 +87,35 @@ def saved_texts(participant: Participant, draft: Draft | None) -> dict[str, str]
 
 def submit_due_drafts(database: Database) -> bool:
     """Submit, or put off, the next few drafts that are due. Returns whether there were any."""
-    with database.begin() as session:
-        is_due = Draft.due_at <= now()
-        first = select(Quiz).join(Participant).join(Draft).where(is_due).order_by(Draft.due_at)
-        quiz = session.scalar(first.limit(1))
-        if quiz is None:
-            return False
-        lock_quiz(session, quiz.id)
-        questions = load_questions(session, quiz)
-        due = _drafts_of(quiz).where(is_due).limit(BATCH_SIZE).with_for_update(of=Draft)
-        for draft in session.scalars(due).all():
-            locks_at = terms_for(draft.participant).locks_at
-            draft.due_at = locks_at if locks_at and locks_at > now() else None
-            if draft.due_at is None and is_due_for_submission(draft, questions):
-                _submit_at_lock(session, draft, questions)
+    is_due = Draft.due_at <= now()
+    with database() as session:
+        first = select(Participant.quiz_id).join(Draft).where(is_due).order_by(Draft.due_at)
+        quiz_id = session.scalar(first.limit(1))
+    if quiz_id is None:
+        return False
+    try:
+        with database.begin() as session:
+            _sweep(session, quiz_id, is_due)
+    except Exception:
+        # One quiz in trouble must not hold up the others' drafts.
+        with database.begin() as session:
+            lock_quiz(session, quiz_id)
+            in_quiz = Draft.participant_id.in_(select(Participant.id).filter_by(quiz_id=quiz_id))
+            session.execute(update(Draft).where(in_quiz, is_due).values(due_at=now() + RETRY))
+        raise
     return True
+
+
+def _sweep(session: Session, quiz_id: int, is_due: ColumnElement[bool]) -> None:
+    lock_quiz(session, quiz_id)
+    quiz = session.get_one(Quiz, quiz_id)
+    questions = load_questions(session, quiz)
+    due = _drafts_of(quiz).where(is_due).limit(BATCH_SIZE).with_for_update(of=Draft)
+    for draft in session.scalars(due).all():
+        locks_at = terms_for(draft.participant).locks_at
+        draft.due_at = locks_at if locks_at and locks_at > now() else None
+        if draft.due_at is None and is_due_for_submission(draft, questions):
+            _submit_at_lock(session, draft, questions)
 
 
 def is_due_for_submission(draft: Draft, questions: list[Question]) -> bool:

@@ -27,7 +27,7 @@ from lti_app.database import get_or_create
 from lti_app.errors import Conflict, Refusal
 from lti_app.grades.grading import seconds_in_line
 from lti_app.grades.totals import counting_attempt
-from lti_app.models import Attempt, Draft, Participant, Question, Quiz
+from lti_app.models import Attempt, Draft, Participant, Question, Quiz, Terms
 from lti_app.quizzes.terms import attempts_left, is_late, terms_for, why_closed
 from lti_app.roles import Permission
 from lti_app.tokens import hash_token
@@ -147,7 +147,7 @@ def show(attempt: Attempt) -> str:
 @blueprint.get("/quizzes/<row:quiz>/preview")
 @allow(Permission.BROWSE)
 def preview(quiz: Quiz) -> str:
-    terms = quiz.lms_terms.over(quiz.terms)
+    terms = Terms(attempts=quiz.lms_terms.attempts).over(quiz.terms)
     return render_template(
         "attempts/preview.html",
         quiz=quiz,

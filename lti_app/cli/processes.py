@@ -20,6 +20,7 @@ from lti_app.queue import Queue
 
 STOP_SECONDS = 5
 RESTART_SECONDS = 2
+WEB_THREADS = 8
 # Enough that three slow institutions, each with all its deliveries in flight, leave some free.
 DELIVERY_THREADS = 14
 # The grader spreads answers over the cores itself, and NumPy's own threads would spin beside it.
@@ -35,7 +36,7 @@ class Program:
 
 
 def web_program(host: str, port: int, processes: int = 1) -> Program:
-    options = [f"--bind={host}:{port}", f"--workers={processes}", "--threads=8"]
+    options = [f"--bind={host}:{port}", f"--workers={processes}", f"--threads={WEB_THREADS}"]
     # A proxy may reuse an idle connection just as it is closed, which would fail a submission.
     options += ["--keep-alive=0", "--config=python:lti_app.gunicorn_hooks"]
     # There is no access log, as a registration's address holds its tokens.

@@ -6,9 +6,9 @@ from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session, selectinload
 
 from lti_app.actor import Actor
-from lti_app.database import lock_quiz
+from lti_app.database import lock_quiz, lock_rows
 from lti_app.errors import Forbidden, NotFound, Refusal
-from lti_app.models import Attempt, Course, Delivery, Event, Participant, Quiz
+from lti_app.models import Attempt, Course, Delivery, Event, Participant, Quiz, Upload
 from lti_app.quizzes.copying import copy_quiz
 from lti_app.quizzes.values import MAX_TITLE_LENGTH, checked_title
 from lti_app.roles import Permission
@@ -84,6 +84,7 @@ def check_deletable(session: Session, quiz: Quiz) -> None:
 
 
 def delete_quiz(session: Session, actor: Actor, quiz: Quiz) -> None:
+    lock_rows(session, Upload, Upload.quiz_id == quiz.id)  # An import locks these first.
     lock_to_change(session, actor, quiz)
     check_deletable(session, quiz)
     participants = select(Participant.id).filter_by(quiz_id=quiz.id)

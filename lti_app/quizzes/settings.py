@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session, joinedload
 
 from lti_app.actor import Actor
 from lti_app.courses.roster import students_of
+from lti_app.deliveries.columns import in_column
 from lti_app.deliveries.owing import settle_quiz
 from lti_app.errors import Conflict
 from lti_app.grades.history import record
@@ -120,8 +121,8 @@ def _as_in_gradebook(session: Session, quiz: Quiz, moves: list[Move]) -> list[Mo
     return [
         MovedGrade(
             move.participant.student.display_name,
-            move.before or left_there.get(move.participant.id),
-            move.after,
+            in_column(quiz, move.before or left_there.get(move.participant.id)),
+            in_column(quiz, move.after),
         )
         for move in moves
     ]

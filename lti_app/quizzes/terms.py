@@ -7,8 +7,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lti_app.clock import now
-from lti_app.database import get_or_create, insert_if_absent
-from lti_app.models import Attempt, Participant, Quiz, RevealPolicy, Terms
+from lti_app.database import get_or_create
+from lti_app.models import Attempt, Membership, Participant, Quiz, RevealPolicy, Terms
+from lti_app.roles import Role
 
 
 def terms_for(participant: Participant) -> Terms:
@@ -25,21 +26,8 @@ def _combine(extension: Terms, lms_terms: Terms, own_terms: Terms) -> Terms:
 
 
 def enter_student(session: Session, quiz: Quiz, student_id: int) -> Participant:
-    """For a student who may not have launched. Until they do, they have the class's lock date."""
-    key = {"quiz_id": quiz.id, "student_id": student_id}
-    insert_if_absent(session, Participant, **key, lms_terms=Terms(locks_at=quiz.lms_terms.locks_at))
-    return get_or_create(session, Participant, **key)
-
-
-def note_lms_terms(session: Session, quiz: Quiz, terms: Terms) -> None:
-    """A teacher's launch tells of new dates. Students who had the old ones move with them."""
-    old, quiz.lms_terms = quiz.lms_terms, terms
-    # A teacher is told the latest due date of any student, so only the lock date is everyone's.
-    if old.locks_at != terms.locks_at:
-        for participant in session.scalars(select(Participant).filter_by(quiz_id=quiz.id)):
-            theirs = participant.lms_terms
-            if theirs.locks_at == old.locks_at:
-                participant.lms_terms = replace(theirs, locks_at=terms.locks_at)
+    """For a student who may not have launched. The LMS tells their dates only when they do."""
+    return get_or_create(session, Participant, quiz_id=quiz.id, student_id=student_id)
 
 
 def attempts_left(participant: Participant) -> int | None:
@@ -75,10 +63,24 @@ def is_closed_for_everyone(session: Session, quiz: Quiz) -> bool:
         locks_at = _combine(extension, lms_terms, quiz.terms).locks_at
         return locks_at is not None and now() > locks_at
 
+    # A teacher's launch has one student's or section's dates. They can only keep the quiz open.
+    if not has_locked(Terms(), quiz.lms_terms):
+        return False
+    if not has_locked(Terms(), Terms()) and _may_have_unseen_students(session, quiz):
+        return False
     students = select(Participant.extension, Participant.lms_terms).filter_by(quiz_id=quiz.id)
-    return has_locked(Terms(), quiz.lms_terms) and all(
-        has_locked(extension, lms_terms) for extension, lms_terms in session.execute(students)
+    return all(has_locked(extension, lms) for extension, lms in session.execute(students))
+
+
+def _may_have_unseen_students(session: Session, quiz: Quiz) -> bool:
+    """The LMS tells a student's dates only in their own launch."""
+    seen = select(Participant.student_id).filter_by(quiz_id=quiz.id)
+    unseen = (
+        select(Membership.id)
+        .filter_by(course_id=quiz.course_id, role=Role.STUDENT, active=True)
+        .where(Membership.person_id.not_in(seen))
     )
+    return quiz.course.roster_read_at is None or session.scalar(unseen.limit(1)) is not None
 
 
 def reveals_references(session: Session, quiz: Quiz) -> bool:

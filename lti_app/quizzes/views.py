@@ -10,7 +10,6 @@ from lti_app.errors import Conflict, Refusal
 from lti_app.lti.message import CANVAS
 from lti_app.models import Participant, Quiz, Terms
 from lti_app.quizzes import forms, operations, questions
-from lti_app.quizzes.question_views import question_page
 from lti_app.quizzes.reopening import exposure_of
 from lti_app.quizzes.settings import (
     LowersGrades,
@@ -34,9 +33,6 @@ blueprint = launch_blueprint("quizzes")
 def index() -> ResponseReturnValue:
     session, course = context.session(), context.course()
     quizzes = operations.quizzes_of(session, course)
-    is_placing = context.launch().deep_linking is not None
-    if is_placing and not quizzes and context.actor().may(Permission.WRITE):
-        return question_page()
     attempts = operations.attempt_counts(session, course)
     return render_template("quizzes/index.html", quizzes=quizzes, attempts=attempts)
 

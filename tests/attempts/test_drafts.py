@@ -1,30 +1,17 @@
 from datetime import timedelta
 
-import requests
 from sqlalchemy import select, update
 
 from lti_app.actor import Actor
-from lti_app.attempts.drafts import submit_drafts, submit_due_drafts, waiting_drafts
+from lti_app.attempts.drafts import submit_drafts, waiting_drafts
 from lti_app.clock import now
 from lti_app.models import Answer, Attempt, Draft, Event, Participant, Person, Quiz, Terms
 from lti_app.roles import Role
+from tests.support.drafts import save, sweep
 from tests.support.site import ICE, LEAVES
-from tests.support.students import boxes, form_fields, rows, submit
+from tests.support.students import boxes, rows, submit
 
 HOUR = timedelta(hours=1)
-
-
-def save(page, *texts, edits=1):
-    """Save as the page's script would."""
-    url = page.url.replace("/take", "/draft")
-    fields = form_fields(page, *texts) | {"edits": edits}
-    return requests.post(url, fields, headers={"Accept": "application/json"}, timeout=60)
-
-
-def sweep(site):
-    while submit_due_drafts(site.database):
-        pass
-    return [answer.text for answer in rows(site, Answer)]
 
 
 def test_neither_an_old_tab_nor_a_late_save_overwrites_newer_text(site):
@@ -75,7 +62,7 @@ def test_drafts_are_submitted_at_the_lock_date_as_it_then_stands(site):
     assert sweep(site) == ["On time.", ""]
     assert [attempt.submitted_at for attempt in rows(site, Attempt)] == [closes_at]
     assert "Late" not in students[0].reload().text
-    assert [draft.due_at for draft in rows(site, Draft)] == [closes_at + HOUR, None, None]
+    assert [draft.due_at for draft in rows(site, Draft)] == [None, closes_at + HOUR, None, None]
     assert save(students[2].page, "After the lock.", edits=2).status_code == 409
 
     with site.database.begin() as session:

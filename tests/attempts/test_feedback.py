@@ -176,7 +176,9 @@ def test_the_page_says_where_the_score_is_and_polls_without_writing(site):
     assert {query.split()[0] for query in queries} == {"SELECT"}
 
     deliver(quiz, {"student-1": 2})
-    assert "This score was sent to the gradebook" in student.reload().text
+    site.lms.edit_grade(quiz.activity.id, "student-1", 0.5)
+    assert "This score was sent to the gradebook on" in student.reload().text
+    assert "If your teacher has changed it there, their grade counts" in student.page.text
     assert not polls_every(student.page)
     for state, told in [
         (DeliveryState.FAILED, "is not in the gradebook"),
@@ -185,24 +187,6 @@ def test_the_page_says_where_the_score_is_and_polls_without_writing(site):
         with site.database.begin() as session:
             session.get(Delivery, 1).state = state
         assert told in student.reload().text
-
-
-def test_references_stay_hidden_while_the_lms_gives_one_student_no_lock_date(site):
-    quiz = site.place_quiz(terms=Terms(attempts=2))
-    attempt = assess(site, quiz.submit("student-1", "It is cold."), 0)
-    site.lms.update_activity(quiz.activity.id, lock_at=now() - timedelta(hours=1))
-    teacher = quiz.launch("teacher")
-    site.deliver()
-    # Someone who never opens the quiz does not keep it open.
-    teacher.follow("Finalise")
-    absent = [box["value"] for box in teacher.page.soup.select("[name=student]")]
-    teacher.submit("Give zeros", {"student": absent[:1]})
-    assert ICE[1] in quiz.launch("student-1").page.text
-
-    site.lms.update_activity(quiz.activity.id, lock_at=None)
-    page = quiz.launch("student-1").visit(f"/attempts/{attempt}")
-    assert "Try again" in page.text
-    assert ICE[1] not in page.text
 
 
 def test_a_student_far_back_in_the_line_may_leave_and_their_page_asks_late(site):

@@ -6,9 +6,10 @@ from sqlalchemy import update
 from grader.types import Reason
 from lti_app.attempts.drafts import submit_due_drafts
 from lti_app.clock import now
-from lti_app.models import Answer, Draft, Launch, Quiz, RevealPolicy, Terms
+from lti_app.models import Answer, Draft, Launch, Participant, Quiz, RevealPolicy, Terms
 from tests.support.assessing import assess
 from tests.support.browser import check_page, open_tool
+from tests.support.drafts import lock, reword, save
 from tests.support.site import ICE, LEAVES, OFF_TOPIC
 from tests.support.students import rows
 
@@ -36,6 +37,7 @@ def test_a_draft_survives_a_reload_and_a_dropped_connection(site, page):
     expect(frame.get_by_role("alert")).to_contain_text("Nothing on this page is lost")
     page.context.set_offline(False)
     expect_status(frame, "Draft saved")
+    expect(frame.get_by_role("alert")).to_have_count(0)
     assert rows(site, Draft)[0].texts == {"1": "Ice is"}
 
 
@@ -119,6 +121,7 @@ def test_feedback_arrives_in_the_frame_without_a_reload(site, page):
     frame.get_by_role("button", name="Submit answers").click()
     expect(frame.get_by_role("alert")).to_contain_text("You have not answered question 2")
     box(frame, 2).fill(OFF_TOPIC)
+    expect(frame.get_by_role("alert")).to_have_count(0)
     frame.get_by_role("button", name="Submit answers").dblclick()
     expect(frame.get_by_role("heading", name="Marking your answers")).to_be_visible()
 
@@ -158,3 +161,101 @@ def test_the_preview_and_the_waiting_pages_are_accessible(site, page):
     page.goto(f"{site.url}/l/{launch_key}/quizzes/{quiz.id}/preview")
     expect(box(page)).to_be_visible()
     check_page(page, "preview")
+
+
+def test_submitting_on_a_stale_device_offers_both_drafts_until_one_is_chosen(site, page):
+    quiz = site.place_quiz(ICE, LEAVES)
+    frame = open_tool(page, quiz.url("student-1"))
+
+    def submit_behind(phone_text):
+        assert save(quiz.launch("student-1").page, phone_text, "Green.").ok
+        frame.get_by_role("button", name="Submit answers").click()
+        expect(frame.get_by_role("alert")).to_contain_text("A different draft was saved")
+        expect_status(frame, "Not saved. There are two drafts")
+
+    box(frame).fill("On the laptop.")
+    box(frame, 2).fill("Chlorophyll.")
+    expect_status(frame, "Draft saved")
+    submit_behind('On the phone\'s <b>"screen".')
+    for _ in range(2):
+        frame = open_tool(page, quiz.url("student-1"))
+        expect_status(frame, "There are two drafts")
+        expect(box(frame)).to_have_value("On the laptop.")
+        expect(frame.locator("#other-1")).to_contain_text('On the phone\'s <b>"screen".')
+    frame.get_by_role("button", name="Keep what is in the boxes").click()
+    expect_status(frame, "Draft saved")
+    assert rows(site, Draft)[0].texts == {"1": "On the laptop.", "2": "Chlorophyll."}
+
+    submit_behind('On the phone\'s <b>"screen" again.')
+    frame.get_by_role("button", name="Use the other draft").click()
+    expect(box(frame)).to_have_value('On the phone\'s <b>"screen" again.')
+    expect_status(frame, "Draft saved")
+    expect(frame.get_by_role("alert")).to_have_count(0)
+
+    submit_behind("Once more.")
+    frame.get_by_role("button", name="Keep what is in the boxes").click()
+    frame.get_by_role("button", name="Submit answers").click()
+    expect(frame.get_by_role("heading", name="Marking your answers")).to_be_visible()
+    assert [a.text for a in rows(site, Answer)] == ['On the phone\'s <b>"screen" again.', "Green."]
+
+
+def test_a_student_given_more_time_carries_on_from_the_draft_that_the_lock_took(site, page):
+    quiz = site.place_quiz(ICE, LEAVES)
+    url = site.lms.launch_url(quiz.activity.id, "student-1")
+    page.goto(url)
+    box(page).fill(ICE[1])
+    box(page, 2).fill("They are")
+    expect_status(page, "Draft saved")
+    lock(quiz)
+    site.work()
+    box(page, 2).fill("They are green")
+    page.get_by_role("button", name="Submit answers").click()
+    expect(page.get_by_role("alert")).to_contain_text("Your changes to 1 answer were not submitted")
+    check_page(page, "take-after-the-lock")
+    page.get_by_role("link", name="See your feedback").click()
+    expect(page.locator(".reference").first).to_contain_text(ICE[1])
+
+    page.goto(site.lms.launch_url(quiz.activity.id, "teacher"))
+    page.get_by_role("link", name="Settings").click()
+    page.get_by_role("link", name="Give an extension").click()
+    expect(page.get_by_text("The references have been shown to")).to_be_visible()
+    check_page(page, "extension-after-references")
+    page.locator("select[name=student]").select_option(str(rows(site, Participant)[0].student_id))
+    page.get_by_label("Locks").fill("2099-01-01T12:00")
+    page.get_by_role("button", name="Save the extension").click()
+    expect(page.get_by_text("can still submit, after being shown the references")).to_be_visible()
+
+    page.goto(url)
+    expect(box(page)).to_have_value(ICE[1])
+    expect(box(page, 2)).to_have_value("They are green")
+    check_page(page, "take-carry-on")
+    box(page, 2).fill(LEAVES[1])
+    page.get_by_role("button", name="Submit answers").click()
+    expect(page.locator(".outcome")).to_be_visible()
+    site.work()
+    expect(page.locator(".outcome")).to_contain_text("5 out of 5")
+    expect(page.locator("unsent-draft:visible")).to_have_count(0)
+    assert quiz.score("student-1") == 5
+
+
+def test_unsaved_text_is_told_of_an_edit_and_does_not_outlive_being_discarded(site, page):
+    quiz = site.place_quiz()
+    url = site.lms.launch_url(quiz.activity.id, "student-1")
+    page.goto(url)
+    page.route("**/draft", lambda route: route.abort())
+    box(page).fill("Density.")
+    expect_status(page, "cannot be reached")
+    reword(quiz, "Why does oil float?")
+    page.goto(url)
+    expect(box(page)).to_have_value("Density.")
+    expect(page.get_by_text("changed this question since you answered it")).to_be_visible()
+
+    page.get_by_text("Discard this draft").click()
+    check_page(page, "take-discard")
+    page.unroute("**/draft")
+    page.get_by_role("button", name="Yes, discard").click()
+    expect(page.get_by_text("Your draft is discarded")).to_be_visible()
+    expect(box(page)).to_have_value("")
+    page.goto(url)
+    expect_status(page, "saved as you type")
+    expect(box(page)).to_have_value("")

@@ -3,19 +3,35 @@
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
+from datetime import timedelta
+from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import urlencode, urlsplit
 
 import pytest
 import requests
 from redis import Redis
 from sqlalchemy import func, select, update
 
+from lti_app.cli.processes import WEB_THREADS
 from lti_app.clock import now
 from lti_app.grades.graders import MAX_TRIES
-from lti_app.models import Answer, Attempt, Delivery, DeliveryState, Event, Institution, Question
+from lti_app.models import (
+    Answer,
+    Attempt,
+    Delivery,
+    DeliveryState,
+    Draft,
+    Event,
+    Institution,
+    Question,
+    Quiz,
+    Terms,
+)
 from lti_app.queue import Queue, create_celery
-from tests.support.site import ICE, LEAVES, wait_until
+from tests.support.drafts import save
+from tests.support.site import ICE, LEAVES, OFF_TOPIC, wait_until
 from tests.support.students import form_fields
 
 FATAL = "Ice floats because this sentence crashes the grader."
@@ -225,6 +241,66 @@ def tasks_come_twice(rush):
     rush.mark_any()
 
 
+def start_post(site, url, fields, held_back=0):
+    """Send all but the last bytes of a form, and return a function that finishes and waits."""
+    body = urlencode(fields).encode()
+    address, cut = urlsplit(url), len(body) - held_back
+    connection = HTTPConnection(address.netloc, timeout=PATIENCE)
+    site.exits.enter_context(closing(connection))
+    headers = {"Content-Type": "application/x-www-form-urlencoded", "Content-Length": len(body)}
+    connection.request("POST", address.path, body[:cut], headers)
+
+    def finish():
+        if held_back:
+            connection.send(body[cut:])
+        with connection.getresponse() as reply:
+            reply.read()
+            return reply.status
+
+    return finish
+
+
+def a_class_submits_as_the_quiz_locks(rush):
+    """Sixty requests, sent on time, wait for a thread until the sweep has taken their drafts."""
+    site, quiz = rush.site, rush.site.place_quiz(ICE, terms=Terms(attempts=1))
+    *on_time, too_late = site.lms.add_students(61)
+    pages = {student: quiz.launch(student).page for student in [*on_time, too_late]}
+    for page in pages.values():
+        assert save(page, OFF_TOPIC).ok
+
+    # Connecting on time is not enough. These end after the lock, and hold every thread till then.
+    late = form_fields(pages[too_late], ICE[1])
+    slow = [start_post(site, pages[too_late].url, late, held_back=1) for _ in range(WEB_THREADS)]
+    queued = []
+    for number, student in enumerate(on_time):
+        url, fields = pages[student].url, form_fields(pages[student], ICE[1]) | {"edits": 2}
+        if number == 0:
+            fields["more"] = "x" * 150_000  # As long as fifteen of the longest answers.
+        if number % 10 == 9:
+            url = url.replace("/take", "/draft")  # They type to the end, and never press Submit.
+        queued.append(start_post(site, url, fields))
+    with site.database.begin() as session:
+        # The kernel's clock ticks in hundredths of a second at worst.
+        locks_at = now() + timedelta(milliseconds=50)
+        session.get(Quiz, quiz.id).terms = Terms(due_at=locks_at, locks_at=locks_at, attempts=1)
+
+    rush.wait(lambda: rush.count(Attempt, Attempt.from_draft) == 61, "the sweep has every draft")
+    rush.wait(lambda: quiz.score(on_time[0]) == 0, "the gradebook has a draft's score")
+    assert [finish() for finish in slow] == [409] * WEB_THREADS
+    assert sorted(finish() for finish in queued) == [200] * 6 + [303] * 54
+
+    rush.wait(lambda: not rush.count(Draft, Draft.due_at.is_not(None)), "the sweep has finished")
+    rush.wait_until_settled()
+    gradebook = site.lms.gradebook(quiz.activity.id)
+    assert {student: (grade.score, grade.attempts) for student, grade in gradebook.items()} == {
+        **dict.fromkeys(on_time, (2, 1)),
+        too_late: (0, 1),
+    }
+    in_quiz = Attempt.participant.has(quiz_id=quiz.id)
+    assert rush.count(Attempt, in_quiz) == 61
+    assert not rush.count(Attempt, in_quiz, Attempt.submitted_at > locks_at)
+
+
 def test_every_acknowledged_attempt_ends_with_one_grade_in_the_gradebook(deployed_site, servers):
     rush = Rush(deployed_site)
     an_answer_kills_every_worker_that_reads_it(rush)
@@ -256,3 +332,6 @@ def test_every_acknowledged_attempt_ends_with_one_grade_in_the_gradebook(deploye
             earned = sum(answer.grade * answer.question.points for answer in answers)
             assert gradebook[student_id].score == pytest.approx(earned)
             assert gradebook[student_id].attempts == 1
+
+    # Last, as it has a quiz and checks of its own. It shares the processes to save starting more.
+    a_class_submits_as_the_quiz_locks(rush)

@@ -2,7 +2,6 @@
 
 from contextlib import contextmanager
 from itertools import count
-from uuid import uuid4
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
@@ -18,10 +17,12 @@ from hypothesis.stateful import (
 from sqlalchemy import select, update
 from sqlalchemy.orm import joinedload
 
+from lti_app.actor import Actor
+from lti_app.attempts import submitting
+from lti_app.attempts.drafts import save_draft, submit_due_drafts
+from lti_app.attempts.sheet import Sheet
 from lti_app.clock import now
-from lti_app.database import lock_quiz
 from lti_app.deliveries.operations import replace_lms_score
-from lti_app.grades.attempts import add_attempt
 from lti_app.grades.marks import give_mark, undo_mark
 from lti_app.grades.totals import is_held
 from lti_app.models import (
@@ -34,12 +35,14 @@ from lti_app.models import (
     Participant,
     Quiz,
     ReleasePolicy,
+    Terms,
 )
 from lti_app.queue import Queue
 from lti_app.quizzes.questions import edit_question, version_of
 from lti_app.quizzes.values import QuestionValues
 from lti_app.regrades.regrading import Regrade, apply_regrade
 from lti_app.results.operations import release
+from lti_app.roles import Role
 from lti_app.work import do_due_work
 from tests.support.site import ICE, OFF_TOPIC
 from tests.support.staff import actor
@@ -60,27 +63,59 @@ class Course(RuleBasedStateMachine):
         # What was done, kept apart from the database.
         self.attempts = {student: [] for student in STUDENTS}
         self.typed, self.released, self.marks, self.edited_in_lms = {}, set(), [], {}
+        # The attempts that a lock made from drafts.
+        self.from_drafts = set()
         self.odd_scores = (n / 100 for n in count(3) if n % 25)
 
     @initialize(
-        policy=st.sampled_from(ReleasePolicy), counting=st.sampled_from(CountingPolicy), text=texts
+        policy=st.sampled_from(ReleasePolicy),
+        counting=st.sampled_from(CountingPolicy),
+        text=texts,
+        locks=st.booleans(),
     )
-    def set_quiz(self, policy, counting, text):
+    def set_quiz(self, policy, counting, text, locks):
         self.policy, self.counting = policy, counting
-        self.quiz = self.site.place_quiz(ICE, release=policy, counting=counting)
+        self.quiz = self.site.place_quiz(ICE, terms=Terms(), release=policy, counting=counting)
         self.person_ids = {each: self.site.person_id(self.quiz.launch(each)) for each in STUDENTS}
-        for student in STUDENTS:
-            self.submit(student, text)
+        self.submit(STUDENTS[0], text)
+        (self.leave_a_draft_at_the_lock if locks else self.submit)(STUDENTS[1], text)
 
     @rule(student=students, text=texts)
     def submit(self, student, text):
+        """After a lock, this carries on with the draft, and so replaces its attempt."""
+        carried_on = self.from_drafts.intersection(self.attempts[student][-1:])
+        for key, answer in self.answers().items():
+            if answer.attempt_id in carried_on and answer.text != text:
+                self.forget(key)
+                self.released -= carried_on
         with self.no_settled_grade_moves(), self.site.database.begin() as session:
-            lock_quiz(session, self.quiz.id)
-            participant = self.participant(session, student)
-            answers = [(participant.quiz.questions[0].wording, text)]
-            attempt = add_attempt(session, participant, answers, submission_key=uuid4().hex)
-        self.attempts[student].append(attempt.id)
-        self.typed[attempt.answers[0].id] = text
+            attempt = submitting.submit(session, *self.sheet(session, student, text))
+            self.typed[attempt.answers[0].id] = text
+        if carried_on:
+            assert {attempt.id} == carried_on
+            self.from_drafts -= carried_on
+        else:
+            self.attempts[student].append(attempt.id)
+
+    @rule(student=students, text=texts)
+    def leave_a_draft_at_the_lock(self, student, text):
+        """The student is then given more time."""
+        before = self.owed(student) if self.attempts[student] else None
+        with self.site.database.begin() as session:
+            save_draft(session, *self.sheet(session, student, text))
+        with self.no_settled_grade_moves():
+            self.extend(student, Terms(locks_at=now()))
+            while submit_due_drafts(self.site.database):
+                pass
+            self.extend(student, Terms())
+        with self.site.database() as session:
+            attempt = self.participant(session, student).attempts[-1]
+            assert (attempt.from_draft, attempt.answers[0].text) == (True, text)
+            if attempt.id not in self.from_drafts:
+                self.attempts[student].append(attempt.id)
+                self.from_drafts.add(attempt.id)
+                self.typed[attempt.answers[0].id] = text
+        assert before is None or self.owed(student) >= before
 
     @rule()
     def grade_and_learn(self):
@@ -226,7 +261,7 @@ class Course(RuleBasedStateMachine):
     def owed(self, student):
         """The points that belong in the gradebook, or None."""
         with self.site.database() as session:
-            totals = []
+            totals = {}
             for attempt in (session.get(Attempt, key) for key in self.attempts[student]):
                 held = {
                     ReleasePolicy.AT_ONCE: False,
@@ -234,12 +269,34 @@ class Course(RuleBasedStateMachine):
                     ReleasePolicy.AFTER_REVIEW: attempt.id not in self.released,
                 }[self.policy]
                 grade = attempt.answers[0].grade
-                totals.append(None if held or grade is None else grade * ICE[2])
-        return {
-            CountingPolicy.FIRST: totals[0],
-            CountingPolicy.LAST: totals[-1],
-            CountingPolicy.BEST: max((each for each in totals if each is not None), default=None),
+                totals[attempt.id] = None if held or grade is None else grade * ICE[2]
+        submitted = [key for key in totals if key not in self.from_drafts]
+        standing = [totals[key] for key in submitted or list(totals)[:1]]
+        owed = {
+            CountingPolicy.FIRST: standing[0],
+            CountingPolicy.LAST: standing[-1],
+            CountingPolicy.BEST: max((each for each in standing if each is not None), default=None),
         }[self.counting]
+        if owed is None or (submitted and self.counting is CountingPolicy.FIRST):
+            return owed
+        # Drafts left since the last submission can only raise it.
+        return max([owed, *(totals[key] or 0 for key in totals if key > max([0, *submitted]))])
+
+    def sheet(self, session, student, text):
+        participant = self.participant(session, student)
+        texts = {str(participant.quiz.questions[0].id): text}
+        sheet = Sheet(submitting.next_number(participant), texts, now(), 0, "page", 0, now())
+        return Actor(participant.student, Role.STUDENT), participant.quiz, sheet
+
+    def extend(self, student, terms):
+        with self.site.database.begin() as session:
+            self.participant(session, student).extension = terms
+
+    def forget(self, answer_id):
+        """A replaced answer takes its marks with it."""
+        del self.typed[answer_id]
+        with self.site.database() as session:
+            self.marks = [k for k in self.marks if session.get(Mark, k).answer_id != answer_id]
 
     def answers(self):
         with self.site.database() as session:
@@ -265,9 +322,10 @@ def decision(answer):
 
 
 @pytest.mark.both_manners
-def test_the_rules_of_grades_hold_in_any_order_of_events(site):
+def test_the_rules_of_grades_hold_in_any_order_of_events(site, monkeypatch):
     # Moodle refuses two scores in one second. With its clock behind, nobody has to wait.
     site.lms.configure(clock_offset=-3)
+    monkeypatch.setattr(submitting, "MAX_SUBMISSIONS_A_MINUTE", 1000)
     run_state_machine_as_test(
         lambda: Course(site),
         settings=settings(
