@@ -86,7 +86,7 @@ def give_up_learning(site):
 
 def test_a_learning_pass_is_given_up_shown_and_asked_for_again(site, shortmark):
     quiz = give_up_learning(site)
-    warning = "failed to assess question 1 again"
+    warning = "failed to update its assessments of question 1"
     assert warning in quiz.launch("assistant").page.text
     operator = sign_in(site, add_operator(shortmark))
     assert "Relearning question 1 of Week 1" in operator.follow("Queues").text
@@ -105,9 +105,10 @@ def test_the_warnings_are_fit_to_read(site, shortmark, page):
     page.get_by_role("button", name="Try again").wait_for()
     check_page(page, "learning-given-up")
 
+    password = add_operator(shortmark)
     page.goto(f"{site.url}/admin")
     page.locator("[name=name]").fill("Olive")
-    page.locator("[name=password]").fill(add_operator(shortmark))
+    page.locator("[name=password]").fill(password)
     page.get_by_role("button", name="Sign in").click()
     page.get_by_role("link", name="Queues").click()
     button = page.get_by_role("button", name="Try these again")

@@ -19,6 +19,7 @@ from lti_app.models import (
     ModelVersion,
     Origin,
     Person,
+    Question,
     Quiz,
     Upload,
     UploadKind,
@@ -30,15 +31,12 @@ from lti_app.retraining import versions
 from lti_app.retraining.retiring import check_next
 from lti_app.retraining.training import train_next
 from tests.support import strict_course
+from tests.support.imports import ADA, march, moodle_report
 from tests.support.site import ICE, wait_until
 from tests.support.staff import actor
 
 pytestmark = pytest.mark.needs_servers
 
-REPORT = (
-    b"Last name,First name,Email address,State,Started on,Completed,Time taken,Grade/1.00,"
-    b"Response 1\nAcorn,Ada,ada@example.edu,Finished,-,-,-,-,It is light.\n"
-)
 WAITING = text(
     "SELECT count(*) FROM pg_stat_activity "
     "WHERE wait_event_type = 'Lock' AND datname = current_database()"
@@ -126,6 +124,8 @@ def test_erasing_while_a_refit_is_activated(site):
     strict_course.activate(site, 1)
     with site.database.begin() as session:
         session.execute(update(ModelVersion).values(checked_with="older", file=b"", name="older"))
+        # Learning would queue for the quiz before the job does.
+        session.execute(update(Question).values(learning_due_at=None))
     assert check_next(site.database)
     with site.database() as session:
         name = session.get(Attempt, quiz.submit("student-11", "", "")).participant.student.name
@@ -181,7 +181,7 @@ def test_deleting_a_quiz_while_an_import_begins(site):
                 kind=UploadKind.ANSWERS,
                 state=UploadState.STORING,
                 name="report.csv",
-                content=REPORT,
+                content=moodle_report((ADA, march(2), ICE[1], "-")),
                 due_at=now(),
             )
         )
