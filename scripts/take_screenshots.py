@@ -38,7 +38,7 @@ def take(page: Page, lms: Control) -> None:
     for number, answer in enumerate(ANSWERS):
         boxes.nth(number).fill(answer)
     page.get_by_role("button", name="Submit answers").click()
-    page.get_by_text("This score is in the gradebook").first.wait_for()
+    page.get_by_text("This score was sent to the gradebook").first.wait_for()
     save(page, "feedback", 900)
 
     page.goto(lms.launch_url(1, "teacher"))

@@ -31,7 +31,7 @@ class Waits:
     acknowledged: float
     next_page: float
     feedback: float
-    # The page says that the score is in the gradebook, or that a teacher must mark first.
+    # The page says that the score was sent to the gradebook, or that a teacher must mark first.
     finished: float
     pages: int
 

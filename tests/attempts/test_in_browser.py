@@ -242,9 +242,11 @@ def test_unsaved_text_is_told_of_an_edit_and_does_not_outlive_being_discarded(si
     quiz = site.place_quiz()
     url = site.lms.launch_url(quiz.activity.id, "student-1")
     page.goto(url)
-    page.route("**/draft", lambda route: route.abort())
+    expect_status(page, "saved as you type")
+    with site.database.begin() as session:
+        session.execute(update(Launch).values(expires_at=now()))
     box(page).fill("Density.")
-    expect_status(page, "cannot be reached")
+    expect_status(page, "Your text is kept in this browser")
     reword(quiz, "Why does oil float?")
     page.goto(url)
     expect(box(page)).to_have_value("Density.")
@@ -252,7 +254,8 @@ def test_unsaved_text_is_told_of_an_edit_and_does_not_outlive_being_discarded(si
 
     page.get_by_text("Discard this draft").click()
     check_page(page, "take-discard")
-    page.unroute("**/draft")
+    page.route("**/draft", lambda route: route.abort())
+    box(page).fill("Density, unsaved.")
     page.get_by_role("button", name="Yes, discard").click()
     expect(page.get_by_text("Your draft is discarded")).to_be_visible()
     expect(box(page)).to_have_value("")

@@ -31,7 +31,7 @@ def test_a_teacher_sets_a_quiz_and_a_students_mark_reaches_the_gradebook(deploye
     tool.get_by_role("button", name="Submit answers").dblclick()
     expect(tool.locator(".outcome")).to_contain_text("4 out of 4")
     expect(tool.locator(".answer mark.found").first).to_contain_text("dense")
-    expect(tool.locator(".outcome")).to_contain_text("This score is in the gradebook")
+    expect(tool.locator(".outcome")).to_contain_text("This score was sent to the gradebook")
     assert tool.evaluate("window.neverReloaded")
 
     tool = open_tool(page, lms.activity_url(activity.id, "teacher"))
