@@ -1,10 +1,13 @@
 """Insight on a class that the real grader has read and a teacher has marked."""
 
+from sqlalchemy import update
+
 from grader.types import Finding, Verdict
 from lti_app.grades.learning import learn_next
-from lti_app.models import Answer
+from lti_app.models import Answer, Assessment, RevealPolicy
 from tests.marking.classes import Said, seed
 from tests.support.assessing import finish_learning
+from tests.support.site import ICE
 from tests.support.staff import mark
 from tests.support.students import rows
 
@@ -73,3 +76,32 @@ def test_the_count_beside_a_wrong_answer_is_of_those_who_wrote_it(site):
     page = insight(quiz.launch("teacher"), quiz)
     assert "1 student Trapped air lifts 2 more wrote something like it" in page
     assert "All answers with half marks or less" not in page
+
+
+def test_the_rest_of_an_idea_is_never_listed_as_an_idea(site):
+    quiz = site.place_quiz(reveal=RevealPolicy.WITH_FEEDBACK)
+    idea = ICE[1].rstrip(".")
+    attempts = [quiz.submit(f"student-{n}", f"It is light, {n} times") for n in (1, 2)]
+    site.work()
+    # As earlier releases stored it.
+    findings = [
+        {"idea": idea, "verdict": "found", "spans": []},
+        {"idea": f"The rest of “{idea}”", "verdict": "missing", "spans": []},
+    ]
+    with site.database.begin() as session:
+        session.execute(update(Assessment).values(mark=0.5, reasons=[], findings=findings))
+    teacher = quiz.launch("teacher")
+    assert "Missed in 0 of 2 answers; given only in part in 2" in insight(teacher, quiz)
+    pages = [
+        insight(teacher, quiz),
+        teacher.visit(f"/results/{attempts[0]}").text,
+        teacher.visit("/answers/1/marking").text,
+        quiz.launch("student-1").page.text,
+    ]
+    assert f"In part {idea}" in pages[1]
+    assert [page for page in pages if idea not in page or "The rest of" in page] == []
+
+    mark(site, attempts[0], 0.5)
+    learn(site)
+    page = insight(teacher, quiz)
+    assert "given only in part" in page and "The rest of" not in page

@@ -5,7 +5,7 @@ from sqlalchemy import update
 
 from grader.types import Reason
 from lti_app.models import Launch, Question, ReleasePolicy, Scoring
-from tests.support.assessing import assess, deliver
+from tests.support.assessing import assess, deliver, finish_learning
 from tests.support.site import ICE, LEAVES
 from tests.support.staff import mark
 
@@ -75,3 +75,46 @@ def test_a_delivery_warning_goes_by_itself_and_takes_no_notice_with_it(site, pag
     expect(page.locator(".results-sent")).to_contain_text("Sent")
     page.reload()
     expect(page.get_by_text("Something was saved.")).to_be_visible()
+
+
+def test_the_warning_after_an_edit_lasts_only_while_a_regrade_may_be_needed(site):
+    quiz = site.place_quiz()
+    attempt = assess(site, quiz.submit("student-1", "a"), 1)
+    deliver(quiz, {"student-1": 2})
+    teacher = quiz.launch("teacher")
+    teacher.visit("/questions/1/edit")
+    warning = "See who would move"
+    assert warning in teacher.submit("Save", {"reference": "Its molecules sit apart."}).text
+    assess(site, attempt, 0)
+    finish_learning(site)
+    assert warning in teacher.reload().text
+
+    mark(site, attempt, 1)
+    finish_learning(site)
+    assert warning not in teacher.reload().text
+
+
+def test_the_rosters_warning_goes_at_the_next_launch_after_the_lms_recovers(site):
+    quiz = site.place_quiz()
+    site.deliver()
+    site.lms.add_fault("down", services=["members"])
+    teacher = quiz.launch("teacher")
+    teacher.send("/people/refresh")
+    site.deliver()
+    warning = "The roster could not be read"
+    assert warning in teacher.visit(f"/quizzes/{quiz.id}/results").text
+
+    site.lms.clear_faults()
+    quiz.launch("teacher")
+    site.deliver()
+    assert warning not in teacher.reload().text
+
+
+def test_an_attempts_page_gives_the_score_that_was_sent_in_the_columns_scale(site):
+    quiz = site.place_quiz()
+    site.lms.update_activity(quiz.activity.id, points=3)
+    assess(site, quiz.submit("student-1", "a"), 0.5)
+    teacher = quiz.launch("teacher")
+    deliver(quiz, {"student-1": 1.5})
+    text = teacher.follow("Ada Acorn").text
+    assert "Gradebook Sent as 1.5 / 3" in text and "Sent 1.5 of 3 to the gradebook" in text
