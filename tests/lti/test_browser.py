@@ -87,7 +87,7 @@ def test_a_student_is_graded_in_a_frame_without_cookies_and_may_reload_it(
     submit(frame, ICE[1])
     site.work()
     reload(frame)
-    expect(frame.get_by_text("This score is in the gradebook").last).to_be_visible()
+    expect(frame.get_by_text("This score was sent to the gradebook").last).to_be_visible()
     assert quiz.score("student-1") == 2
     assert not strict.cookies(site.url)
 
