@@ -5,7 +5,8 @@ from sqlalchemy import select
 
 from lti_app.clock import now
 from lti_app.models import Participant, Quiz, Terms, Wording
-from tests.support.site import ICE, PlacedQuiz
+from tests.support.assessing import assess, deliver
+from tests.support.site import ICE, LEAVES, PlacedQuiz
 
 RIGHT = ICE[1]
 
@@ -61,6 +62,55 @@ def test_a_copy_of_a_copy_has_last_terms_edits(site):
     teacher, third = opened(site, copy_course(site, second.course_id))
     teacher.submit("Confirm and open the quiz")
     assert "icebergs" in third.launch("student-2").page.text
+
+
+def test_a_dropped_question_stays_dropped_in_a_copied_course(site):
+    teacher = site.place_quiz(ICE, LEAVES).launch("teacher")
+    teacher.visit("/questions/2/scoring?scoring=dropped&points=3")
+    teacher.submit("Apply")
+    teacher, new = opened(site, copy_course(site))
+    assert "Question 2 is dropped, as in the original" in teacher.page.text
+    teacher.submit("Confirm and open the quiz")
+    assess(site, new.submit("student-2", "a", "b"), 1, 0)
+    deliver(new, {"student-2": 5})
+
+
+def with_an_unplaced_quiz(site):
+    quiz = site.place_quiz()
+    quiz.launch("teacher").send(f"/quizzes/{quiz.id}/copy")
+    return quiz
+
+
+@pytest.mark.both_manners
+def test_quizzes_with_no_activity_are_offered_to_a_copied_course_once(site):
+    with_an_unplaced_quiz(site)
+    teacher, new = opened(site, copy_course(site))
+    assert "1 quiz was not copied" in teacher.submit("Confirm and open the quiz").text
+    other_tab = new.launch("teacher")
+
+    page = teacher.submit("Copy to this course")
+    assert "Copy of Week 1 1 question" in page.text
+    assert "not copied" not in page.text
+    assert other_tab.submit("Copy to this course").status == 409
+    assert "not copied" not in new.launch("teacher").page.text
+
+
+def test_a_copied_course_with_no_activity_at_all_is_offered_them_too(site):
+    site.lms.update_tool(custom={"course_history": "$Context.id.history"})
+    site.lms.delete_activity(with_an_unplaced_quiz(site).activity.id)
+    teacher = site.user().launch(site.lms.add_quiz_url("teacher", site.lms.copy_course()))
+    assert "Copy of Week 1" in teacher.visit("/quizzes").text
+    assert "Copy of Week 1" not in teacher.submit("Leave behind").text
+
+
+def test_someone_who_did_not_teach_the_earlier_course_is_told_but_cannot_copy_them(site):
+    with_an_unplaced_quiz(site)
+    designer, new = opened(site, copy_course(site), "designer")
+    text = designer.visit("/quizzes").text
+    assert "1 quiz was not copied" in text
+    assert "Copy of Week 1" not in text
+    assert designer.send("/imports/left-behind/copy").status == 403
+    assert "Copy of Week 1" in new.launch("teacher").visit("/quizzes").text
 
 
 def test_a_student_cannot_copy_a_quiz_into_a_course_that_they_teach(site):
