@@ -29,5 +29,5 @@ def test_an_appeal_is_answered_and_the_new_mark_reaches_the_gradebook(site, page
     expect(frame.get_by_text("You are right. Well argued.")).to_be_visible()
     expect(frame.locator(".outcome")).to_contain_text("2 out of 2")
     page.goto(site.lms.launch_url(quiz.activity.id, "student-1"))
-    expect(page.get_by_text("This score is in the gradebook")).to_be_visible()
+    expect(page.get_by_text("This score was sent to the gradebook")).to_be_visible()
     check_page(page, "appeal-replied")
