@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session, selectinload
 
 from lti_app.models import Attempt, Participant, Quiz, RevealPolicy
@@ -23,7 +23,7 @@ class Exposure:
 
 
 def exposure_of(session: Session, quiz: Quiz) -> Exposure:
-    has_seen = Attempt.references_seen_at.is_not(None)
+    has_seen: ColumnElement[bool] = Attempt.references_seen_at.is_not(None)
     if quiz.reveal is RevealPolicy.WITH_FEEDBACK:
         # They are meant for the next attempt, and not for carrying on with the same one.
         has_seen &= Attempt.from_draft

@@ -94,7 +94,7 @@ def test_the_page_says_when_canvas_has_its_own_date(site):
     quiz = site.place_quiz(ICE)
     assert "Canvas's setting takes precedence" not in at_settings(quiz).page.text
     site.lms.update_activity(quiz.activity.id, due_at=datetime(2031, 7, 1, 8, tzinfo=UTC))
-    assert "Canvas's setting takes precedence: 01 Jul 2031, 08:00" in at_settings(quiz).page.text
+    assert "Canvas has 01 Jul 2031, 08:00 UTC for some or all" in at_settings(quiz).page.text
 
 
 @pytest.mark.parametrize("manner", ["moodle"])
