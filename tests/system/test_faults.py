@@ -83,10 +83,11 @@ class Rush:
 
     def mark(self, attempt_id, question, points):
         with self.site.database() as session:
-            answer_id = session.get(Attempt, attempt_id).answers[question].id
-        page = self.teacher.send(f"/results/answers/{answer_id}/mark", points=str(points))
+            answer = session.get(Attempt, attempt_id).answers[question]
+        fields = {"points": str(points), "seen_mark": answer.mark_id or ""}
+        page = self.teacher.send(f"/results/answers/{answer.id}/mark", **fields)
         assert page.status == 200, page
-        self.marks[answer_id] = points
+        self.marks[answer.id] = points
 
     def mark_any(self):
         attempt_id, _ = self.random.choice(
