@@ -2,17 +2,16 @@
 
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, delete, exists, func, or_, select, update
+from sqlalchemy import ColumnElement, delete, exists, func, or_, select
 from sqlalchemy.orm import Session
 
 from lti_app.admin.audit import audit
 from lti_app.admin.manager import SHORTMARK
 from lti_app.clock import now
 from lti_app.database import Database, lock_quiz, lock_quizzes, lock_rows
+from lti_app.grades.removal import delete_answers
 from lti_app.models import (
     Answer,
-    Appeal,
-    Assessment,
     Attempt,
     Base,
     CachedFeatures,
@@ -20,14 +19,11 @@ from lti_app.models import (
     Delivery,
     Draft,
     Event,
-    Mark,
     Membership,
     Participant,
     Person,
-    PulledOut,
     Question,
     Quiz,
-    Wording,
 )
 from lti_app.retraining.retiring import forget_participants
 from lti_app.roles import Role
@@ -121,47 +117,15 @@ def _erase_work(session: Session, participants: ColumnElement[bool]) -> None:
     session.flush()
 
     attempts = select(Attempt.id).where(Attempt.participant_id.in_(ids))
-    is_theirs = Answer.attempt_id.in_(attempts)
-    answers = select(Answer.id).where(is_theirs)
-    texts = session.execute(select(Answer.question_id, Answer.text_hash).where(is_theirs)).all()
-
-    _hand_on_spread_marks(session, Mark.answer_id.in_(answers))
-    session.execute(update(Answer).where(is_theirs).values(mark_id=None))
-    session.execute(update(Mark).where(Mark.answer_id.in_(answers)).values(source_id=None))
-    for statement in (
-        delete(Event).where(Event.participant_id.in_(ids)),
-        delete(Delivery).where(Delivery.participant_id.in_(ids)),
-        delete(Appeal).where(Appeal.answer_id.in_(answers)),
-        delete(Mark).where(Mark.answer_id.in_(answers)),
-        delete(Answer).where(is_theirs),
-        delete(Attempt).where(Attempt.participant_id.in_(ids)),
-        delete(Participant).where(Participant.id.in_(ids)),
-    ):
-        session.execute(statement, execution_options={"synchronize_session": False})
-
-    for question_id, text_hash in set(texts):
-        _forget_text(session, question_id, text_hash)
+    _delete(session, Event, Event.participant_id.in_(ids))
+    _delete(session, Delivery, Delivery.participant_id.in_(ids))
+    delete_answers(session, Answer.attempt_id.in_(attempts))
+    _delete(session, Attempt, Attempt.participant_id.in_(ids))
+    _delete(session, Participant, Participant.id.in_(ids))
     # Features are stored under keys that name no student, so all of the quizzes' go.
     asked = select(Question.id).where(Question.quiz_id.in_(quiz_ids))
-    session.execute(delete(CachedFeatures).where(CachedFeatures.question_id.in_(asked)))
+    _delete(session, CachedFeatures, CachedFeatures.question_id.in_(asked))
 
 
-def _hand_on_spread_marks(session: Session, is_going: ColumnElement[bool]) -> None:
-    """Where a mark spread to other students, the first of theirs becomes its source."""
-    going = select(Mark.id).where(is_going)
-    heirs: dict[int | None, int] = {}
-    spread = select(Mark).where(Mark.source_id.in_(going), ~is_going).order_by(Mark.id)
-    for mark in session.scalars(spread).all():
-        heir_id = heirs.setdefault(mark.source_id, mark.id)
-        mark.source_id = None if heir_id == mark.id else heir_id
-    session.flush()
-
-
-def _forget_text(session: Session, question_id: int, text_hash: str) -> None:
-    """Assessments quote their answer. They stay only if someone else wrote the same."""
-    same = select(Answer.id).filter_by(question_id=question_id, text_hash=text_hash)
-    if session.scalar(same.limit(1)) is None:
-        wordings = select(Wording.id).filter_by(question_id=question_id)
-        of_text = Assessment.wording_id.in_(wordings) & (Assessment.text_hash == text_hash)
-        session.execute(delete(Assessment).where(of_text))
-        session.execute(delete(PulledOut).filter_by(question_id=question_id, text_hash=text_hash))
+def _delete(session: Session, model: type[Base], rows: ColumnElement[bool]) -> None:
+    session.execute(delete(model).where(rows), execution_options={"synchronize_session": False})
