@@ -26,12 +26,12 @@ from tqdm import tqdm
 from grader.evaluation.metrics import markdown_table
 from lti_app.app import create_app
 from lti_app.cli.serving import set_up
+from lti_app.core.settings import Settings
 from lti_app.files.spreadsheet import write_xlsx
-from lti_app.imports.working import import_next
+from lti_app.imports.tasks import import_next
 from lti_app.models import Answer, Terms, Upload, UploadState
 from lti_app.practice.visitor import Page
 from lti_app.practice.visitor import Upload as File
-from lti_app.settings import Settings
 from tests.support.imports import as_csv, march, moodle_rows
 from tests.support.site import ICE, PlacedQuiz, Site, practice_lms, serving
 from tests.support.students import boxes, submit

@@ -30,11 +30,11 @@ from grader.types import Finding, Reason, Verdict
 from lti_app import models
 from lti_app.app import create_app
 from lti_app.cli.serving import set_up
-from lti_app.clock import now
+from lti_app.core.clock import now
+from lti_app.core.roles import Role
+from lti_app.core.settings import Settings
+from lti_app.core.tokens import hash_token
 from lti_app.grades.assessments import FAILED, to_row
-from lti_app.roles import Role
-from lti_app.settings import Settings
-from lti_app.tokens import hash_token
 from lti_app.web.access import LAUNCH_LIFETIME, TOKEN_HEADER
 
 ANSWERS = 3000

@@ -8,12 +8,12 @@ from flask import Flask, Response, g, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from lti_app.database import open_database
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
+from lti_app.core.forking import avoid_system_proxies
+from lti_app.core.roles import Permission
+from lti_app.core.settings import Settings
+from lti_app.db.database import open_database
 from lti_app.files.errors import MAX_FILE_BYTES
-from lti_app.forking import avoid_system_proxies
-from lti_app.roles import Permission
-from lti_app.settings import Settings
 from lti_app.web import context
 from lti_app.web.access import NoLaunch, RowConverter
 from lti_app.web.filters import FILTERS
@@ -26,9 +26,9 @@ log = logging.getLogger(__name__)
 VIEWS = [
     "lti_app.web.views",
     "lti_app.operating.views",
-    "lti_app.lti.views",
-    "lti_app.lti.registration_views",
-    "lti_app.lti.placing_views",
+    "lti_app.launches.views",
+    "lti_app.launches.registration_views",
+    "lti_app.launches.placing_views",
     "lti_app.courses.views",
     "lti_app.deliveries.views",
     "lti_app.quizzes.views",
@@ -44,7 +44,7 @@ VIEWS = [
     "lti_app.admin.views",
     "lti_app.admin.institution_views",
     "lti_app.retraining.views",
-    "lti_app.checks.views",
+    "lti_app.question_check.views",
 ]
 
 POLICY = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'"

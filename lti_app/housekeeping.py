@@ -1,11 +1,11 @@
 from sqlalchemy import delete
 
-from lti_app.clock import now
-from lti_app.database import Database
+from lti_app.core.clock import now
+from lti_app.core.settings import Settings
+from lti_app.db.database import Database
+from lti_app.db.queue import prune_broker
 from lti_app.models import Launch, Login
 from lti_app.privacy.erasure import apply_retention
-from lti_app.queue import prune_broker
-from lti_app.settings import Settings
 
 
 def tidy(database: Database, settings: Settings) -> None:

@@ -8,22 +8,22 @@ from functools import partial, update_wrapper
 from sqlalchemy.exc import SQLAlchemyError
 
 from lti_app.attempts.drafts import submit_due_drafts
-from lti_app.checks.working import check_next_question
+from lti_app.core.settings import Settings
 from lti_app.courses.roster import read_next_roster
-from lti_app.database import Database
+from lti_app.db.database import Database
+from lti_app.db.queue import Queue
 from lti_app.deliveries.sending import deliver_next
 from lti_app.grades.graders import warm_up
 from lti_app.grades.grading import grade_next
 from lti_app.grades.learning import learn_next
-from lti_app.imports.working import import_next
+from lti_app.imports.tasks import import_next
 from lti_app.operating.failures import noting_failure
 from lti_app.operating.heartbeats import EVERY_SECONDS, beat
-from lti_app.queue import Queue
+from lti_app.question_check.tasks import check_next_question
 from lti_app.quizzes.trials import try_next
 from lti_app.retraining.jobs import schedule_next
 from lti_app.retraining.retiring import check_next
 from lti_app.retraining.training import train_next
-from lti_app.settings import Settings
 
 # Does one piece of due work, and says whether there was any.
 Step = Callable[[Database], bool]

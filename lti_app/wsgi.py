@@ -1,8 +1,8 @@
 """What the web server imports."""
 
 from lti_app.app import create_app
-from lti_app.logs import configure_logging
-from lti_app.settings import Settings
+from lti_app.core.logs import configure_logging
+from lti_app.core.settings import Settings
 
 settings = Settings.from_environment()
 configure_logging(settings.log_level)

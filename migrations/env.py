@@ -5,9 +5,9 @@ from typing import Any, Literal
 from alembic import context
 from sqlalchemy import TypeDecorator
 
-from lti_app.database import connect
+from lti_app.core.settings import Settings
+from lti_app.db.database import connect
 from lti_app.models import Base
-from lti_app.settings import Settings
 
 
 def render_plain_type(kind: str, item: Any, _context: object) -> str | Literal[False]:

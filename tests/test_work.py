@@ -8,15 +8,15 @@ import pytest
 from sqlalchemy import func, select, update
 
 from lti_app import work
-from lti_app.clock import now
-from lti_app.database import lock_quiz
-from lti_app.deliveries.sending import MOST_IN_FLIGHT, deliver_next
+from lti_app.core.clock import now
+from lti_app.db.database import lock_quiz
+from lti_app.db.queue import Queue
+from lti_app.deliveries.sending import MAX_IN_FLIGHT, deliver_next
 from lti_app.grades.assessments import FAILED, to_row
 from lti_app.grades.grading import seconds_in_line
 from lti_app.lti.services import Services
 from lti_app.models import Answer, Attempt, Delivery, Heartbeat
 from lti_app.operating import heartbeats
-from lti_app.queue import Queue
 from tests.support.assessing import assess
 from tests.support.site import ICE, wait_until
 
@@ -44,18 +44,18 @@ def test_a_slow_lms_gets_only_some_threads_and_another_lms_is_served(site, monke
     other = site.beside("canvas")
     other.install()
     slow_quiz, quiz = site.place_quiz(), other.place_quiz()
-    owe_scores(slow_quiz, MOST_IN_FLIGHT + 1)
+    owe_scores(slow_quiz, MAX_IN_FLIGHT + 1)
     owe_scores(quiz, 1)
     waiting, go = hold_up(monkeypatch, "read_result", lambda url: f"{site.lms.base_url}/" in url)
-    with ThreadPoolExecutor(MOST_IN_FLIGHT) as pool:
-        for _ in range(MOST_IN_FLIGHT):
+    with ThreadPoolExecutor(MAX_IN_FLIGHT) as pool:
+        for _ in range(MAX_IN_FLIGHT):
             pool.submit(deliver_next, site.database, site.settings)
-        wait_until(lambda: len(waiting) == MOST_IN_FLIGHT, "the slow LMS has its share")
+        wait_until(lambda: len(waiting) == MAX_IN_FLIGHT, "the slow LMS has its share")
         site.deliver()
-        assert (quiz.score("student-1"), len(waiting)) == (2, MOST_IN_FLIGHT)
+        assert (quiz.score("student-1"), len(waiting)) == (2, MAX_IN_FLIGHT)
         go.set()
     site.deliver()
-    assert len(site.lms.gradebook(slow_quiz.activity.id)) == MOST_IN_FLIGHT + 1
+    assert len(site.lms.gradebook(slow_quiz.activity.id)) == MAX_IN_FLIGHT + 1
 
 
 def test_one_worker_creates_a_column_and_holds_no_lock_meanwhile(site, monkeypatch):

@@ -11,13 +11,13 @@ from celery.exceptions import SecurityWarning
 from celery.signals import celeryd_init, setup_logging
 from kombu.transport.sqlalchemy import Transport
 
-from lti_app.database import Database, open_database
-from lti_app.forking import avoid_system_proxies
+from lti_app.core.forking import avoid_system_proxies
+from lti_app.core.logs import configure_logging
+from lti_app.core.settings import Settings
+from lti_app.db.database import Database, open_database
+from lti_app.db.queue import Queue, create_celery, send_wake_up
 from lti_app.housekeeping import tidy
-from lti_app.logs import configure_logging
 from lti_app.operating.failures import noting_failure
-from lti_app.queue import Queue, create_celery, send_wake_up
-from lti_app.settings import Settings
 from lti_app.work import do_due_work
 
 SWEEP_SECONDS = 2

@@ -25,7 +25,7 @@ from benchmarks.rush.stage import Stage
 from benchmarks.rush.students import Student, Waits, rush, submit_alone
 from benchmarks.rush.usage import Usage
 from grader.evaluation.datasets import DataError
-from lti_app.deliveries.owing import participants_with_work
+from lti_app.grades.settling import participants_with_work
 from lti_app.grades.totals import gradebook_total
 from lti_app.models import Assessment, Question, Quiz
 from tests.support.site import wait_until

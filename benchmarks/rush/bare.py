@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 from benchmarks.rush.exam import QUESTIONS, Section
 from lti_app.cli.processes import worker_program
-from lti_app.queue import Queue
+from lti_app.db.queue import Queue
 
 
 def bare_grader(sections: list[Section], most_answers: int) -> tuple[float, float]:

@@ -11,7 +11,7 @@ from grader.evaluation.common import as_marked
 from grader.evaluation.datasets import SPLITS, load
 
 QUESTIONS = 5
-_FEWEST_ANSWERS = 30
+_MIN_ANSWERS = 30
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Exam:
         answers = defaultdict(list)
         for each in self.marked:
             answers[each.question].append(each.answer)
-        self._answers = {q: texts for q, texts in answers.items() if len(texts) >= _FEWEST_ANSWERS}
+        self._answers = {q: texts for q, texts in answers.items() if len(texts) >= _MIN_ANSWERS}
         self._questions = cycle(self._random.sample(list(self._answers), len(self._answers)))
 
     def sections(self, students: int) -> list[Section]:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from benchmarks.rush.exam import Exam
 from benchmarks.rush.stage import Stage
 from benchmarks.rush.students import submit_and_leave
-from lti_app.admin.manager import COMMAND_LINE
+from lti_app.db.manager import COMMAND_LINE
 from lti_app.models import Answer, Course, JobState, TrainingJob, Upload, UploadState, UploadUse
 from lti_app.practice.visitor import Upload as File
 from lti_app.retraining import jobs

@@ -17,9 +17,9 @@ from benchmarks.rush.students import Student
 from benchmarks.rush.usage import Usage, usage_of
 from lti_app.cli.processes import claim_port
 from lti_app.cli.serving import set_up
+from lti_app.core.settings import Settings
 from lti_app.models import Answer, Delivery, DeliveryState
 from lti_app.practice.control_client import Control
-from lti_app.settings import Settings
 from tests.support.deployment import Deployment
 from tests.support.servers import Postgres, Redis
 from tests.support.site import PlacedQuiz, Site, User, wait_until

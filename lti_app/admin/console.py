@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session, contains_eager, joinedload
 
-from lti_app.admin.audit import audit
-from lti_app.admin.manager import Manager
-from lti_app.clock import now
+from lti_app.core.clock import now
+from lti_app.core.errors import NotFound
 from lti_app.courses.roster import request_roster
-from lti_app.database import lock_quiz
-from lti_app.deliveries.owing import deliveries_of, send_again
-from lti_app.errors import NotFound
+from lti_app.db.audit import audit
+from lti_app.db.database import lock_quiz
+from lti_app.db.manager import Manager
 from lti_app.grades.learning import request_learning
+from lti_app.grades.settling import deliveries_of, send_again
 from lti_app.models import (
     Answer,
     AuditEntry,

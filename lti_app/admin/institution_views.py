@@ -3,12 +3,12 @@
 from functools import wraps
 from typing import Any
 
-from lti_app.admin.manager import Manager
 from lti_app.admin.pages import add_console_pages
-from lti_app.errors import Forbidden
+from lti_app.core.errors import Forbidden
+from lti_app.core.roles import Permission
+from lti_app.db.manager import Manager
 from lti_app.lti.message import CANVAS
 from lti_app.lti.names import CUSTOM_PARAMETERS
-from lti_app.roles import Permission
 from lti_app.web import context
 from lti_app.web.access import View, allow, launch_blueprint
 

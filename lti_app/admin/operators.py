@@ -7,28 +7,28 @@ from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 from werkzeug.security import check_password_hash, generate_password_hash
 
-from lti_app.admin.audit import audit
-from lti_app.admin.manager import COMMAND_LINE
-from lti_app.clock import now
-from lti_app.errors import Forbidden, NotFound, Refusal, TooMany
+from lti_app.core.clock import now
+from lti_app.core.errors import Forbidden, NotFound, Refusal, TooMany
+from lti_app.core.tokens import hash_token, new_token
+from lti_app.db.audit import audit
+from lti_app.db.manager import COMMAND_LINE
 from lti_app.models import Operator, SignIn, SignInTry
-from lti_app.tokens import hash_token, new_token
 
-SHORTEST_PASSWORD = 12
-LONGEST_NAME = 64
+MIN_PASSWORD_LENGTH = 12
+MAX_NAME_LENGTH = 64
 SIGN_IN_LIFETIME = timedelta(hours=8)
-MOST_TRIES, TRIES_WINDOW = 5, timedelta(minutes=15)
+MAX_TRIES, TRIES_WINDOW = 5, timedelta(minutes=15)
 # Under all names together. Checking a password is slow on purpose, and must not crowd out students.
-MOST_TRIES_A_MINUTE = 30
+MAX_TRIES_A_MINUTE = 30
 
 
 def set_operator(session: Session, name: str, password: str) -> None:
     """Add an operator, or give one a new password, which signs them out and lifts any lock."""
     name = _tidy(name)
-    if not (name.isprintable() and 0 < len(name) <= LONGEST_NAME):
-        raise Refusal(f"An operator's name must have from 1 to {LONGEST_NAME} characters.")
-    if len(password) < SHORTEST_PASSWORD:
-        raise Refusal(f"A password must have at least {SHORTEST_PASSWORD} characters.")
+    if not (name.isprintable() and 0 < len(name) <= MAX_NAME_LENGTH):
+        raise Refusal(f"An operator's name must have from 1 to {MAX_NAME_LENGTH} characters.")
+    if len(password) < MIN_PASSWORD_LENGTH:
+        raise Refusal(f"A password must have at least {MIN_PASSWORD_LENGTH} characters.")
     operator = session.scalar(select(Operator).filter_by(name=name)) or Operator(name=name)
     operator.password_hash = generate_password_hash(password, "scrypt")
     session.add(operator)
@@ -91,10 +91,10 @@ def _count_try(session: Session, name_hash: str) -> None:
             func.count().filter(SignInTry.created_at > now() - timedelta(minutes=1)),
         )
     ).one()
-    if under_name > MOST_TRIES or this_minute > MOST_TRIES_A_MINUTE:
+    if under_name > MAX_TRIES or this_minute > MAX_TRIES_A_MINUTE:
         session.execute(delete(SignInTry).filter_by(id=this_try.id))
         session.commit()
-        wait = f"{TRIES_WINDOW.seconds // 60} minutes" if under_name > MOST_TRIES else "a minute"
+        wait = f"{TRIES_WINDOW.seconds // 60} minutes" if under_name > MAX_TRIES else "a minute"
         raise TooMany(f"There have been too many tries. Wait {wait}, then try again.")
 
 

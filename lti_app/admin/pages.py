@@ -6,15 +6,15 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from lti_app.admin import console
-from lti_app.admin.manager import Manager
-from lti_app.admin.notices import notify
+from lti_app.core.formatting import counted
+from lti_app.db.manager import Manager
 from lti_app.operating.failures import describe, failing_steps, given_up
 from lti_app.operating.heartbeats import seconds_silent
 from lti_app.retraining.pages import add_model_pages
 from lti_app.retraining.phrases import title_of
 from lti_app.web import context
 from lti_app.web.access import View
-from lti_app.web.filters import counted
+from lti_app.web.notices import notify
 from lti_app.web.paging import requested_page
 
 AUDIT_PAGE = 100

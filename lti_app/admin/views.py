@@ -9,17 +9,17 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
 from lti_app.admin import console, operators
-from lti_app.admin.audit import audit
-from lti_app.admin.manager import Manager
-from lti_app.admin.notices import notify
 from lti_app.admin.pages import add_console_pages
-from lti_app.errors import Forbidden, Refusal
+from lti_app.core.errors import Forbidden, Refusal
+from lti_app.core.tokens import hash_token, token_matches
+from lti_app.db.audit import audit
+from lti_app.db.manager import Manager
 from lti_app.lti import registration
 from lti_app.lti.message import is_test_site
 from lti_app.models import Institution, Operator, Platform
-from lti_app.tokens import hash_token, token_matches
 from lti_app.web import context
 from lti_app.web.access import TOKEN_NAME, View
+from lti_app.web.notices import notify
 
 COOKIE = "shortmark_admin"
 LINK_COOKIE = "shortmark_invitation"

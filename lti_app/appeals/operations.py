@@ -5,14 +5,14 @@ from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session, selectinload
 
 from grader.types import MAX_TEXT_LENGTH
-from lti_app.actor import Actor
-from lti_app.clock import now
-from lti_app.database import lock_quiz
-from lti_app.errors import Conflict, Forbidden, Refusal
+from lti_app.core.clock import now
+from lti_app.core.errors import Conflict, Forbidden, Refusal
+from lti_app.core.roles import Permission
+from lti_app.db.actor import Actor
+from lti_app.db.database import lock_quiz
 from lti_app.grades.history import record
 from lti_app.grades.marks import give_mark
 from lti_app.models import Answer, Appeal, Attempt, Mark, Participant, Question, Quiz, Scoring
-from lti_app.roles import Permission
 
 
 def open_appeal(session: Session, actor: Actor, answer: Answer, message: str) -> Appeal:

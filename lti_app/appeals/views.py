@@ -4,10 +4,10 @@ from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from lti_app.appeals import operations
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
+from lti_app.core.form_input import as_typed, read_share
+from lti_app.core.roles import Permission
 from lti_app.models import Answer, Appeal, Quiz
-from lti_app.roles import Permission
-from lti_app.typed import as_typed, read_share
 from lti_app.web import context
 from lti_app.web.access import allow, launch_blueprint
 from lti_app.web.paging import requested_page

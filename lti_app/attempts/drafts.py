@@ -6,8 +6,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import ColumnElement, Select, select, update
 from sqlalchemy.orm import Session, selectinload
 
-from lti_app.actor import Actor
-from lti_app.attempts.sheet import Sheet, load_questions, pair_with_wordings
+from lti_app.attempts.answer_form import AnswerForm, load_questions, pair_with_wordings
 from lti_app.attempts.submitting import (
     DraftIsNewer,
     attempt_from_draft,
@@ -16,14 +15,15 @@ from lti_app.attempts.submitting import (
     store,
     texts_of,
 )
-from lti_app.clock import now
-from lti_app.database import Database, get_or_create, insert_if_absent, lock_quiz
-from lti_app.errors import Conflict
+from lti_app.core.clock import now
+from lti_app.core.errors import Conflict
+from lti_app.core.roles import Permission
+from lti_app.db.actor import Actor
+from lti_app.db.database import Database, get_or_create, insert_if_absent, lock_quiz
 from lti_app.grades.attempts import add_attempt, replace_answers
 from lti_app.grades.history import record
 from lti_app.models import Attempt, Draft, Participant, Question, Quiz
 from lti_app.quizzes.terms import attempts_left, terms_for, why_closed
-from lti_app.roles import Permission
 
 BATCH_SIZE = 25
 # A first save holds no lock, and may miss a change of dates. A worker looks again after this long.
@@ -31,50 +31,52 @@ FIRST_CHECK = timedelta(minutes=1)
 RETRY = timedelta(minutes=1)
 
 
-def save_draft(session: Session, actor: Actor, quiz: Quiz, sheet: Sheet) -> Draft:
-    """Keep the sheet's text, unless what is kept is newer. A too long answer keeps its last text.
+def save_draft(session: Session, actor: Actor, quiz: Quiz, answer_form: AnswerForm) -> Draft:
+    """Keep the form's text, unless what is kept is newer. A too long answer keeps its last text.
 
     A whole class saves every few seconds, so this locks one draft and not the quiz.
     """
-    draft = _lock_draft(session, actor, quiz, sheet)
-    if sheet.page_key == draft.page_key and sheet.edits < draft.edits:
+    draft = _lock_draft(session, actor, quiz, answer_form)
+    if answer_form.page_key == draft.page_key and answer_form.edits < draft.edits:
         return draft  # A later save from the same page has overtaken this one.
 
-    fitting = {key: text for key, text in sheet.texts.items() if key not in sheet.too_long}
+    fitting = {
+        key: text for key, text in answer_form.texts.items() if key not in answer_form.too_long
+    }
     texts = saved_texts(draft.participant, draft) | fitting
     draft.texts = {k: texts[k] for k in (str(each.id) for each in quiz.questions) if k in texts}
-    draft.worded_at, draft.saved_at = min(sheet.worded_at, now()), sheet.arrived_at
-    draft.page_key, draft.edits = sheet.page_key, sheet.edits
+    draft.worded_at, draft.saved_at = min(answer_form.worded_at, now()), answer_form.arrived_at
+    draft.page_key, draft.edits = answer_form.page_key, answer_form.edits
     draft.revision += 1
     if why_closed(draft.participant):
         draft.due_at = now()  # It has waited past the lock, and perhaps past the sweep.
     return draft
 
 
-def discard_draft(session: Session, actor: Actor, quiz: Quiz, sheet: Sheet) -> None:
-    draft = _lock_draft(session, actor, quiz, sheet)
+def discard_draft(session: Session, actor: Actor, quiz: Quiz, answer_form: AnswerForm) -> None:
+    draft = _lock_draft(session, actor, quiz, answer_form)
     draft.texts = {}
     # The row stays, so that a save that is still on its way cannot bring the text back.
-    draft.page_key, draft.edits = sheet.page_key, sheet.edits + 1
+    draft.page_key, draft.edits = answer_form.page_key, answer_form.edits + 1
     draft.revision += 1
 
 
-def _lock_draft(session: Session, actor: Actor, quiz: Quiz, sheet: Sheet) -> Draft:
-    """The draft that this sheet may write to."""
+def _lock_draft(session: Session, actor: Actor, quiz: Quiz, answer_form: AnswerForm) -> Draft:
+    """The draft that this form may write to."""
     actor.require(Permission.TAKE)
     participant = get_or_create(session, Participant, quiz_id=quiz.id, student_id=actor.person.id)
-    key = {"participant_id": participant.id, "number": sheet.number}
+    key = {"participant_id": participant.id, "number": answer_form.number}
     first_check = now() + FIRST_CHECK
     due_at = min(terms_for(participant).locks_at or first_check, first_check)
     insert_if_absent(session, Draft, **key, due_at=due_at)
     draft = session.scalar(select(Draft).filter_by(**key).with_for_update())
 
     session.expire(participant, ["attempts"])
-    if draft is None or sheet.number != next_number(participant):
+    if draft is None or answer_form.number != next_number(participant):
         raise Conflict("This attempt has already been submitted.")
-    if reason := why_closed(participant, sheet.arrived_at):
+    if reason := why_closed(participant, answer_form.arrived_at):
         raise Conflict(reason)
-    if sheet.is_behind(draft):
+    if answer_form.is_behind(draft):
         raise DraftIsNewer(draft)
     return draft
 

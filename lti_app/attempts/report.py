@@ -8,10 +8,10 @@ from enum import StrEnum
 from sqlalchemy import distinct, func, select
 from sqlalchemy.orm import Session
 
-from lti_app.attempts.feedback import Feedback, Standing, feedback_on
-from lti_app.attempts.sheet import load_participant
-from lti_app.clock import now
-from lti_app.database import lock_quiz
+from lti_app.attempts.answer_form import load_participant
+from lti_app.core.clock import now
+from lti_app.db.database import lock_quiz
+from lti_app.feedback.explaining import Feedback, Standing, feedback_on
 from lti_app.grades.totals import Total, counting_attempt, is_held, total_of
 from lti_app.models import (
     Answer,
@@ -43,7 +43,7 @@ class Gradebook(StrEnum):
 
 
 @dataclass(frozen=True)
-class Report:
+class AttemptReport:
     answers: list[tuple[Answer, Feedback]]
     total: Total | None = None
     # The grader is still at work, and has been for longer than usual.
@@ -89,7 +89,7 @@ def seen_total(attempt: Attempt) -> Total | None:
     return total if total and total.possible else None
 
 
-def report_on(session: Session, attempt: Attempt) -> Report:
+def report_on(session: Session, attempt: Attempt) -> AttemptReport:
     note_seen(session, attempt.participant)
     answers = sorted(attempt.answers, key=lambda answer: answer.question.position)
     is_marking = any(map(_is_being_marked, answers))
@@ -99,10 +99,12 @@ def report_on(session: Session, attempt: Attempt) -> Report:
         # Under "when sure", an attempt is held only in name until the grader has finished.
         may_yet_pass = is_marking and attempt.quiz.release is ReleasePolicy.WHEN_SURE
         if is_held(attempt) and not may_yet_pass:
-            return Report([(a, _without_grade(a, Standing.HELD)) for a in answers], is_held=True)
+            return AttemptReport(
+                [(a, _without_grade(a, Standing.HELD)) for a in answers], is_held=True
+            )
         standing = Standing.BEING_MARKED if is_marking else Standing.WAITS_FOR_TEACHER
         plain = [(answer, _without_grade(answer, standing)) for answer in answers]
-        return Report(plain, is_marking=is_marking, is_slow=is_slow)
+        return AttemptReport(plain, is_marking=is_marking, is_slow=is_slow)
 
     reveals = reveals_references(session, attempt.quiz)
     provisional = _provisional(session, attempt)
@@ -111,7 +113,7 @@ def report_on(session: Session, attempt: Attempt) -> Report:
         attempt.references_seen_at = now()
         session.commit()
     delivery = session.scalar(select(Delivery).filter_by(participant_id=attempt.participant_id))
-    return Report(
+    return AttemptReport(
         shown,
         total=seen_total(attempt),
         is_marking=is_marking,

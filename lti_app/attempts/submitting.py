@@ -7,22 +7,22 @@ from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from grader.types import MAX_TEXT_LENGTH
-from lti_app.actor import Actor
-from lti_app.attempts.sheet import (
-    Sheet,
+from lti_app.attempts.answer_form import (
+    AnswerForm,
     asked,
     load_participant,
     load_questions,
     pair_with_wordings,
 )
-from lti_app.clock import now
-from lti_app.database import lock_quiz
-from lti_app.errors import Conflict, Refusal, TooMany
+from lti_app.core.clock import now
+from lti_app.core.errors import Conflict, Refusal, TooMany
+from lti_app.core.roles import Permission
+from lti_app.db.actor import Actor
+from lti_app.db.database import lock_quiz
 from lti_app.grades.attempts import add_attempt, replace_answers
 from lti_app.grades.history import record
 from lti_app.models import Attempt, Draft, Participant, Quiz, Wording
 from lti_app.quizzes.terms import why_closed
-from lti_app.roles import Permission
 
 MAX_SUBMISSIONS_A_MINUTE = 30
 
@@ -42,45 +42,50 @@ class DraftIsNewer(Conflict):
 
 
 def submit(
-    session: Session, actor: Actor, quiz: Quiz, sheet: Sheet, *, allow_blanks: bool = False
+    session: Session,
+    actor: Actor,
+    quiz: Quiz,
+    answer_form: AnswerForm,
+    *,
+    allow_blanks: bool = False,
 ) -> Attempt:
-    """Store the sheet as an attempt, or return the attempt that it has already become."""
+    """Store the form as an attempt, or return the attempt that it has already become."""
     actor.require(Permission.TAKE)
-    if sheet.too_long:
+    if answer_form.too_long:
         raise TooLong(f"An answer can have at most {MAX_TEXT_LENGTH:,} characters.")
-    if not sheet.number:
+    if not answer_form.number:
         raise Refusal("The form arrived incomplete. Please submit it again.")
 
     quiz_id, student_id = quiz.id, actor.person.id
     lock_quiz(session, quiz_id)
     questions = load_questions(session, quiz)
     participant = load_participant(session, quiz_id, student_id)
-    if sent := submitted_as(participant, sheet):
-        if has_same_texts(sent, sheet.texts):
+    if sent := submitted_as(participant, answer_form):
+        if has_same_texts(sent, answer_form.texts):
             return sent
         raise Conflict(f"Attempt {sent.number} was already submitted, with different answers.")
-    if reason := why_closed(participant, sheet.arrived_at):
-        if (made := attempt_from_draft(participant)) and has_same_texts(made, sheet.texts):
+    if reason := why_closed(participant, answer_form.arrived_at):
+        if (made := attempt_from_draft(participant)) and has_same_texts(made, answer_form.texts):
             return made
         raise Conflict(reason)
     _check_rate(session, student_id)
-    if (draft := current_draft(session, participant)) and sheet.is_behind(draft):
+    if (draft := current_draft(session, participant)) and answer_form.is_behind(draft):
         if not why_closed(participant):
             raise DraftIsNewer(draft)
         # It is too late to ask which they meant, and this is the one that they submitted.
         other = " / ".join(draft.texts.values())
         record(session, participant, f"Another tab or device had a different draft: {other}")
 
-    answers = pair_with_wordings(questions, sheet.texts, sheet.worded_at)
+    answers = pair_with_wordings(questions, answer_form.texts, answer_form.worded_at)
     texts = {wording.question_id: text for wording, text in answers}
     numbers = {question.id: number for number, question in enumerate(asked(questions), 1)}
     if added := [
-        n for key, n in numbers.items() if key not in texts or str(key) not in sheet.texts
+        n for key, n in numbers.items() if key not in texts or str(key) not in answer_form.texts
     ]:
         raise Conflict(f"Your teacher added {_name(added)} while you were working.")
     if not allow_blanks and (blank := [n for key, n in numbers.items() if not texts[key].strip()]):
         raise HasBlanks(f"You have not answered {_name(blank)}. An empty answer gets no credit.")
-    return store(session, participant, answers, sheet.arrived_at)
+    return store(session, participant, answers, answer_form.arrived_at)
 
 
 def store(
@@ -122,10 +127,10 @@ def attempt_from_draft(participant: Participant) -> Attempt | None:
     return attempts[-1] if attempts and attempts[-1].from_draft else None
 
 
-def submitted_as(participant: Participant, sheet: Sheet) -> Attempt | None:
-    """The attempt that has ended the one this sheet was opened for."""
+def submitted_as(participant: Participant, answer_form: AnswerForm) -> Attempt | None:
+    """The attempt that has ended the one this form was opened for."""
     ended = (each for each in participant.attempts if not each.from_draft)
-    return next((each for each in ended if each.number >= sheet.number), None)
+    return next((each for each in ended if each.number >= answer_form.number), None)
 
 
 def current_draft(session: Session, participant: Participant) -> Draft | None:

@@ -10,8 +10,22 @@ from flask.typing import ResponseReturnValue
 from grader.types import MAX_TEXT_LENGTH
 from lti_app.appeals.operations import appeals_on
 from lti_app.attempts import drafts, submitting
-from lti_app.attempts.report import SLOW_AFTER, Gradebook, Report, note_seen, report_on, seen_total
-from lti_app.attempts.sheet import Sheet, asked, load_questions, read_sheet, reworded, reworded_at
+from lti_app.attempts.answer_form import (
+    AnswerForm,
+    asked,
+    load_questions,
+    read_sheet,
+    reworded,
+    reworded_at,
+)
+from lti_app.attempts.report import (
+    SLOW_AFTER,
+    AttemptReport,
+    Gradebook,
+    note_seen,
+    report_on,
+    seen_total,
+)
 from lti_app.attempts.submitting import (
     DraftIsNewer,
     HasBlanks,
@@ -22,15 +36,15 @@ from lti_app.attempts.submitting import (
     submitted_as,
     texts_of,
 )
-from lti_app.clock import now
-from lti_app.database import get_or_create
-from lti_app.errors import Conflict, Refusal
+from lti_app.core.clock import now
+from lti_app.core.errors import Conflict, Refusal
+from lti_app.core.roles import Permission
+from lti_app.core.tokens import hash_token
+from lti_app.db.database import get_or_create
 from lti_app.grades.grading import seconds_in_line
 from lti_app.grades.totals import counting_attempt
 from lti_app.models import Attempt, Draft, Participant, Question, Quiz, Terms
 from lti_app.quizzes.terms import attempts_left, is_late, terms_for, why_closed
-from lti_app.roles import Permission
-from lti_app.tokens import hash_token
 from lti_app.web import context
 from lti_app.web.access import LAUNCH_LIFETIME, allow, launch_blueprint
 from lti_app.web.arrival import arrival_time
@@ -57,7 +71,7 @@ def take(quiz: Quiz) -> ResponseReturnValue:
     if participant.attempts and why_closed(participant):
         return redirect(url_for(".show", attempt=participant.attempts[-1]))
     draft = current_draft(context.session(), participant)
-    sheet = Sheet(
+    answer_form = AnswerForm(
         number=next_number(participant),
         texts=drafts.saved_texts(participant, draft),
         worded_at=_worded_at(participant, draft),
@@ -68,7 +82,7 @@ def take(quiz: Quiz) -> ResponseReturnValue:
     )
     return _take_page(
         participant,
-        sheet,
+        answer_form,
         saved_by=draft.page_key if draft else "",
         is_saved=bool(draft and draft.texts),
         discarded_by=request.args.get("discarded", ""),
@@ -78,16 +92,22 @@ def take(quiz: Quiz) -> ResponseReturnValue:
 @blueprint.post("/quizzes/<row:quiz>/take")
 @allow(Permission.TAKE)
 def submit(quiz: Quiz) -> ResponseReturnValue:
-    sheet = _posted_sheet()
+    answer_form = _posted_sheet()
     try:
         attempt = submitting.submit(
-            context.session(), context.actor(), quiz, sheet, allow_blanks="blanks" in request.form
+            context.session(),
+            context.actor(),
+            quiz,
+            answer_form,
+            allow_blanks="blanks" in request.form,
         )
     except Refusal as refusal:
         context.session().rollback()
-        return _refused_page(quiz, sheet, refusal, _keep_as_draft(quiz, sheet)), refusal.status
+        return _refused_page(
+            quiz, answer_form, refusal, _keep_as_draft(quiz, answer_form)
+        ), refusal.status
     kept = {str(answer.question_id) for answer in attempt.answers}
-    if any(text.strip() for key, text in sheet.texts.items() if key not in kept):
+    if any(text.strip() for key, text in answer_form.texts.items() if key not in kept):
         context.notify("Submitted, without a question that your teacher has just removed.")
     return redirect(url_for(".show", attempt=attempt), 303)
 
@@ -95,28 +115,28 @@ def submit(quiz: Quiz) -> ResponseReturnValue:
 @blueprint.post("/quizzes/<row:quiz>/draft")
 @allow(Permission.TAKE)
 def save_draft(quiz: Quiz) -> ResponseReturnValue:
-    sheet = _posted_sheet()
+    answer_form = _posted_sheet()
     try:
-        draft = drafts.save_draft(context.session(), context.actor(), quiz, sheet)
+        draft = drafts.save_draft(context.session(), context.actor(), quiz, answer_form)
     except DraftIsNewer as newer:
         return {"error": str(newer), "texts": newer.texts, "revision": newer.revision}, newer.status
-    return {"revision": draft.revision, "too_long": sheet.too_long}
+    return {"revision": draft.revision, "too_long": answer_form.too_long}
 
 
 @blueprint.post("/quizzes/<row:quiz>/discard")
 @allow(Permission.TAKE)
 def discard_draft(quiz: Quiz) -> ResponseReturnValue:
-    sheet = _posted_sheet()
+    answer_form = _posted_sheet()
     try:
-        drafts.discard_draft(context.session(), context.actor(), quiz, sheet)
+        drafts.discard_draft(context.session(), context.actor(), quiz, answer_form)
     except Refusal as refusal:
         context.session().rollback()
-        return _refused_page(quiz, sheet, refusal, was_discarding=True), refusal.status
+        return _refused_page(quiz, answer_form, refusal, was_discarding=True), refusal.status
     if made := attempt_from_draft(_participant(quiz)):
         context.notify(f"Your changes are discarded. Attempt {made.number} stays as it is.")
     else:
         context.notify("Your draft is discarded, and will not be submitted.")
-    return redirect(url_for(".take", quiz=quiz, discarded=sheet.page_key), 303)
+    return redirect(url_for(".take", quiz=quiz, discarded=answer_form.page_key), 303)
 
 
 @blueprint.get("/attempts/<row:attempt>")
@@ -163,7 +183,7 @@ def _participant(quiz: Quiz) -> Participant:
     return get_or_create(context.session(), Participant, quiz_id=quiz.id, student_id=student_id)
 
 
-def _posted_sheet() -> Sheet:
+def _posted_sheet() -> AnswerForm:
     launched_at = context.launch().expires_at - LAUNCH_LIFETIME
     return read_sheet(request.form, launched_at, arrival_time())
 
@@ -177,11 +197,11 @@ def _worded_at(participant: Participant, draft: Draft | None) -> datetime:
     return now()
 
 
-def _keep_as_draft(quiz: Quiz, sheet: Sheet) -> Draft | None:
+def _keep_as_draft(quiz: Quiz, answer_form: AnswerForm) -> Draft | None:
     """The quiz may lock before a refused submission can be sent again, or has locked already."""
     session = context.session()
     with suppress(Conflict):
-        draft = drafts.save_draft(session, context.actor(), quiz, sheet)
+        draft = drafts.save_draft(session, context.actor(), quiz, answer_form)
         session.commit()
         return draft
     session.rollback()
@@ -189,50 +209,53 @@ def _keep_as_draft(quiz: Quiz, sheet: Sheet) -> Draft | None:
 
 
 def _refused_page(
-    quiz: Quiz, sheet: Sheet, refusal: Refusal, kept: Draft | None = None, **details: Any
+    quiz: Quiz, answer_form: AnswerForm, refusal: Refusal, kept: Draft | None = None, **details: Any
 ) -> str:
     """The same answers again, ready to be sent as the next attempt."""
     participant = _participant(quiz)
-    spent_on = submitted_as(participant, sheet) if sheet.number else None
-    if sheet.number != next_number(participant):
-        sheet = replace(sheet, number=next_number(participant), revision=0)
+    spent_on = submitted_as(participant, answer_form) if answer_form.number else None
+    if answer_form.number != next_number(participant):
+        answer_form = replace(answer_form, number=next_number(participant), revision=0)
     other_texts = None
     if isinstance(refusal, DraftIsNewer):
-        sheet, other_texts = replace(sheet, revision=refusal.revision), refusal.texts
+        answer_form, other_texts = replace(answer_form, revision=refusal.revision), refusal.texts
     elif kept:
-        sheet = replace(sheet, revision=kept.revision)
+        answer_form = replace(answer_form, revision=kept.revision)
     return _take_page(
         participant,
-        sheet,
+        answer_form,
         spent_on,
         refusal=str(refusal),
         remedy=_REMEDIES.get(type(refusal), ""),
         other_texts=other_texts,
-        is_saved=bool(kept) and not sheet.too_long,
+        is_saved=bool(kept) and not answer_form.too_long,
         **details,
     )
 
 
 def _take_page(
-    participant: Participant, sheet: Sheet, spent_on: Attempt | None = None, **details: Any
+    participant: Participant,
+    answer_form: AnswerForm,
+    spent_on: Attempt | None = None,
+    **details: Any,
 ) -> str:
     session = context.session()
     note_seen(session, participant)
     every_question = load_questions(session, participant.quiz)
     questions, standing = asked(every_question), _standing(participant)
-    earlier_wordings = reworded(questions, sheet.texts, sheet.worded_at)
+    earlier_wordings = reworded(questions, answer_form.texts, answer_form.worded_at)
     if not standing["closed"]:
-        sheet = replace(sheet, worded_at=_last_edit(questions))
+        answer_form = replace(answer_form, worded_at=_last_edit(questions))
     return render_template(
         "attempts/take.html",
         questions=questions,
-        sheet=sheet,
+        answer_form=answer_form,
         earlier_wordings=earlier_wordings,
         reworded_at=reworded_at,
         is_spent=spent_on is not None,
         carried_on=attempt_from_draft(participant),
         handed_in=_handed_in(participant, spent_on, every_question),
-        storage_key=_storage_key(participant, sheet.number),
+        storage_key=_storage_key(participant, answer_form.number),
         limit=MAX_TEXT_LENGTH,
         **standing,
         **details,
@@ -275,7 +298,7 @@ def _storage_key(participant: Participant, number: int) -> str:
     return "draft:" + hash_token(f"{participant.quiz.key}:{context.actor().person.lms_id}:{number}")
 
 
-def _poll_seconds(attempt: Attempt, report: Report, has_open_appeal: bool) -> float | None:
+def _poll_seconds(attempt: Attempt, report: AttemptReport, has_open_appeal: bool) -> float | None:
     if report.is_marking or report.gradebook is Gradebook.ON_ITS_WAY:
         # The longer the wait, the busier the server, and the less often a class should ask.
         waited = (now() - attempt.submitted_at).total_seconds()

@@ -7,7 +7,7 @@ from typing import Any
 import click
 from sqlalchemy.exc import DBAPIError
 
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
 
 # Each command's module, imported only when it is needed.
 COMMANDS = {

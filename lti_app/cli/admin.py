@@ -6,13 +6,13 @@ import click
 from sqlalchemy import select
 
 from lti_app.admin import console, operators
-from lti_app.admin.manager import COMMAND_LINE
 from lti_app.cli.listing import print_table
 from lti_app.cli.platforms import transaction
 from lti_app.cli.serving import set_up
+from lti_app.core.formatting import counted
+from lti_app.core.settings import Settings
+from lti_app.db.manager import COMMAND_LINE
 from lti_app.models import Operator
-from lti_app.settings import Settings
-from lti_app.web.filters import counted
 
 
 @click.group()

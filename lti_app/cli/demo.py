@@ -9,11 +9,12 @@ from tempfile import TemporaryDirectory
 import click
 from sqlalchemy import select
 
-from lti_app.actor import Actor
 from lti_app.cli.processes import Program, Supervisor, all_workers, claim_port, web_program
 from lti_app.cli.serving import prepare, set_up
-from lti_app.database import Database
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
+from lti_app.core.settings import DEFAULT_PORT, Settings
+from lti_app.db.actor import Actor
+from lti_app.db.database import Database
 from lti_app.grades.totals import total_of
 from lti_app.lti.platforms import add_platform
 from lti_app.models import Attempt, Launch, Terms
@@ -23,7 +24,6 @@ from lti_app.practice.visitor import Visitor
 from lti_app.quizzes.operations import create_quiz
 from lti_app.quizzes.questions import add_question
 from lti_app.quizzes.values import QuestionValues
-from lti_app.settings import DEFAULT_PORT, Settings
 
 HOST = "127.0.0.1"
 CHECK_SECONDS = 180

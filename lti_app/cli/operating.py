@@ -4,15 +4,15 @@ from pathlib import Path
 
 import click
 
-from lti_app.admin.audit import audit
-from lti_app.admin.manager import COMMAND_LINE
 from lti_app.cli.serving import queue_option, set_up
-from lti_app.database import migrate, open_database
+from lti_app.core.settings import Settings
+from lti_app.db.audit import audit
+from lti_app.db.database import migrate, open_database
+from lti_app.db.manager import COMMAND_LINE
+from lti_app.db.queue import Queue
 from lti_app.lti.keys import replace_keys
 from lti_app.operating import backup as backups
 from lti_app.operating.doctor import CHECKS, Doctor
-from lti_app.queue import Queue
-from lti_app.settings import Settings
 
 
 @click.command()

@@ -6,15 +6,15 @@ import click
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from lti_app.admin.audit import audit
-from lti_app.admin.manager import COMMAND_LINE
 from lti_app.cli.serving import set_up
-from lti_app.database import open_database
+from lti_app.core.settings import Settings
+from lti_app.db.audit import audit
+from lti_app.db.database import open_database
+from lti_app.db.manager import COMMAND_LINE
 from lti_app.lti import registration
 from lti_app.lti.keys import add_key, replace_keys
 from lti_app.lti.platforms import add_platform, link_platforms
 from lti_app.models import Platform
-from lti_app.settings import Settings
 
 
 def transaction() -> AbstractContextManager[Session]:

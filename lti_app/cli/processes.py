@@ -15,8 +15,8 @@ from types import FrameType
 import click
 import requests
 
-from lti_app.errors import Refusal
-from lti_app.queue import Queue
+from lti_app.core.errors import Refusal
+from lti_app.db.queue import Queue
 
 STOP_SECONDS = 5
 RESTART_SECONDS = 2
@@ -38,7 +38,7 @@ class Program:
 def web_program(host: str, port: int, processes: int = 1) -> Program:
     options = [f"--bind={host}:{port}", f"--workers={processes}", f"--threads={WEB_THREADS}"]
     # A proxy may reuse an idle connection just as it is closed, which would fail a submission.
-    options += ["--keep-alive=0", "--config=python:lti_app.gunicorn_hooks"]
+    options += ["--keep-alive=0", "--config=python:lti_app.web.gunicorn_hooks"]
     # There is no access log, as a registration's address holds its tokens.
     quiet = ["--log-level=warning", "--no-control-socket"]
     return Program("web", ["gunicorn", *options, *quiet, "lti_app.wsgi:app"])

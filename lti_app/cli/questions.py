@@ -16,7 +16,7 @@ from lti_app.files.table import read_table
 
 COLUMNS = ("passage", "question", "answer")
 ADDED_COLUMNS = (*METRICS, "difficulty", "answer_span", "warnings", "findings", "message")
-_MOST_MESSAGES = 10
+_MAX_MESSAGES = 10
 
 
 @click.command("check-questions")
@@ -42,7 +42,7 @@ def check_questions(file: Path) -> None:
     for sentence in dict.fromkeys(sentence for report in reports for sentence in report.left_out):
         say(sentence)
     messages = [table.error(row, report.message) for row, report in checked if report.message]
-    for message in messages[:_MOST_MESSAGES]:
+    for message in messages[:_MAX_MESSAGES]:
         say(str(message))
     warned = sum(any(remark.is_warning for remark in report.remarks) for report in reports)
     say(

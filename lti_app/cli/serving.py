@@ -5,7 +5,6 @@ from collections.abc import Mapping
 
 import click
 
-from lti_app import database
 from lti_app.cli.processes import (
     Program,
     Supervisor,
@@ -15,10 +14,11 @@ from lti_app.cli.processes import (
     web_program,
     worker_program,
 )
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
+from lti_app.core.settings import DEFAULT_PORT, Settings
+from lti_app.db import database
+from lti_app.db.queue import Queue, prepare_broker
 from lti_app.lti.keys import ensure_key
-from lti_app.queue import Queue, prepare_broker
-from lti_app.settings import DEFAULT_PORT, Settings
 
 host_option = click.option("--host", default="127.0.0.1", show_default=True)
 port_option = click.option(

@@ -7,9 +7,9 @@ from datetime import datetime
 import click
 from sqlalchemy.orm import Session
 
-from lti_app.admin.manager import COMMAND_LINE
 from lti_app.cli.platforms import transaction
-from lti_app.errors import NotFound
+from lti_app.core.errors import NotFound
+from lti_app.db.manager import COMMAND_LINE
 from lti_app.models import Institution, Person, Terms
 from lti_app.privacy.erasure import erase_student
 from lti_app.privacy.export import export_student, find_people

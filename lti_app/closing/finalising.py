@@ -3,19 +3,19 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from lti_app.actor import Actor
 from lti_app.attempts.drafts import waiting_drafts
-from lti_app.clock import now
 from lti_app.closing.zeros import absentees, extended_until
-from lti_app.database import lock_quiz
-from lti_app.deliveries.owing import stray_scores
-from lti_app.errors import Refusal
+from lti_app.core.clock import now
+from lti_app.core.errors import Refusal
+from lti_app.core.formatting import counted
+from lti_app.core.roles import Permission
+from lti_app.db.actor import Actor
+from lti_app.db.database import lock_quiz
 from lti_app.grades.history import record
+from lti_app.grades.settling import stray_scores
 from lti_app.models import Participant, Quiz
 from lti_app.quizzes.terms import attempts_left
 from lti_app.results.waiting import what_waits
-from lti_app.roles import Permission
-from lti_app.web.filters import counted
 
 
 def left_undone(session: Session, quiz: Quiz) -> list[str]:

@@ -3,14 +3,14 @@ from flask.typing import ResponseReturnValue
 
 from lti_app.attempts import drafts
 from lti_app.closing import finalising, zeros
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
+from lti_app.core.formatting import counted
+from lti_app.core.roles import Permission
 from lti_app.models import Participant, Quiz
 from lti_app.results.students import load_participants
 from lti_app.results.waiting import what_waits
-from lti_app.roles import Permission
 from lti_app.web import context
 from lti_app.web.access import allow, launch_blueprint
-from lti_app.web.filters import counted
 
 blueprint = launch_blueprint("closing")
 

@@ -7,17 +7,17 @@ from datetime import datetime
 from sqlalchemy import select
 from sqlalchemy.orm import Session, selectinload
 
-from lti_app.actor import Actor
-from lti_app.clock import now
+from lti_app.core.clock import now
+from lti_app.core.errors import Refusal
+from lti_app.core.roles import Permission
 from lti_app.courses.roster import not_submitted
-from lti_app.database import lock_quiz
-from lti_app.deliveries.owing import settle, take_back
-from lti_app.errors import Refusal
+from lti_app.db.actor import Actor
+from lti_app.db.database import lock_quiz
 from lti_app.grades.history import record
+from lti_app.grades.settling import settle, take_back
 from lti_app.models import Participant, Person, Quiz
 from lti_app.models.courses import UNMATCHED_PREFIX
 from lti_app.quizzes.terms import enter_student, terms_for
-from lti_app.roles import Permission
 
 
 @dataclass(frozen=True)

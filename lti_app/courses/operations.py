@@ -1,11 +1,11 @@
 from sqlalchemy.orm import Session
 
-from lti_app.actor import Actor
-from lti_app.database import lock_quiz, lock_quizzes
+from lti_app.core.errors import Conflict, Refusal
+from lti_app.core.roles import Permission, Role
+from lti_app.db.actor import Actor
+from lti_app.db.database import lock_quiz, lock_quizzes
 from lti_app.deliveries.operations import change_line_item
-from lti_app.errors import Conflict, Refusal
 from lti_app.models import Membership, Quiz
-from lti_app.roles import Permission, Role
 
 
 def may_be_assistant(actor: Actor, membership: Membership) -> bool:

@@ -8,16 +8,16 @@ from typing import Any
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from lti_app.clock import now
-from lti_app.database import Database, get_or_create, lock_rows
+from lti_app.core.clock import now
+from lti_app.core.roles import Role
+from lti_app.db.database import Database, get_or_create, lock_rows
+from lti_app.db.queue import Queue, wake
+from lti_app.db.retries import run_leased
 from lti_app.lti.failures import LmsFailure
 from lti_app.lti.message import MOODLE, Message
 from lti_app.lti.roles import course_role
 from lti_app.lti.services import Services
 from lti_app.models import Attempt, Course, Membership, Participant, Person, Quiz
-from lti_app.queue import Queue, wake
-from lti_app.retries import run_leased
-from lti_app.roles import Role
 
 FRESH_FOR = timedelta(minutes=10)
 LEASE = timedelta(minutes=5)

@@ -2,10 +2,10 @@ from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
+from lti_app.core.roles import Permission, Role
 from lti_app.courses import operations
 from lti_app.courses.roster import request_roster
 from lti_app.models import Membership, Person, Quiz
-from lti_app.roles import Permission, Role
 from lti_app.web import context
 from lti_app.web.access import allow, launch_blueprint
 

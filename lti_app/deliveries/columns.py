@@ -3,12 +3,12 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from lti_app.core.roles import Role
 from lti_app.grades.totals import Total
 from lti_app.lti import names
 from lti_app.lti.deep_linking import line_item_for
 from lti_app.lti.message import CANVAS
 from lti_app.models import Membership, Participant, Quiz
-from lti_app.roles import Role
 
 
 def column_maximum(quiz: Quiz) -> float:

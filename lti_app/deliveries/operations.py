@@ -3,16 +3,16 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from lti_app.actor import Actor
-from lti_app.database import lock_quiz
+from lti_app.core.errors import Conflict
+from lti_app.core.formatting import number
+from lti_app.core.roles import Permission
+from lti_app.db.actor import Actor
+from lti_app.db.database import lock_quiz
 from lti_app.deliveries.columns import column_maximum
-from lti_app.deliveries.owing import deliveries_of, send_again
 from lti_app.deliveries.reading import request_reading
-from lti_app.errors import Conflict
 from lti_app.grades.history import record
+from lti_app.grades.settling import deliveries_of, send_again
 from lti_app.models import Delivery, DeliveryState, Participant, Quiz
-from lti_app.roles import Permission
-from lti_app.web.filters import number
 
 _STUCK = (DeliveryState.WAITING, DeliveryState.HELD, DeliveryState.FAILED)
 

@@ -7,21 +7,21 @@ from datetime import timedelta
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from lti_app.clock import now
-from lti_app.database import Database, lock_quiz
+from lti_app.core.clock import now
+from lti_app.db.database import Database, lock_quiz
+from lti_app.db.queue import Queue, wake
 from lti_app.deliveries.columns import can_read_grade, is_hidden_from_results
-from lti_app.deliveries.owing import (
+from lti_app.grades.history import record
+from lti_app.grades.settling import (
     GAP_BETWEEN_SCORES,
     deliveries_of,
     pause,
     send_again,
     stray_scores,
 )
-from lti_app.grades.history import record
 from lti_app.lti.failures import LmsFailure
 from lti_app.lti.services import Result, Services
 from lti_app.models import Delivery, DeliveryState, Quiz
-from lti_app.queue import Queue, wake
 
 log = logging.getLogger(__name__)
 

@@ -9,30 +9,30 @@ from datetime import datetime, timedelta
 from sqlalchemy import ColumnElement, or_, select, update
 from sqlalchemy.orm import Session
 
-from lti_app.clock import now
-from lti_app.database import Database, lock_quiz
+from lti_app.core.clock import now
+from lti_app.core.formatting import number
+from lti_app.core.settings import Settings
+from lti_app.db.database import Database, lock_quiz
 from lti_app.deliveries.columns import can_read_grade, column_maximum
-from lti_app.deliveries.owing import GAP_BETWEEN_SCORES, pause
 from lti_app.deliveries.reading import note_line_item, read_next_column, services_for
 from lti_app.grades.history import record
+from lti_app.grades.settling import GAP_BETWEEN_SCORES, pause
 from lti_app.lti import names
 from lti_app.lti.deep_linking import line_item_for
 from lti_app.lti.failures import Handling, LmsFailure
 from lti_app.lti.scores import may_ignore_scores, score_for
 from lti_app.lti.services import Result, Services
 from lti_app.models import Course, Delivery, DeliveryState, Institution, Participant, Quiz
-from lti_app.settings import Settings
-from lti_app.web.filters import number
 
 log = logging.getLogger(__name__)
 
 # Renewed before the score is posted, and longer than a post and its token requests can take.
 LEASE = timedelta(seconds=90)
-LONGEST_WAIT = timedelta(minutes=10)
+MAX_WAIT = timedelta(minutes=10)
 BRIEF_TRIES = 6
 RATE_LIMIT_REST = timedelta(seconds=3)
 # For each institution, in each worker, so that a slow LMS cannot take all of its threads.
-MOST_IN_FLIGHT = 4
+MAX_IN_FLIGHT = 4
 
 NO_COLUMN = "This quiz has no column in the gradebook."
 OWN_FAULT = "Shortmark itself failed while sending this score. Its operator's log says why."
@@ -54,7 +54,7 @@ def deliver_next(database: Database, settings: Settings) -> bool:
 def _send_next(database: Database, settings: Settings) -> bool:
     with database() as session:
         with _claiming:
-            busy = [key for key, count in _in_flight.items() if count >= MOST_IN_FLIGHT]
+            busy = [key for key, count in _in_flight.items() if count >= MAX_IN_FLIGHT]
             claimed = _claim(session, busy)
             session.commit()
             if claimed is None:
@@ -256,7 +256,7 @@ class _Sending:
         delivery, handling = self.delivery, failure.handling
         delivery.tries += 1
         delivery.cause = str(failure)
-        delivery.due_at = now() + min(timedelta(seconds=2 ** min(delivery.tries, 20)), LONGEST_WAIT)
+        delivery.due_at = now() + min(timedelta(seconds=2 ** min(delivery.tries, 20)), MAX_WAIT)
         is_brief = handling in {Handling.RETRY_BRIEFLY, Handling.RESEND_AS_REGRADE}
         if handling is Handling.GIVE_UP:
             delivery.state = DeliveryState.FAILED

@@ -1,15 +1,15 @@
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from lti_app.core.formatting import counted
+from lti_app.core.roles import Permission
 from lti_app.deliveries import operations
 from lti_app.deliveries.columns import column_maximum, in_column
-from lti_app.deliveries.owing import deliveries_of
+from lti_app.grades.settling import deliveries_of
 from lti_app.lti import names
 from lti_app.models import Delivery, DeliveryState, Quiz
-from lti_app.roles import Permission
 from lti_app.web import context
 from lti_app.web.access import allow, launch_blueprint
-from lti_app.web.filters import counted
 
 blueprint = launch_blueprint("deliveries")
 blueprint.add_app_template_global(column_maximum)

@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy.orm import Session
 
 from grader import types
-from lti_app.actor import Actor
+from lti_app.db.actor import Actor
 from lti_app.grades.history import record
 from lti_app.models import Answer, Assessment
 

@@ -7,14 +7,14 @@ from datetime import datetime
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from lti_app.clock import now
-from lti_app.deliveries.owing import settle
+from lti_app.core.clock import now
+from lti_app.db.queue import Queue, wake
 from lti_app.grades.history import record
 from lti_app.grades.learning import request_learning
 from lti_app.grades.marks import inherit_marks
 from lti_app.grades.removal import delete_answers
+from lti_app.grades.settling import settle
 from lti_app.models import Answer, Appeal, Attempt, Event, Participant, Wording
-from lti_app.queue import Queue, wake
 
 
 def add_attempt(

@@ -11,10 +11,10 @@ from sqlalchemy.orm import Session
 
 import grader
 from grader import types
-from lti_app.database import insert_those_absent
+from lti_app.db.database import insert_those_absent
+from lti_app.grades.active_model import active_model
 from lti_app.grades.assessments import FAILED
 from lti_app.models import Answer, CachedFeatures, Mark, Question, Scoring
-from lti_app.retraining.active import active_model
 
 if TYPE_CHECKING:
     from grader import Model

@@ -8,12 +8,12 @@ from datetime import timedelta
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session, joinedload
 
-from lti_app.clock import now
-from lti_app.database import Database, lock_quiz
-from lti_app.deliveries.owing import settle_answers
+from lti_app.core.clock import now
+from lti_app.db.database import Database, lock_quiz
 from lti_app.grades.assessments import FAILED, offer, to_row
 from lti_app.grades.graders import MAX_TRIES, QuestionGrader
 from lti_app.grades.learning import request_learning, request_ranking
+from lti_app.grades.settling import settle_answers
 from lti_app.models import Answer, Assessment, Attempt, Question
 
 log = logging.getLogger(__name__)
@@ -24,9 +24,9 @@ BATCH_CHARACTERS = 5_000
 # A worker that dies leaves its answers for this long, times the number of tries.
 LEASE = timedelta(seconds=20)
 # The least that even a small, busy server grades.
-FEWEST_ANSWERS_A_SECOND = 10
+MIN_ANSWERS_A_SECOND = 10
 PACE_SECONDS = 10
-LONGEST_GUESS_SECONDS = 600
+MAX_GUESS_SECONDS = 600
 
 
 def grade_next(database: Database) -> bool:
@@ -78,10 +78,10 @@ def seconds_in_line(session: Session, attempt: Attempt) -> float:
 
     A page that waits this long to ask again leaves the cores to the grader.
     """
-    pace = max(_recent_pace(session), FEWEST_ANSWERS_A_SECOND)
+    pace = max(_recent_pace(session), MIN_ANSWERS_A_SECOND)
     ahead = select(Answer.id).filter_by(in_background=False)
     ahead = ahead.where(Answer.grading_due_at <= attempt.submitted_at)
-    ahead = ahead.limit(int(LONGEST_GUESS_SECONDS * pace))
+    ahead = ahead.limit(int(MAX_GUESS_SECONDS * pace))
     return session.scalars(select(func.count()).select_from(ahead.subquery())).one() / pace
 
 

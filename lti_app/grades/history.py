@@ -1,6 +1,6 @@
 from sqlalchemy.orm import Session
 
-from lti_app.actor import Actor
+from lti_app.db.actor import Actor
 from lti_app.models import Answer, Event, Participant
 
 

@@ -7,15 +7,15 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session, selectinload
 
 from grader import types
-from lti_app.clock import now
-from lti_app.database import Database, lock_quiz
-from lti_app.deliveries.owing import settle_answers
+from lti_app.core.clock import now
+from lti_app.db.database import Database, lock_quiz
+from lti_app.db.queue import Queue, wake
+from lti_app.db.retries import run_leased
 from lti_app.grades.assessments import offer, says_the_same, to_row
 from lti_app.grades.graders import MAX_TRIES, QuestionGrader
+from lti_app.grades.settling import settle_answers
 from lti_app.grades.verdicts import store_verdicts
 from lti_app.models import Answer, Assessment, Attempt, Question
-from lti_app.queue import Queue, wake
-from lti_app.retries import run_leased
 
 LEASE = timedelta(minutes=5)
 # Results are stored a few at a time, so that students submitting meanwhile hardly wait.

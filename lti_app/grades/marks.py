@@ -6,16 +6,16 @@ from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session, joinedload
 
 from grader.types import MAX_TEXT_LENGTH
-from lti_app.actor import Actor
-from lti_app.clock import now
-from lti_app.database import lock_quiz
-from lti_app.deliveries.owing import settle_answers
-from lti_app.errors import Conflict, Forbidden, Refusal
+from lti_app.core.clock import now
+from lti_app.core.errors import Conflict, Forbidden, Refusal
+from lti_app.core.formatting import counted, number
+from lti_app.core.roles import Permission
+from lti_app.db.actor import Actor
+from lti_app.db.database import lock_quiz
 from lti_app.grades.history import record
 from lti_app.grades.learning import request_learning_from_mark
+from lti_app.grades.settling import settle_answers
 from lti_app.models import Answer, Mark
-from lti_app.roles import Permission
-from lti_app.web.filters import counted, number
 
 
 class MarkClash(Conflict):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy.orm import Session
 
-from lti_app.deliveries.owing import participants_with_work
+from lti_app.grades.settling import participants_with_work
 from lti_app.grades.totals import Total, gradebook_total
 from lti_app.models import Participant, Quiz
 

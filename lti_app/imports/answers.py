@@ -9,10 +9,12 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from grader.types import MAX_TEXT_LENGTH
-from lti_app.actor import Actor
-from lti_app.clock import now
-from lti_app.database import lock_quiz
-from lti_app.errors import Refusal
+from lti_app.core.clock import now
+from lti_app.core.errors import Refusal
+from lti_app.core.roles import Permission
+from lti_app.db.actor import Actor
+from lti_app.db.database import lock_quiz
+from lti_app.db.queue import Queue, wake
 from lti_app.files.reports.types import Layout
 from lti_app.imports import uploads
 from lti_app.imports.drafts import Draft, check_drafts, points_text
@@ -21,12 +23,10 @@ from lti_app.imports.progress import IS_IMPORT, check_not_storing, has_imports, 
 from lti_app.imports.questions import plain
 from lti_app.imports.recognising import quiz_with_these_attempts
 from lti_app.models import Course, Question, Quiz, ReleasePolicy, Upload, UploadState
-from lti_app.queue import Queue, wake
 from lti_app.quizzes.copying import copy_quiz
 from lti_app.quizzes.operations import create_quiz, has_grades
 from lti_app.quizzes.questions import add_question, questions_of
 from lti_app.quizzes.values import MAX_TITLE_LENGTH, BadField, checked_title
-from lti_app.roles import Permission
 
 _REPORT_NAME = re.compile(r"[- ]*((quiz )?student analysis( report)?|responses)\b.*", re.IGNORECASE)
 

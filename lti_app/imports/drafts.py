@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from werkzeug.datastructures import MultiDict
 
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
 from lti_app.files.spreadsheet import format_number
 from lti_app.files.table import parse_number
 from lti_app.models.quizzes import StoredWrongAnswer

@@ -7,18 +7,18 @@ from typing import Literal
 
 from sqlalchemy.orm import Session
 
-from lti_app.actor import Actor
-from lti_app.clock import now
-from lti_app.database import lock_quiz
+from lti_app.core.clock import now
+from lti_app.core.errors import Refusal
+from lti_app.core.roles import Permission
+from lti_app.db.actor import Actor
+from lti_app.db.database import lock_quiz
 from lti_app.deliveries.columns import column_maximum
-from lti_app.deliveries.owing import edited_in_lms, participants_with_work
-from lti_app.errors import Refusal
 from lti_app.files import gradebook
 from lti_app.files.reports.types import Person as FilePerson
+from lti_app.grades.settling import edited_in_lms, participants_with_work
 from lti_app.grades.totals import counting_attempt, gradebook_total, total_of
 from lti_app.imports.students import imported_students
 from lti_app.models import ImportedStudent, Participant, Quiz
-from lti_app.roles import Permission
 
 MoodleIdentifier = Literal["email", "username", "sis_id"]
 _MOODLE_IDENTIFIERS: dict[MoodleIdentifier, str] = {

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from lti_app.actor import Actor
-from lti_app.database import insert_if_absent
-from lti_app.errors import Conflict, Forbidden
+from lti_app.core.errors import Conflict, Forbidden
+from lti_app.core.roles import Permission
+from lti_app.db.actor import Actor
+from lti_app.db.database import insert_if_absent
 from lti_app.models import Course, CourseCopy, Membership, Quiz
 from lti_app.quizzes.copying import copy_quiz
-from lti_app.roles import Permission
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from typing import Any
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from lti_app.errors import Conflict, Refusal
+from lti_app.core.errors import Conflict, Refusal
+from lti_app.core.formatting import counted
 from lti_app.imports import answers, questions
 from lti_app.imports.drafts import Draft
 from lti_app.imports.outlines import ReportOutline, question_file_from_json
@@ -16,7 +17,6 @@ from lti_app.quizzes.operations import quizzes_of
 from lti_app.quizzes.questions import MAX_QUESTIONS, questions_of
 from lti_app.web import context
 from lti_app.web.access import fetch
-from lti_app.web.filters import counted
 
 NEW_QUIZ = "new"
 

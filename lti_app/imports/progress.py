@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from lti_app.errors import Conflict
+from lti_app.core.errors import Conflict
 from lti_app.models import Answer, Question, Quiz, Upload, UploadKind, UploadState
 
 # Those that a teacher has confirmed.

@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from sqlalchemy.orm import Session
 
-from lti_app.actor import Actor
+from lti_app.db.actor import Actor
 from lti_app.files.questions.types import QuestionFile
 from lti_app.imports import uploads
 from lti_app.imports.drafts import Draft, check_drafts, points_text

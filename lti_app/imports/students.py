@@ -6,12 +6,13 @@ from uuid import uuid4
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session, selectinload
 
-from lti_app.actor import Actor
+from lti_app.core.errors import Conflict, Refusal
+from lti_app.core.roles import Permission
 from lti_app.courses.roster import students_of
-from lti_app.database import lock_quiz
-from lti_app.deliveries.owing import settle, take_back
-from lti_app.errors import Conflict, Refusal
+from lti_app.db.actor import Actor
+from lti_app.db.database import lock_quiz
 from lti_app.grades.history import record
+from lti_app.grades.settling import settle, take_back
 from lti_app.imports.matching import taken_people
 from lti_app.imports.progress import check_not_storing
 from lti_app.models import (
@@ -26,7 +27,6 @@ from lti_app.models import (
 )
 from lti_app.models.courses import UNMATCHED_PREFIX
 from lti_app.quizzes.terms import enter_student
-from lti_app.roles import Permission
 
 BY_HAND = "hand"
 

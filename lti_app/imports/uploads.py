@@ -11,18 +11,18 @@ from zoneinfo import available_timezones
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from lti_app.actor import Actor
-from lti_app.clock import now
+from lti_app.core.clock import now
+from lti_app.core.errors import Conflict, Refusal
+from lti_app.core.roles import Permission
 from lti_app.courses.roster import request_roster
-from lti_app.errors import Conflict, Refusal
+from lti_app.db.actor import Actor
+from lti_app.db.queue import Queue, wake
 from lti_app.files.archive import is_zip
 from lti_app.files.errors import FileError, check_size
 from lti_app.files.questions import read_questions
 from lti_app.files.reports import read_report
 from lti_app.imports.outlines import check_question_count, outline_report
 from lti_app.models import Course, Quiz, Upload, UploadKind, UploadState
-from lti_app.queue import Queue, wake
-from lti_app.roles import Permission
 
 # A larger file is read by a worker.
 READ_AT_ONCE_BYTES = 256 * 1024

@@ -2,8 +2,10 @@ from flask import Response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.utils import secure_filename
 
+from lti_app.core.errors import NotFound, Refusal
+from lti_app.core.formatting import counted
+from lti_app.core.roles import Permission
 from lti_app.courses.roster import request_roster
-from lti_app.errors import NotFound, Refusal
 from lti_app.imports import left_behind, previews, students, uploads
 from lti_app.imports.gradebook import gradebook_files, write_file
 from lti_app.imports.matching import Roster
@@ -11,10 +13,8 @@ from lti_app.imports.outlines import Identity
 from lti_app.imports.progress import has_imports, imports_into, progress_of
 from lti_app.models import ImportedStudent, Quiz, Upload, UploadKind, UploadState
 from lti_app.quizzes.operations import require_may_change
-from lti_app.roles import Permission
 from lti_app.web import context
 from lti_app.web.access import allow, fetch, launch_blueprint
-from lti_app.web.filters import counted
 from lti_app.web.paging import requested_page
 
 blueprint = launch_blueprint("imports")

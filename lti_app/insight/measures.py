@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from lti_app.insight.responses import Response, responses_to
 from lti_app.models import Question, Quiz, Scoring
 
-FEWEST_TO_CORRELATE = 10
+MIN_TO_CORRELATE = 10
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,6 @@ def measure(
 
 def _correlation(pairs: Sequence[tuple[float, float]]) -> float | None:
     own, rest = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
-    if len(pairs) < FEWEST_TO_CORRELATE or len(set(own)) == 1 or len(set(rest)) == 1:
+    if len(pairs) < MIN_TO_CORRELATE or len(set(own)) == 1 or len(set(rest)) == 1:
         return None
     return correlation(own, rest)

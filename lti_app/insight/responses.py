@@ -6,10 +6,10 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from lti_app.core.roles import Role
 from lti_app.grades.conditions import GRADE, Applied, Latest
 from lti_app.marking.conditions import select_answers
 from lti_app.models import Answer, Attempt, Mark, MarkedVerdicts, Membership, Participant, Quiz
-from lti_app.roles import Role
 
 
 class Response(NamedTuple):

@@ -12,8 +12,8 @@ from lti_app.insight.responses import Response, responses_to
 from lti_app.insight.themes import find_themes
 from lti_app.models import Question, Quiz, Wording
 
-MOST_BARS = 11
-MOST_THEMES = 5
+MAX_BARS = 11
+MAX_THEMES = 5
 # At or below this share of the points, an answer counts as wrong.
 WRONG = 0.5
 _IN_PART = "in part"
@@ -69,7 +69,7 @@ def _summary(question: Question, measures: Measures, responses: Sequence[Respons
     alike = {w.id for w in question.wordings if _ideas_of(w) == _ideas_of(question.wording)}
     read = [r for r in written if r.verdicts and r.wording_id in alike]
     grades = [round(response.grade, 3) for response in responses]
-    is_rounded = len(set(grades)) > MOST_BARS
+    is_rounded = len(set(grades)) > MAX_BARS
     spread = Counter({0.0: 0, 1.0: 0})
     spread.update(int(grade * 10 + 0.5) / 10 if is_rounded else grade for grade in grades)
     return Summary(
@@ -126,5 +126,5 @@ def _themes(question: Question, wrong: Sequence[Response]) -> list[Theme]:
     firsts = {response.text.strip(): response for response in reversed(wrong)}
     return [
         Theme(firsts[example], students[example], sum(students[text] for text in rest), rest)
-        for example, *rest in find_themes(students, question.wording.prompt, MOST_THEMES)
+        for example, *rest in find_themes(students, question.wording.prompt, MAX_THEMES)
     ]

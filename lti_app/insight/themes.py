@@ -10,7 +10,7 @@ from grader.text import NEGATIONS, STOP_WORDS, normalise
 # The share of their words that an answer and a theme's example must have in common.
 ALIKE = 0.4
 # Only this many answers are tried as examples, so that time grows in step with the class.
-MOST_CANDIDATES = 200
+MAX_CANDIDATES = 200
 # Cutting words short stands in for a stemmer, which the web process does not load.
 _STEM_LENGTH = 5
 _WORD = re.compile(r"\d+(?:\.\d+)?|\w+")
@@ -32,7 +32,7 @@ def find_themes(students: Mapping[str, int], prompt: str, most: int) -> list[lis
         words = gists[text].words
         return students[text], sum(usage[word] for word in words) / (len(words) or 1)
 
-    candidates = sorted(students, key=typicality, reverse=True)[:MOST_CANDIDATES]
+    candidates = sorted(students, key=typicality, reverse=True)[:MAX_CANDIDATES]
     near = {
         example: [t for t in students if t == example or _is_alike(gists[example], gists[t])]
         for example in candidates

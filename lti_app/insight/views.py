@@ -1,10 +1,10 @@
 from flask import render_template
 
-from lti_app.insight.measures import FEWEST_TO_CORRELATE
+from lti_app.core.roles import Permission
+from lti_app.insight.measures import MIN_TO_CORRELATE
 from lti_app.insight.summary import summarise
 from lti_app.marking.progress import progress_of
 from lti_app.models import Quiz
-from lti_app.roles import Permission
 from lti_app.web import context
 from lti_app.web.access import allow, launch_blueprint
 
@@ -20,5 +20,5 @@ def index(quiz: Quiz) -> str:
         quiz=quiz,
         summaries=summarise(session, quiz),
         progress=progress_of(session, quiz.questions),
-        fewest_to_correlate=FEWEST_TO_CORRELATE,
+        fewest_to_correlate=MIN_TO_CORRELATE,
     )

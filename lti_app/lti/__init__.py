@@ -1,1 +1,1 @@
-"""LTI 1.3, and the quirks of each LMS."""
+"""The LTI protocol: messages, keys, registration and services."""

@@ -3,8 +3,8 @@
 from typing import Any
 from urllib.parse import urlsplit
 
+from lti_app.core.settings import Settings
 from lti_app.lti import names
-from lti_app.settings import Settings
 
 NAME = "Shortmark"
 DESCRIPTION = "Quizzes with short free-text answers, marked in seconds."

@@ -6,14 +6,14 @@ from typing import Any
 from pylti1p3.deep_link import DeepLink
 from sqlalchemy.orm import Session
 
-from lti_app.actor import Actor
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
+from lti_app.core.roles import Permission
+from lti_app.core.settings import Settings
+from lti_app.db.actor import Actor
 from lti_app.lti.keys import registration_for
 from lti_app.lti.message import CANVAS, MOODLE
 from lti_app.lti.names import CUSTOM_PARAMETERS
 from lti_app.models import Launch, Quiz
-from lti_app.roles import Permission
-from lti_app.settings import Settings
 
 MOODLE_HIGHEST_MAXIMUM = 100
 BACKDATE_SECONDS = 60

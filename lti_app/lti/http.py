@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import requests
 
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
 from lti_app.models import Platform
 
 TIMEOUT_SECONDS = (5, 15)

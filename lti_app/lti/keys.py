@@ -9,10 +9,10 @@ from pylti1p3.registration import Registration
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from lti_app.clock import now
-from lti_app.errors import Refusal
+from lti_app.core.clock import now
+from lti_app.core.errors import Refusal
+from lti_app.core.vault import Vault
 from lti_app.models import Platform, ToolKey
-from lti_app.vault import Vault
 
 # A new key is published this long before it signs, as platforms cache our keys.
 NOTICE = timedelta(hours=1)

@@ -8,12 +8,12 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from lti_app.clock import now
-from lti_app.errors import NotFound, Refusal
+from lti_app.core.clock import now
+from lti_app.core.errors import NotFound, Refusal
+from lti_app.core.settings import Settings
+from lti_app.core.tokens import hash_token, new_token
 from lti_app.lti.message import is_test_site
 from lti_app.models import Login, Platform
-from lti_app.settings import Settings
-from lti_app.tokens import hash_token, new_token
 
 LIFETIME = timedelta(minutes=10)
 

@@ -4,11 +4,11 @@ from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import parse_qs
 
+from lti_app.core.roles import Role
 from lti_app.lti import names
 from lti_app.lti.roles import launch_role
 from lti_app.lti.text import storable
 from lti_app.models import Terms
-from lti_app.roles import Role
 
 CANVAS = "canvas"
 MOODLE = "moodle"

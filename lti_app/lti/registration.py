@@ -8,9 +8,11 @@ import requests
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from lti_app.admin.audit import audit
-from lti_app.clock import now
-from lti_app.errors import Forbidden, Refusal
+from lti_app.core.clock import now
+from lti_app.core.errors import Forbidden, Refusal
+from lti_app.core.settings import Settings
+from lti_app.core.tokens import hash_token, new_token
+from lti_app.db.audit import audit
 from lti_app.lti import names
 from lti_app.lti.configuration import registration_request
 from lti_app.lti.http import LmsSession, check_address
@@ -18,8 +20,6 @@ from lti_app.lti.message import CANVAS
 from lti_app.lti.platforms import add_platform
 from lti_app.lti.text import storable
 from lti_app.models import Invitation, Platform
-from lti_app.settings import Settings
-from lti_app.tokens import hash_token, new_token
 
 INVITATION_LIFETIME = timedelta(days=7)
 

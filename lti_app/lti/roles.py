@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection
 
+from lti_app.core.roles import Role
 from lti_app.lti import names
-from lti_app.roles import Role
 
 _LIS = "http://purl.imsglobal.org/vocab/lis/v2/"
 _SYSTEM_ADMIN = _LIS + "system/person#Administrator"

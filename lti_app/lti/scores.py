@@ -5,10 +5,10 @@ from typing import Any
 
 from bs4 import BeautifulSoup
 
+from lti_app.core.settings import Settings
 from lti_app.lti.message import CANVAS, MOODLE
 from lti_app.lti.services import Result, Score
 from lti_app.models import Delivery
-from lti_app.settings import Settings
 
 _CANVAS_SUBMISSION = "https://canvas.instructure.com/lti/submission"
 _BLOCKS = ["p", "div", "li", "tr", "pre", "blockquote", "h3", "h4", "h5"]

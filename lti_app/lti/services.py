@@ -18,7 +18,7 @@ from pylti1p3.names_roles import NamesRolesProvisioningService
 from pylti1p3.service_connector import ServiceConnector, TServiceConnectorResponse
 from sqlalchemy.orm import Session
 
-from lti_app.clock import now
+from lti_app.core.clock import now
 from lti_app.lti import names
 from lti_app.lti.deep_linking import BACKDATE_SECONDS
 from lti_app.lti.failures import Handling, LmsFailure, failure_from

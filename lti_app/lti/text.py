@@ -5,7 +5,7 @@ from typing import Any
 
 from flask import request
 
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 

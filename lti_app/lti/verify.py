@@ -12,7 +12,7 @@ import requests
 from pylti1p3.exception import LtiException
 from pylti1p3.message_validators import DeepLinkMessageValidator, ResourceMessageValidator
 
-from lti_app.errors import Forbidden, Refusal
+from lti_app.core.errors import Forbidden, Refusal
 from lti_app.lti import names
 from lti_app.lti.http import LmsSession
 from lti_app.lti.message import Message

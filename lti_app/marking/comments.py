@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from lti_app.models import Answer, Mark, Question
 
-MOST_OFFERED = 15
+MAX_OFFERED = 15
 
 
 def reusable_comments(session: Session, question: Question) -> list[str]:
@@ -22,5 +22,5 @@ def reusable_comments(session: Session, question: Question) -> list[str]:
     )
     uses = Counter(line for text in comments for line in map(str.strip, text.split("\n")) if line)
     # Of those used equally often the newest stay, or a new comment could never be reused.
-    offered = sorted(uses, key=uses.__getitem__)[-MOST_OFFERED:]
+    offered = sorted(uses, key=uses.__getitem__)[-MAX_OFFERED:]
     return [line for line in uses if line in offered]

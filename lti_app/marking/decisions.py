@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from werkzeug.datastructures import MultiDict
 
+from lti_app.core.form_input import as_typed, read_share
 from lti_app.models import Answer, Mark
-from lti_app.typed import as_typed, read_share
 
 
 @dataclass(frozen=True)

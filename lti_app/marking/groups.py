@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, exists, func, select
 from sqlalchemy.orm import Session
 
-from lti_app.actor import Actor
-from lti_app.database import insert_those_absent, lock_quiz
-from lti_app.deliveries.owing import settle_answers
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
+from lti_app.core.roles import Permission
+from lti_app.db.actor import Actor
+from lti_app.db.database import insert_those_absent, lock_quiz
 from lti_app.grades.conditions import UNMARKED
 from lti_app.grades.marks import give_mark
+from lti_app.grades.settling import settle_answers
 from lti_app.models import Answer, Attempt, Mark, Participant, Person, PulledOut, Question
-from lti_app.roles import Permission
 
 # More would not be read. The rest of a larger group stay in the queue.
-MOST_TEXTS = 8
+MAX_TEXTS = 8
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def group_of(session: Session, answer: Answer, *, alone: bool = False) -> list[M
         by_text.setdefault(text_hash, []).append((answer_id, name))
     # A colleague's mark may have arrived since the answer was read.
     own = by_text.pop(answer.text_hash, [(answer.id, "")])
-    others = sorted(by_text.values(), key=len, reverse=True)[: MOST_TEXTS - 1]
+    others = sorted(by_text.values(), key=len, reverse=True)[: MAX_TEXTS - 1]
     firsts = select(Answer).where(Answer.id.in_([students[0][0] for students in others]))
     loaded = {each.id: each for each in session.scalars(firsts)}
     return [Member(answer, own), *(Member(loaded[each[0][0]], each) for each in others)]

@@ -9,15 +9,15 @@ from statistics import fmean, stdev
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from lti_app.actor import Actor
-from lti_app.database import get_or_create, lock_quiz
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
+from lti_app.core.roles import Permission, Role
+from lti_app.db.actor import Actor
+from lti_app.db.database import get_or_create, lock_quiz
 from lti_app.grades.conditions import Latest, is_judged
 from lti_app.marking.conditions import select_answers
 from lti_app.models import Answer, Mark, MarkerPreferences, Membership, Person, Portion, Quiz
-from lti_app.roles import Permission, Role
 
-FEWEST_TO_COMPARE = 5
+MIN_TO_COMPARE = 5
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Strictness:
 
     @property
     def mean(self) -> float | None:
-        return fmean(self.differences) if len(self.differences) >= FEWEST_TO_COMPARE else None
+        return fmean(self.differences) if len(self.differences) >= MIN_TO_COMPARE else None
 
     @property
     def margin(self) -> float:

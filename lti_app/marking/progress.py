@@ -13,7 +13,7 @@ from lti_app.models import Answer, Mark, Question, Scoring
 
 # However sure the grader is, it has not met this teacher until it has a few of their marks.
 FIRST_MARKS = 5
-SMALLEST_SAMPLE, LARGEST_SAMPLE = 5, 10
+MIN_SAMPLE, MAX_SAMPLE = 5, 10
 ANSWERS_PER_CHECK = 20
 
 
@@ -49,7 +49,7 @@ class Progress:
 
     @property
     def sample_size(self) -> int:
-        return min(max(self.answers // ANSWERS_PER_CHECK, SMALLEST_SAMPLE), LARGEST_SAMPLE)
+        return min(max(self.answers // ANSWERS_PER_CHECK, MIN_SAMPLE), MAX_SAMPLE)
 
     @property
     def checks_left(self) -> int:

@@ -15,7 +15,7 @@ from lti_app.marking.steps import steps_of
 from lti_app.models import Answer, Question
 from lti_app.web import context
 
-_LONGEST_SEARCH = 200
+_MAX_SEARCH_LENGTH = 200
 
 
 def path() -> dict[str, Any]:
@@ -25,7 +25,7 @@ def path() -> dict[str, Any]:
 
 def listing(question: Question) -> Listing:
     show = request.args.get("show", "")
-    search = request.args.get("q", "").replace("\0", "").strip()[:_LONGEST_SEARCH]
+    search = request.args.get("q", "").replace("\0", "").strip()[:_MAX_SEARCH_LENGTH]
     preferences = markers.preferences_of(context.session(), context.actor())
     return Listing(
         question, show if show in FILTERS else "all", search, not preferences.hides_names

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lti_app.models import Question, Wording
 
 _HALF = 0.5
-_MOST_STEPS = 20
+_MAX_STEPS = 20
 
 
 class Step(NamedTuple):
@@ -19,7 +19,7 @@ def steps_of(question: Question) -> list[Step]:
     """A digit gives that many points where it can. Otherwise digits count steps up from nothing."""
     points, step = question.points, question.wording.step
     fits_digits = points < 10 and float(points).is_integer()
-    size = max(step or (1 / points if fits_digits else _HALF), 1 / _MOST_STEPS)
+    size = max(step or (1 / points if fits_digits else _HALF), 1 / _MAX_STEPS)
     below_full = (round(count * size, 12) for count in range(math.ceil(1 / size - 1e-6)))
     shares = sorted({*below_full, 1.0 if step else _HALF, 1.0})
 
@@ -50,6 +50,6 @@ def _sums_of_shares(wording: Wording) -> list[float]:
     for idea in wording.ideas:
         # Keyed by a rounded value, as sums of thirds differ in their last digits.
         sums = {round(s + idea["share"], 6): s + idea["share"] for s in sums.values()} | sums
-        if len(sums) > _MOST_STEPS + 1:
+        if len(sums) > _MAX_STEPS + 1:
             return []
     return sorted(round(each, 12) for each in sums.values())

@@ -8,15 +8,15 @@ from typing import NamedTuple
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
-from lti_app.actor import Actor
-from lti_app.clock import now
-from lti_app.database import lock_quiz
+from lti_app.core.clock import now
+from lti_app.core.roles import Permission
+from lti_app.db.actor import Actor
+from lti_app.db.database import lock_quiz
 from lti_app.grades.conditions import FLAGGED, UNMARKED, Latest, is_judged
 from lti_app.marking import conditions, sample
 from lti_app.marking.markers import sharing_ids
 from lti_app.marking.progress import FIRST_MARKS, Progress, progress_of
 from lti_app.models import Answer, Question, Turn
-from lti_app.roles import Permission
 
 # For this long, an answer on one marker's screen is served to nobody else.
 LEASE = timedelta(minutes=3)

@@ -1,13 +1,13 @@
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
+from lti_app.core.roles import Permission
 from lti_app.grades.marks import MarkClash, undo_mark
 from lti_app.marking import browsing, groups, markers, screen, turns
 from lti_app.marking.decisions import Decision, clash_of
 from lti_app.marking.progress import progress_of
 from lti_app.models import Answer, Mark, Question, Quiz
-from lti_app.roles import Permission
 from lti_app.web import context
 from lti_app.web.access import allow, fetch, launch_blueprint
 from lti_app.web.paging import requested_page

@@ -5,7 +5,7 @@ from datetime import datetime
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from lti_app.clock import now
+from lti_app.core.clock import now
 from lti_app.models.base import Base
 from lti_app.models.courses import Course
 

@@ -7,7 +7,7 @@ from sqlalchemy import JSON, CheckConstraint, ForeignKey, Index, UniqueConstrain
 from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
 
 from grader.types import UNJUDGED_REASONS, Label, Reason
-from lti_app.clock import now
+from lti_app.core.clock import now
 from lti_app.models.base import Base, Terms
 from lti_app.models.courses import Person
 from lti_app.models.findings import FindingsJson

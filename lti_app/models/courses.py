@@ -6,9 +6,9 @@ from typing import Any
 from sqlalchemy import JSON, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from lti_app.core.roles import Role
 from lti_app.models.base import Base
 from lti_app.models.platforms import Institution, Platform
-from lti_app.roles import Role
 
 # Begins the id of someone known only from an imported file.
 UNMATCHED_PREFIX = "unmatched:"

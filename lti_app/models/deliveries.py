@@ -4,7 +4,7 @@ from enum import StrEnum
 from sqlalchemy import JSON, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from lti_app.clock import now
+from lti_app.core.clock import now
 from lti_app.models.attempts import Attempt, Participant
 from lti_app.models.base import Base
 

@@ -14,7 +14,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from lti_app.clock import now
+from lti_app.core.clock import now
 from lti_app.models.attempts import Participant
 from lti_app.models.base import Base
 from lti_app.models.quizzes import Quiz

@@ -5,7 +5,7 @@ from datetime import datetime
 from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from lti_app.clock import now
+from lti_app.core.clock import now
 from lti_app.models.attempts import Answer, Assessment
 from lti_app.models.base import Base
 

@@ -9,7 +9,7 @@ from sqlalchemy import JSON, CheckConstraint, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from grader import types
-from lti_app.clock import now
+from lti_app.core.clock import now
 from lti_app.models.base import Base, Terms
 from lti_app.models.courses import Course
 from lti_app.models.platforms import Platform

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import JSON, CheckConstraint, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from lti_app.clock import now
+from lti_app.core.clock import now
 from lti_app.models.base import Base
 from lti_app.models.courses import Course
 

@@ -4,7 +4,7 @@ from typing import Any
 from sqlalchemy import JSON, ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
-from lti_app.clock import now
+from lti_app.core.clock import now
 from lti_app.models.base import Base
 
 

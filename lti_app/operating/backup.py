@@ -10,10 +10,10 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import URL, inspect, make_url
 
-from lti_app.database import connect, knows_revision, require_utf8
-from lti_app.errors import Refusal
-from lti_app.settings import Settings
-from lti_app.vault import SECRET_FILE, Vault, WrongSecret
+from lti_app.core.errors import Refusal
+from lti_app.core.settings import Settings
+from lti_app.core.vault import SECRET_FILE, Vault, WrongSecret
+from lti_app.db.database import connect, knows_revision, require_utf8
 
 
 class ToolFailed(Refusal):

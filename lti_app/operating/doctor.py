@@ -8,9 +8,11 @@ import requests
 from sqlalchemy import select
 from sqlalchemy.exc import DBAPIError
 
-from lti_app.clock import now
-from lti_app.database import cause_of, is_migrated, open_database, require_utf8
-from lti_app.errors import Refusal
+from lti_app.core.clock import now
+from lti_app.core.errors import Refusal
+from lti_app.core.settings import Settings
+from lti_app.db.database import cause_of, is_migrated, open_database, require_utf8
+from lti_app.db.queue import Queue, create_celery
 from lti_app.grades.graders import base_model, warm_up
 from lti_app.lti.http import LmsSession
 from lti_app.lti.keys import public_key_set, signing_key
@@ -18,8 +20,6 @@ from lti_app.models import Platform
 from lti_app.operating.failures import describe, failing_steps, given_up
 from lti_app.operating.heartbeats import seconds_silent
 from lti_app.operating.readiness import require_writable
-from lti_app.queue import Queue, create_celery
-from lti_app.settings import Settings
 
 SILENT_FOR_TOO_LONG = 120
 # Moodle refuses a score dated before its own clock's record of the last one.

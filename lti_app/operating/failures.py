@@ -8,10 +8,10 @@ from sqlalchemy import ColumnElement, select
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
-from lti_app.clock import now
-from lti_app.database import Database, get_or_create
+from lti_app.core.clock import now
+from lti_app.db.database import Database, get_or_create
+from lti_app.db.retries import GIVEN_UP, MAX_FAILURES
 from lti_app.models import Course, Question, Quiz, Retry, StepFailure
-from lti_app.retries import GIVEN_UP, MAX_FAILURES
 
 # Longer than the wait between two tries at anything, tidying included.
 RECENT = timedelta(minutes=15)

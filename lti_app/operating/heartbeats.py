@@ -3,10 +3,10 @@ import time
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from lti_app.clock import now
-from lti_app.database import Database, get_or_create
+from lti_app.core.clock import now
+from lti_app.db.database import Database, get_or_create
+from lti_app.db.queue import Queue
 from lti_app.models import Heartbeat
-from lti_app.queue import Queue
 
 EVERY_SECONDS = 15
 

@@ -10,12 +10,12 @@ from prometheus_client.registry import Collector
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from lti_app.clock import now
-from lti_app.deliveries.owing import UNDELIVERED
+from lti_app.core.clock import now
+from lti_app.db.queue import Queue
+from lti_app.grades.settling import UNDELIVERED
 from lti_app.models import Answer, Assessment, Attempt, Delivery, DeliveryState, Question
 from lti_app.operating.failures import failing_steps, given_up
 from lti_app.operating.heartbeats import seconds_silent
-from lti_app.queue import Queue
 
 RECENT_ASSESSMENTS = 500
 

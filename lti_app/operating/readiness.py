@@ -7,9 +7,9 @@ from sqlalchemy import text
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
-from lti_app.clock import now
-from lti_app.database import cause_of, get_or_create
-from lti_app.errors import Refusal
+from lti_app.core.clock import now
+from lti_app.core.errors import Refusal
+from lti_app.db.database import cause_of, get_or_create
 from lti_app.models import Heartbeat
 
 MIN_FREE_BYTES = 1 << 20

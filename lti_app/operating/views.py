@@ -6,12 +6,12 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from sqlalchemy import select
 from sqlalchemy.exc import SQLAlchemyError
 
-from lti_app.errors import Forbidden, Refusal
+from lti_app.core.errors import Forbidden, Refusal
+from lti_app.core.tokens import hash_token, token_matches
 from lti_app.models import Quiz, ToolKey
 from lti_app.operating.failures import unlearnt_questions
 from lti_app.operating.metrics import render_metrics
 from lti_app.operating.readiness import require_writable
-from lti_app.tokens import hash_token, token_matches
 from lti_app.web import context
 
 log = logging.getLogger(__name__)

@@ -5,10 +5,11 @@ from datetime import datetime, timedelta
 from sqlalchemy import ColumnElement, delete, exists, func, or_, select
 from sqlalchemy.orm import Session
 
-from lti_app.admin.audit import audit
-from lti_app.admin.manager import SHORTMARK
-from lti_app.clock import now
-from lti_app.database import Database, lock_quiz, lock_quizzes, lock_rows
+from lti_app.core.clock import now
+from lti_app.core.roles import Role
+from lti_app.db.audit import audit
+from lti_app.db.database import Database, lock_quiz, lock_quizzes, lock_rows
+from lti_app.db.manager import SHORTMARK
 from lti_app.grades.removal import delete_answers
 from lti_app.models import (
     Answer,
@@ -26,7 +27,6 @@ from lti_app.models import (
     Quiz,
 )
 from lti_app.retraining.retiring import forget_participants
-from lti_app.roles import Role
 
 _STUDENT_ROLES = (Role.STUDENT, Role.TEST_STUDENT)
 

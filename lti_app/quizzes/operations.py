@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session, selectinload
 
-from lti_app.actor import Actor
-from lti_app.database import lock_quiz, lock_rows
-from lti_app.errors import Forbidden, NotFound, Refusal
+from lti_app.core.errors import Forbidden, NotFound, Refusal
+from lti_app.core.roles import Permission
+from lti_app.db.actor import Actor
+from lti_app.db.database import lock_quiz, lock_rows
 from lti_app.models import Attempt, Course, Delivery, Event, Participant, Quiz, Upload
 from lti_app.quizzes.copying import copy_quiz
 from lti_app.quizzes.values import MAX_TITLE_LENGTH, checked_title
-from lti_app.roles import Permission
 
 
 def quizzes_of(session: Session, course: Course) -> Sequence[Quiz]:

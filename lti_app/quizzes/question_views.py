@@ -6,7 +6,8 @@ from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.ideas import suggest_ideas
-from lti_app.errors import Conflict, NotFound, Refusal
+from lti_app.core.errors import Conflict, NotFound, Refusal
+from lti_app.core.roles import Permission
 from lti_app.models import Question, Quiz, Trial
 from lti_app.quizzes import forms, operations, questions
 from lti_app.quizzes.trials import feedback_on_trial, start_trial
@@ -17,7 +18,6 @@ from lti_app.quizzes.values import (
     checked_text,
     step_warning,
 )
-from lti_app.roles import Permission
 from lti_app.web import context
 from lti_app.web.access import allow, launch_blueprint
 
@@ -170,7 +170,7 @@ def _save(quiz: Quiz | None, question: Question | None, form: forms.Fields) -> R
             # 307 keeps the request a post, so saving and placing are one step.
             return redirect(url_for("placing.place", quiz=quiz), 307)
         case "check":
-            return redirect(url_for("checks.question", question=question), 303)
+            return redirect(url_for("question_check.question", question=question), 303)
         case "another":
             return redirect(url_for(".new", quiz=quiz), 303)
     return redirect(url_for("quizzes.edit", quiz=quiz, **after), 303)

@@ -3,10 +3,10 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session, selectinload
 
-from lti_app.actor import Actor
-from lti_app.deliveries.owing import settle
-from lti_app.errors import Conflict, NotFound, Refusal
+from lti_app.core.errors import Conflict, NotFound, Refusal
+from lti_app.db.actor import Actor
 from lti_app.grades.learning import request_learning
+from lti_app.grades.settling import settle
 from lti_app.models import Answer, Participant, Question, Quiz, Wording
 from lti_app.quizzes.operations import lock_to_change
 from lti_app.quizzes.values import BadField, QuestionValues, checked, fingerprint

@@ -7,13 +7,15 @@ from datetime import UTC, datetime
 from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload
 
-from lti_app.actor import Actor
+from lti_app.core.errors import Conflict
+from lti_app.core.formatting import counted, number
+from lti_app.core.roles import Permission
 from lti_app.courses.roster import students_of
+from lti_app.db.actor import Actor
 from lti_app.deliveries.columns import in_column
-from lti_app.deliveries.owing import settle_quiz
-from lti_app.errors import Conflict
 from lti_app.grades.history import record
 from lti_app.grades.moves import Move, moves_from
+from lti_app.grades.settling import settle_quiz
 from lti_app.grades.totals import Total
 from lti_app.models import (
     CountingPolicy,
@@ -27,8 +29,6 @@ from lti_app.models import (
 from lti_app.quizzes.operations import lock_to_change
 from lti_app.quizzes.terms import enter_student
 from lti_app.quizzes.values import BadField, checked_title, fingerprint
-from lti_app.roles import Permission
-from lti_app.web.filters import counted, number
 
 MAX_ATTEMPTS = 1000
 _RELEASE_WORDS = {

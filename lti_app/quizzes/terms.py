@@ -6,10 +6,10 @@ from datetime import datetime
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from lti_app.clock import now
-from lti_app.database import get_or_create
+from lti_app.core.clock import now
+from lti_app.core.roles import Role
+from lti_app.db.database import get_or_create
 from lti_app.models import Attempt, Membership, Participant, Quiz, RevealPolicy, Terms
-from lti_app.roles import Role
 
 
 def terms_for(participant: Participant) -> Terms:

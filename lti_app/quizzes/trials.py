@@ -6,19 +6,19 @@ from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 from sqlalchemy.orm.attributes import set_committed_value
 
-from lti_app.actor import Actor
-from lti_app.attempts.feedback import Feedback, explain
-from lti_app.database import Database, lock_quiz
-from lti_app.errors import TooMany
+from lti_app.core.errors import TooMany
+from lti_app.core.roles import Permission
+from lti_app.db.actor import Actor
+from lti_app.db.database import Database, lock_quiz
+from lti_app.db.leases import delete_old, lease_next
+from lti_app.db.queue import Queue, wake
+from lti_app.feedback.explaining import Feedback, explain
 from lti_app.grades.assessments import FAILED, to_row
 from lti_app.grades.graders import MAX_TRIES, QuestionGrader
 from lti_app.grades.grading import LEASE
-from lti_app.leases import delete_old, lease_next
 from lti_app.models import Assessment, Course, Question, Quiz, RevealPolicy, Trial, Wording
-from lti_app.queue import Queue, wake
 from lti_app.quizzes.operations import require_may_change
 from lti_app.quizzes.values import BadField, QuestionValues, checked, checked_text
-from lti_app.roles import Permission
 
 KEPT_FOR = timedelta(hours=1)
 # Trials share a worker with students, who must not wait behind one author.

@@ -8,10 +8,10 @@ from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 from grader.types import MAX_TEXT_LENGTH
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
+from lti_app.core.formatting import counted
 from lti_app.models import Question
 from lti_app.models.quizzes import StoredIdea, StoredWrongAnswer
-from lti_app.web.filters import counted
 
 MAX_PASSAGE_LENGTH = 100_000
 MAX_TITLE_LENGTH = 255

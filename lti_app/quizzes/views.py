@@ -5,8 +5,10 @@ from typing import Any
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from lti_app.core.errors import Conflict, Refusal
+from lti_app.core.formatting import counted
+from lti_app.core.roles import Permission
 from lti_app.courses.roster import students_of
-from lti_app.errors import Conflict, Refusal
 from lti_app.lti.message import CANVAS
 from lti_app.models import Participant, Quiz, Terms
 from lti_app.quizzes import forms, operations, questions
@@ -20,10 +22,8 @@ from lti_app.quizzes.settings import (
     set_extension,
 )
 from lti_app.quizzes.values import BadField, fingerprint
-from lti_app.roles import Permission
 from lti_app.web import context
 from lti_app.web.access import allow, launch_blueprint
-from lti_app.web.filters import counted
 
 blueprint = launch_blueprint("quizzes")
 

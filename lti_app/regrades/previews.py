@@ -8,11 +8,11 @@ from typing import Any
 
 from sqlalchemy.orm.attributes import set_committed_value
 
-from lti_app.errors import Conflict, Refusal
+from lti_app.core.errors import Conflict, Refusal
+from lti_app.core.formatting import counted
 from lti_app.grades.moves import Move
 from lti_app.grades.totals import Total
 from lti_app.models import Answer, Attempt, Base
-from lti_app.web.filters import counted
 
 # Totals are rounded, so new points can move a share by this much and mean nothing by it.
 _ROUNDING = 1e-5
@@ -94,7 +94,7 @@ def _drops_first(change: StudentChange) -> tuple[bool, str, int]:
 
 
 @contextmanager
-def supposing(values: Iterable[tuple[Base, str, Any]]) -> Iterator[None]:
+def temporary_values(values: Iterable[tuple[Base, str, Any]]) -> Iterator[None]:
     """Give rows other values that are never written, so that a preview needs no lock."""
     swaps = [(row, name, getattr(row, name), value) for row, name, value in values]
     for row, name, _, value in swaps:

@@ -5,22 +5,22 @@ from collections.abc import Iterable
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from lti_app.actor import Actor
-from lti_app.clock import now
-from lti_app.database import lock_quiz
-from lti_app.deliveries.owing import settle_answers
+from lti_app.core.clock import now
+from lti_app.core.formatting import number
+from lti_app.core.roles import Permission
+from lti_app.db.actor import Actor
+from lti_app.db.database import lock_quiz
+from lti_app.db.queue import Queue, wake
 from lti_app.grades.conditions import REGRADABLE, UNJUDGED, counted_answers
 from lti_app.grades.graders import MAX_TRIES
 from lti_app.grades.history import record
 from lti_app.grades.learning import request_learning
 from lti_app.grades.moves import Move
+from lti_app.grades.settling import settle_answers
 from lti_app.grades.totals import Total, gradebook_total
 from lti_app.models import Answer, Attempt, Participant, Question, Quiz
-from lti_app.queue import Queue, wake
-from lti_app.regrades.previews import Preview, Shift, StudentChange, supposing
+from lti_app.regrades.previews import Preview, Shift, StudentChange, temporary_values
 from lti_app.results.students import load_participants
-from lti_app.roles import Permission
-from lti_app.web.filters import number
 
 
 class Regrade:
@@ -52,7 +52,7 @@ def _shift(answer: Answer) -> Shift:
 
 def _change(participant: Participant, answers: list[Answer]) -> StudentChange:
     def total_with(applied: Iterable[Answer]) -> Total | None:
-        with supposing((answer, "assessment", answer.latest) for answer in applied):
+        with temporary_values((answer, "assessment", answer.latest) for answer in applied):
             return gradebook_total(participant)
 
     # Even with the same mark, an assessment that ends a doubt can release a held attempt.

@@ -2,18 +2,18 @@
 
 from sqlalchemy.orm import Session
 
-from lti_app.actor import Actor
-from lti_app.database import lock_quiz
-from lti_app.deliveries.owing import participants_with_work, settle
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
+from lti_app.core.formatting import counted, number
+from lti_app.core.roles import Permission
+from lti_app.db.actor import Actor
+from lti_app.db.database import lock_quiz
 from lti_app.grades.history import record
 from lti_app.grades.moves import Move
+from lti_app.grades.settling import participants_with_work, settle
 from lti_app.grades.totals import gradebook_total, total_of
 from lti_app.models import Participant, Question, Scoring
 from lti_app.quizzes.values import MAX_POINTS, MIN_POINTS
-from lti_app.regrades.previews import Preview, Shift, StudentChange, supposing
-from lti_app.roles import Permission
-from lti_app.web.filters import counted, number
+from lti_app.regrades.previews import Preview, Shift, StudentChange, temporary_values
 
 _VERBS = {
     Scoring.COUNTED: "counted again",
@@ -42,7 +42,7 @@ class Rescoring:
             shifts = [Shift(each, totals[each], total_of(each)) for each in participant.attempts]
             return StudentChange(move, [shift for shift in shifts if shift.before != shift.after])
 
-        with supposing([(question, "scoring", scoring), (question, "points", points)]):
+        with temporary_values([(question, "scoring", scoring), (question, "points", points)]):
             changes = [change(participant) for participant in self.participants]
             self.quiz_points = question.quiz.points
         basis = (question.id, question.scoring, question.points, scoring, points)

@@ -2,18 +2,18 @@ from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import func
 
-from lti_app.deliveries.owing import edited_in_lms
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
+from lti_app.core.form_input import read_number
+from lti_app.core.formatting import counted
+from lti_app.core.roles import Permission
 from lti_app.grades.conditions import UNJUDGED, counted_answers
+from lti_app.grades.settling import edited_in_lms
 from lti_app.models import Question, Quiz, Scoring
 from lti_app.quizzes.values import MAX_POINTS, MIN_POINTS
 from lti_app.regrades import regrading
 from lti_app.regrades.scoring import Rescoring, apply_scoring
-from lti_app.roles import Permission
-from lti_app.typed import read_number
 from lti_app.web import context
 from lti_app.web.access import allow, launch_blueprint
-from lti_app.web.filters import counted
 from lti_app.web.paging import requested_page
 
 blueprint = launch_blueprint("regrades")

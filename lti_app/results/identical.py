@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from sqlalchemy import case, func, select, true, tuple_
 from sqlalchemy.orm import Session, selectinload
 
-from lti_app.actor import Actor
+from lti_app.core.roles import Permission
+from lti_app.db.actor import Actor
 from lti_app.grades.conditions import GRADE, UNMARKED, counted_answers
 from lti_app.models import Answer, Attempt, Mark, Participant, Quiz
-from lti_app.roles import Permission
 
 _SAME_TEXT = (Answer.question_id, Answer.text_hash)
 

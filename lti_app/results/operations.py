@@ -2,18 +2,18 @@
 
 from sqlalchemy.orm import Session
 
-from lti_app.actor import Actor
-from lti_app.clock import now
-from lti_app.database import lock_quiz
-from lti_app.deliveries.owing import settle
+from lti_app.core.clock import now
+from lti_app.core.form_input import as_typed, read_share
+from lti_app.core.roles import Permission
+from lti_app.db.actor import Actor
+from lti_app.db.database import lock_quiz
 from lti_app.grades.conditions import held_attempts
 from lti_app.grades.history import record
 from lti_app.grades.marks import give_mark
+from lti_app.grades.settling import settle
 from lti_app.grades.totals import is_held
 from lti_app.models import Answer, Attempt, Quiz
 from lti_app.results.students import load_participants
-from lti_app.roles import Permission
-from lti_app.typed import as_typed, read_share
 
 
 def release(session: Session, actor: Actor, attempt: Attempt) -> bool:

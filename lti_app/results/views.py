@@ -7,8 +7,10 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 from sqlalchemy.orm import joinedload
 
+from lti_app.core.errors import Refusal
+from lti_app.core.formatting import counted
+from lti_app.core.roles import Permission
 from lti_app.courses.roster import not_submitted
-from lti_app.errors import Refusal
 from lti_app.files.errors import FileError
 from lti_app.files.spreadsheet import write_csv, write_xlsx
 from lti_app.grades.marks import undo_mark
@@ -17,10 +19,8 @@ from lti_app.models import Answer, Appeal, Attempt, Event, Mark, Quiz
 from lti_app.quizzes.terms import is_late
 from lti_app.results import export, identical, operations, students
 from lti_app.results.waiting import may_need_regrade, what_waits
-from lti_app.roles import Permission
 from lti_app.web import context
 from lti_app.web.access import allow, launch_blueprint
-from lti_app.web.filters import counted
 from lti_app.web.paging import requested_page
 
 blueprint = launch_blueprint("results")

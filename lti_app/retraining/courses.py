@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from lti_app.admin.audit import audit
-from lti_app.admin.manager import Manager
-from lti_app.database import get_or_create
-from lti_app.errors import Forbidden, Refusal
+from lti_app.core.errors import Forbidden, Refusal
+from lti_app.db.audit import audit
+from lti_app.db.database import get_or_create
+from lti_app.db.manager import Manager
 from lti_app.models import Course, CourseTraining
 
-FEWEST_BETWEEN_RETRAININGS = 10
-MOST_BETWEEN_RETRAININGS = 100_000
+MIN_BETWEEN_RETRAININGS = 10
+MAX_BETWEEN_RETRAININGS = 100_000
 
 
 def training_of(session: Session, course: Course) -> CourseTraining:
@@ -61,10 +61,10 @@ def configure(
 ) -> None:
     manager.require_admin("change these settings")
     require_retraining(session, manager, course)
-    if every is not None and not FEWEST_BETWEEN_RETRAININGS <= every <= MOST_BETWEEN_RETRAININGS:
+    if every is not None and not MIN_BETWEEN_RETRAININGS <= every <= MAX_BETWEEN_RETRAININGS:
         raise Refusal(
-            f"The number of new marks must be from {FEWEST_BETWEEN_RETRAININGS} "
-            f"to {MOST_BETWEEN_RETRAININGS:,}."
+            f"The number of new marks must be from {MIN_BETWEEN_RETRAININGS} "
+            f"to {MAX_BETWEEN_RETRAININGS:,}."
         )
     training = lock_training(session, course)
     training.teachers_may_retrain = teachers_may_retrain

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 import grader
 from grader.courses.examples import MemoryCache, Progress
-from lti_app.database import insert_if_absent, lock_quizzes
+from lti_app.db.database import insert_if_absent, lock_quizzes
 from lti_app.models import CachedFeatures, Question, UploadFeatures
 from lti_app.retraining.marks import SourcedExample, still_exist
 

@@ -3,8 +3,8 @@
 from sqlalchemy import insert, literal, select
 from sqlalchemy.orm import Session
 
-from lti_app.admin.audit import audit
-from lti_app.admin.manager import SHORTMARK
+from lti_app.db.audit import audit
+from lti_app.db.manager import SHORTMARK
 from lti_app.models import (
     Course,
     CourseTraining,

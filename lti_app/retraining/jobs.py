@@ -6,14 +6,14 @@ from sqlalchemy.orm import Session
 from grader.courses.examples import TooLittleToLearn, check_enough
 from grader.courses.file import unpack
 from grader.types import ModelError
-from lti_app.admin.audit import audit
-from lti_app.admin.manager import SHORTMARK, Manager
-from lti_app.clock import now
-from lti_app.database import Database
-from lti_app.errors import Conflict, Refusal
+from lti_app.core.clock import now
+from lti_app.core.errors import Conflict, Refusal
+from lti_app.db.audit import audit
+from lti_app.db.database import Database
+from lti_app.db.manager import SHORTMARK, Manager
+from lti_app.db.queue import Queue, wake
 from lti_app.files.errors import FileError, check_size
 from lti_app.models import Course, CourseTraining, JobState, Mark, Origin, TrainingJob
-from lti_app.queue import Queue, wake
 from lti_app.retraining.courses import lock_training, require_retraining
 from lti_app.retraining.marks import count_new_marks, gather
 from lti_app.retraining.uploads import printable

@@ -9,8 +9,8 @@ from sqlalchemy import select, update
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
-from lti_app.clock import now
-from lti_app.database import Database
+from lti_app.core.clock import now
+from lti_app.db.database import Database
 from lti_app.models import JobState, TrainingJob
 
 log = logging.getLogger(__name__)

@@ -26,7 +26,7 @@ from lti_app.retraining.courses import training_of
 from lti_app.retraining.uploads import marks_in
 
 # The newest are kept. This bounds a training worker's memory.
-MOST_MARKS = 20_000
+MAX_MARKS = 20_000
 # A mark that spread to other answers is still one decision.
 _DECISION = func.coalesce(Mark.source_id, Mark.id)
 
@@ -67,7 +67,7 @@ def gather(
         answers = in_course(course.id) | Answer.id.in_(inherited.answers)
         uploads = (TrainingUpload.course_id == course.id) | TrainingUpload.id.in_(inherited.uploads)
     found = _uploaded(session, course, uploads, known) + _given(session, course, answers, known)
-    return sorted(found, key=lambda each: not each.example.inherited)[-MOST_MARKS:]
+    return sorted(found, key=lambda each: not each.example.inherited)[-MAX_MARKS:]
 
 
 def still_exist(session: Session, sourced: Sequence[SourcedExample]) -> bool:

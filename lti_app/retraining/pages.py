@@ -9,14 +9,14 @@ from flask import Blueprint, current_app, g, redirect, render_template, request,
 from flask.typing import ResponseReturnValue
 
 from grader.courses.examples import FEWEST_MARKS
-from lti_app.admin.manager import Manager
-from lti_app.admin.notices import notify
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
+from lti_app.db.manager import Manager
 from lti_app.models import Course, UploadUse
 from lti_app.retraining import courses, evidence, jobs, marks, phrases, uploads, versions
 from lti_app.retraining.regrades import waiting_regrades
 from lti_app.web import context
 from lti_app.web.access import View
+from lti_app.web.notices import notify
 
 
 def add_model_pages(blueprint: Blueprint, prefix: str, guard: Callable[[View], View]) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from lti_app.core.formatting import counted
 from lti_app.models import ModelVersion, Origin
-from lti_app.web.filters import counted
 
 # Each comparison's title, and what it measures.
 COMPARISONS = {

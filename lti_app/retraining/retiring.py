@@ -10,9 +10,10 @@ from sqlalchemy.orm import Session
 
 import grader
 from grader.types import ModelError
-from lti_app.admin.audit import audit
-from lti_app.admin.manager import SHORTMARK
-from lti_app.database import Database
+from lti_app.db.audit import audit
+from lti_app.db.database import Database
+from lti_app.db.manager import SHORTMARK
+from lti_app.grades.active_model import load
 from lti_app.models import (
     Answer,
     Attempt,
@@ -23,7 +24,6 @@ from lti_app.models import (
     Participant,
     Quiz,
 )
-from lti_app.retraining.active import load
 from lti_app.retraining.courses import lock_training, lock_trainings
 from lti_app.retraining.jobs import add_job
 

@@ -6,14 +6,14 @@ from contextlib import suppress
 
 from grader.courses.examples import Progress, TooLittleToLearn
 from grader.types import ModelError
-from lti_app.admin.audit import audit
-from lti_app.admin.manager import SHORTMARK
-from lti_app.database import Database
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
+from lti_app.db.audit import audit
+from lti_app.db.database import Database
+from lti_app.db.manager import SHORTMARK
 from lti_app.grades.learning import learn_next
 from lti_app.models import JobState, TrainingJob
+from lti_app.retraining.build_version import make_version
 from lti_app.retraining.leases import Lease, Lost
-from lti_app.retraining.making import make_version
 
 log = logging.getLogger(__name__)
 

@@ -7,16 +7,16 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from grader.types import Label, MarkedAnswer, Question
-from lti_app.admin.audit import audit
-from lti_app.admin.manager import Manager
-from lti_app.errors import Conflict, NotFound, Refusal
+from lti_app.core.errors import Conflict, NotFound, Refusal
+from lti_app.core.formatting import counted
+from lti_app.core.tokens import hash_token
+from lti_app.db.audit import audit
+from lti_app.db.manager import Manager
 from lti_app.files.answers import read_marks
 from lti_app.files.errors import FileError
 from lti_app.models import Course, TrainingUpload, UploadUse
 from lti_app.retraining.courses import lock_training, require_retraining
 from lti_app.retraining.material import read_material
-from lti_app.tokens import hash_token
-from lti_app.web.filters import counted
 
 
 def uploads_of(session: Session, course: Course) -> Sequence[TrainingUpload]:

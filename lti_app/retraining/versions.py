@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from lti_app.admin.audit import audit
-from lti_app.admin.manager import Manager
-from lti_app.database import lock_quizzes
-from lti_app.errors import Conflict, NotFound
+from lti_app.core.errors import Conflict, NotFound
+from lti_app.db.audit import audit
+from lti_app.db.database import lock_quizzes
+from lti_app.db.manager import Manager
 from lti_app.grades.learning import request_learning
 from lti_app.models import Course, CourseTraining, ModelVersion, Question, Quiz
 from lti_app.retraining.courses import lock_training, require_retraining

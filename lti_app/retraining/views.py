@@ -3,9 +3,9 @@
 from functools import wraps
 from typing import Any
 
-from lti_app.admin.manager import Manager
+from lti_app.core.roles import Permission
+from lti_app.db.manager import Manager
 from lti_app.retraining.pages import add_model_pages
-from lti_app.roles import Permission
 from lti_app.web import context
 from lti_app.web.access import View, allow, launch_blueprint
 

@@ -15,12 +15,12 @@ from flask import Blueprint, Response, g, request
 from sqlalchemy import select
 from werkzeug.routing import BaseConverter
 
-from lti_app.actor import Actor
-from lti_app.clock import now
-from lti_app.errors import NotFound, Refusal
+from lti_app.core.clock import now
+from lti_app.core.errors import NotFound, Refusal
+from lti_app.core.roles import Permission, Role
+from lti_app.core.tokens import hash_token, new_token, token_matches
+from lti_app.db.actor import Actor
 from lti_app.models import Base, Launch, Quiz
-from lti_app.roles import Permission, Role
-from lti_app.tokens import hash_token, new_token, token_matches
 from lti_app.web import context
 from lti_app.web.framing import allow_frames_from
 

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from flask import request
 
-from lti_app.clock import now
+from lti_app.core.clock import now
 
 # `tcpi_last_data_recv` in Linux's `struct tcp_info`: milliseconds since data last came in.
 _LAST_DATA_RECEIVED = struct.Struct("52xI")

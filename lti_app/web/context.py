@@ -3,9 +3,9 @@
 from flask import current_app, g
 from sqlalchemy.orm import Session
 
-from lti_app.actor import Actor
+from lti_app.core.settings import Settings
+from lti_app.db.actor import Actor
 from lti_app.models import Course, Launch
-from lti_app.settings import Settings
 
 
 def settings() -> Settings:

@@ -6,6 +6,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from grader.types import Reason
+from lti_app.core.formatting import counted, number, percent
 
 # Raw HTML stays text. Images are left out, as they would tell another site who is reading.
 _MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable("image")
@@ -15,19 +16,6 @@ def markdown(text: str) -> Markup:
     # Followed inside the LMS's frame, a link would take the quiz away.
     html = _MARKDOWN.render(text)
     return Markup(html.replace("<a href=", '<a target="_blank" rel="noopener" href='))
-
-
-def number(value: float) -> str:
-    return f"{value:,.2f}".rstrip("0").rstrip(".")
-
-
-def percent(share: float) -> str:
-    return f"{share:.0%}"
-
-
-def counted(count: float, noun: str, plural: str = "") -> str:
-    """As in "1 point" and "3 points"."""
-    return f"{number(count)} {noun if count == 1 else plural or noun + 's'}"
 
 
 def when(time: datetime) -> Markup:

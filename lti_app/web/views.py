@@ -1,6 +1,6 @@
 from flask import Blueprint, render_template, request
 
-from lti_app.errors import NotFound
+from lti_app.core.errors import NotFound
 
 blueprint = Blueprint("web", __name__)
 

@@ -5,8 +5,8 @@ import requests
 from playwright.sync_api import expect
 from sqlalchemy import select, update
 
-from lti_app.admin.operators import MOST_TRIES
-from lti_app.clock import now
+from lti_app.admin.operators import MAX_TRIES
+from lti_app.core.clock import now
 from lti_app.models import Course, Delivery, DeliveryState, Operator, SignIn, SignInTry
 from tests.support.assessing import assess
 from tests.support.browser import check_page
@@ -37,12 +37,12 @@ def test_there_is_no_default_credential_and_guessing_is_stopped(site, shortmark)
         assert session.scalar(select(Operator.password_hash)).startswith("scrypt:")
 
     assert sign_in(site, password, name="admin").page.status == 403
-    assert [sign_in(site, "wrong").page.status for _ in range(MOST_TRIES)] == [403] * MOST_TRIES
+    assert [sign_in(site, "wrong").page.status for _ in range(MAX_TRIES)] == [403] * MAX_TRIES
     assert sign_in(site, password).page.status == 429
     with site.database.begin() as session:
         session.execute(update(SignInTry).values(created_at=now() - timedelta(minutes=16)))
     operator = sign_in(site, password)
-    assert operator.follow("Audit log").text.count("Gave a wrong password") == MOST_TRIES
+    assert operator.follow("Audit log").text.count("Gave a wrong password") == MAX_TRIES
 
     add_operator(shortmark)
     assert operator.reload().url.endswith("/admin/sign-in")

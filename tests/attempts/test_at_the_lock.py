@@ -8,8 +8,8 @@ from sqlalchemy import text
 
 from lti_app.attempts import views
 from lti_app.attempts.drafts import submit_due_drafts
-from lti_app.clock import now
-from lti_app.database import _alembic_options, connect
+from lti_app.core.clock import now
+from lti_app.db.database import _alembic_options, connect
 from lti_app.grades.totals import counting_attempt
 from lti_app.models import (
     Appeal,

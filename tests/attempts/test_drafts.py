@@ -2,11 +2,11 @@ from datetime import timedelta
 
 from sqlalchemy import select, update
 
-from lti_app.actor import Actor
 from lti_app.attempts.drafts import submit_drafts, waiting_drafts
-from lti_app.clock import now
+from lti_app.core.clock import now
+from lti_app.core.roles import Role
+from lti_app.db.actor import Actor
 from lti_app.models import Answer, Attempt, Draft, Event, Participant, Person, Quiz, Terms
-from lti_app.roles import Role
 from tests.support.drafts import save, sweep
 from tests.support.site import ICE, LEAVES
 from tests.support.students import boxes, rows, submit

@@ -5,7 +5,7 @@ from sqlalchemy import update
 
 from grader.types import Reason
 from lti_app.attempts.drafts import submit_due_drafts
-from lti_app.clock import now
+from lti_app.core.clock import now
 from lti_app.models import Answer, Draft, Launch, Participant, Quiz, RevealPolicy, Terms
 from tests.support.assessing import assess
 from tests.support.browser import check_page, open_tool

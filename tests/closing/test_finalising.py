@@ -3,7 +3,7 @@ from datetime import timedelta
 from sqlalchemy import select
 
 from grader.types import Reason
-from lti_app.clock import now
+from lti_app.core.clock import now
 from lti_app.models import Attempt, Draft, Participant, Quiz, Terms
 from tests.support.assessing import assess, deliver
 from tests.support.site import ICE

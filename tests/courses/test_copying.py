@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from sqlalchemy import select
 
-from lti_app.clock import now
+from lti_app.core.clock import now
 from lti_app.models import Participant, Quiz, Terms, Wording
 from tests.support.assessing import assess, deliver
 from tests.support.site import ICE, LEAVES, PlacedQuiz

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from lti_app.clock import now
+from lti_app.core.clock import now
 from lti_app.grades.grading import grade_next
 from lti_app.lti import http, names
 from lti_app.models import DeliveryState, Terms

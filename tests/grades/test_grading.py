@@ -3,7 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import func, select, update
 
-from lti_app.database import lock_quiz
+from lti_app.db.database import lock_quiz
+from lti_app.db.queue import Queue
 from lti_app.grades.graders import MAX_TRIES
 from lti_app.grades.learning import request_learning
 from lti_app.models import (
@@ -16,7 +17,6 @@ from lti_app.models import (
     Terms,
     Wording,
 )
-from lti_app.queue import Queue
 from lti_app.work import do_due_work
 from tests.support.site import ICE, LEAVES, OFF_TOPIC
 from tests.support.staff import grade_of, mark

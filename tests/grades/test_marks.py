@@ -1,6 +1,6 @@
 import pytest
 
-from lti_app.errors import Conflict, Forbidden, Refusal
+from lti_app.core.errors import Conflict, Forbidden, Refusal
 from lti_app.grades.graders import QuestionGrader, examples
 from lti_app.grades.marks import give_mark, undo_mark
 from lti_app.models import Attempt, Mark, Quiz

@@ -3,9 +3,9 @@ from datetime import UTC, datetime
 import pytest
 from sqlalchemy import select, update
 
-from lti_app.clock import now
+from lti_app.core.clock import now
 from lti_app.files.spreadsheet import write_xlsx
-from lti_app.imports import uploads, working
+from lti_app.imports import tasks, uploads
 from lti_app.models import Answer, Attempt, Event, Membership, Person, Question, Quiz, Upload
 from lti_app.practice.visitor import Upload as File
 from tests.support.imports import (
@@ -195,16 +195,16 @@ def test_a_refused_file_changes_nothing_and_an_abandoned_one_is_deleted(importer
 def test_an_import_waits_for_the_roster_and_survives_killed_workers(importer, monkeypatch):
     teacher, database = importer.teacher, importer.site.database
     monkeypatch.setattr(uploads, "READ_AT_ONCE_BYTES", 0)
-    monkeypatch.setattr(working, "STORE_AT_ONCE", 1)
+    monkeypatch.setattr(tasks, "STORE_AT_ONCE", 1)
     twin = ("Acorn", "Alf", ADA[2])
     report = moodle_report(*[(who, march(2), who[1], "") for who in (twin, BEN, CHLOE, ADA)])
     teacher.visit("/imports/answers")
     fields = {"file": File("big.csv", report), "time_zone": "America/New_York"}
     assert "Reading big.csv" in teacher.submit("Preview", fields).text
-    assert working.import_next(database)
+    assert tasks.import_next(database)
     assert "Reading the course's roster" in teacher.reload().text
     teacher.submit("Import", ICE_ONLY)
-    assert not working.import_next(database)
+    assert not tasks.import_next(database)
 
     def die(_seconds):
         raise KeyboardInterrupt
@@ -212,10 +212,10 @@ def test_an_import_waits_for_the_roster_and_survives_killed_workers(importer, mo
     importer.site.deliver()
     for stored in (1, 2, 3):
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-            patch.setattr(working.time, "sleep", die)
-            working.import_next(database)
+            patch.setattr(tasks.time, "sleep", die)
+            tasks.import_next(database)
         assert f"{stored} of 4 attempts stored" in teacher.reload().text
-        assert not working.import_next(database)
+        assert not tasks.import_next(database)
         make_due(importer)
     importer.work()
 

@@ -1,6 +1,6 @@
 from collections import Counter
 
-from lti_app.insight.themes import MOST_CANDIDATES, find_themes
+from lti_app.insight.themes import MAX_CANDIDATES, find_themes
 
 PROMPT = "Why does ice float on water?"
 
@@ -34,6 +34,6 @@ def test_the_questions_own_words_a_negation_or_another_number_join_nothing():
 
 
 def test_a_theme_is_found_among_more_answers_than_are_tried_as_examples():
-    noise = [f"x{number}" for number in range(2 * MOST_CANDIDATES)]
+    noise = [f"x{number}" for number in range(2 * MAX_CANDIDATES)]
     air = [f"trapped air y{number}" for number in range(10)]
     assert {*find_themes(Counter(noise + air), PROMPT, 1)[0]} == {*air}

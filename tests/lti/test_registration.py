@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import func, select, update
 
-from lti_app.clock import now
+from lti_app.core.clock import now
 from lti_app.lti.http import UnsafeAddress, check_address
 from lti_app.models import Course, Invitation, Platform
 from tests.support.site import ICE

@@ -1,8 +1,8 @@
 import pytest
 
+from lti_app.core.roles import Role
 from lti_app.lti import names
 from lti_app.lti.roles import launch_role
-from lti_app.roles import Role
 
 LIS = "http://purl.imsglobal.org/vocab/lis/v2/"
 ADMIN = "institution/person#Administrator"

@@ -1,5 +1,5 @@
 from lti_app.grades.graders import examples
-from lti_app.marking.groups import MOST_TEXTS
+from lti_app.marking.groups import MAX_TEXTS
 from lti_app.models import Quiz
 from tests.marking.classes import UNSURE, Said, marks, seed, shown, start_marking
 
@@ -40,10 +40,10 @@ def test_a_groups_mark_covers_only_what_was_shown_and_a_pulled_out_answer_stays_
 
 def test_a_large_group_is_shown_a_part_at_a_time(site):
     quiz = site.place_quiz()
-    seed(quiz, *(Said("so" + "!" * n, 0, UNSURE, group=1) for n in range(MOST_TEXTS + 2)))
+    seed(quiz, *(Said("so" + "!" * n, 0, UNSURE, group=1) for n in range(MAX_TEXTS + 2)))
     teacher = start_marking(quiz)
     teacher.submit("Accept")
-    assert (len(marks(site)), len(shown(teacher))) == (MOST_TEXTS, 2)
+    assert (len(marks(site)), len(shown(teacher))) == (MAX_TEXTS, 2)
 
 
 def test_marks_are_gone_over_and_changed_and_one_for_a_single_student_does_not_spread(site):

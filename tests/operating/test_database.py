@@ -5,9 +5,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import select, text
 
-from lti_app.database import connect
+from lti_app.core.settings import Settings
+from lti_app.db.database import connect
 from lti_app.models import Base, ToolKey
-from lti_app.settings import Settings
 from tests.support.site import ICE
 from tests.support.staff import mark
 

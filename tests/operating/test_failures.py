@@ -6,13 +6,13 @@ import pytest
 from sqlalchemy import select, update
 
 from lti_app import work
-from lti_app.clock import now
+from lti_app.core.clock import now
 from lti_app.courses.roster import read_next_roster
+from lti_app.db.retries import MAX_FAILURES
 from lti_app.grades.grading import grade_next
 from lti_app.grades.learning import learn_next
 from lti_app.lti.services import Services
 from lti_app.models import Answer, Course, Question, Retry, Wording
-from lti_app.retries import MAX_FAILURES
 from tests.admin.test_console import add_operator, sign_in
 from tests.support.browser import check_page
 from tests.support.site import ICE

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from lti_app.cli.processes import worker_program
-from lti_app.queue import Queue
+from lti_app.db.queue import Queue
 from tests.support.site import wait_until
 
 # urllib as it is on macOS, with the system's side of it ending any process that reaches it.

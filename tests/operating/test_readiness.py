@@ -10,7 +10,7 @@ import psycopg
 import pytest
 
 from lti_app.app import create_app
-from lti_app.settings import Settings
+from lti_app.core.settings import Settings
 
 # Fills a disk of its own, which exists only for this process.
 ON_A_FULL_DISK = """

@@ -7,8 +7,8 @@ from datetime import timedelta
 from prometheus_client.parser import text_string_to_metric_families
 
 from lti_app.cli.processes import claim_port
-from lti_app.clock import now
-from lti_app.logs import JsonFormatter
+from lti_app.core.clock import now
+from lti_app.core.logs import JsonFormatter
 from lti_app.operating import doctor, heartbeats
 from tests.support.site import ICE
 

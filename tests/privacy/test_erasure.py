@@ -3,11 +3,11 @@ from datetime import timedelta
 
 from sqlalchemy import func, select
 
-from lti_app.clock import now
+from lti_app.core.clock import now
+from lti_app.core.settings import Settings
 from lti_app.grades.graders import examples
 from lti_app.housekeeping import tidy
 from lti_app.models import Answer, Base, CachedFeatures, Person, Quiz
-from lti_app.settings import Settings
 from tests.support.site import ICE, LEAVES
 from tests.support.staff import grade_of, mark
 

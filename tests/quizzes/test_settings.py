@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from sqlalchemy import select
 
-from lti_app.clock import now
+from lti_app.core.clock import now
 from lti_app.models import CountingPolicy, Event, Participant, Quiz, ReleasePolicy, Terms
 from lti_app.quizzes.terms import terms_for, why_closed
 from tests.support.assessing import assess, deliver

@@ -7,14 +7,14 @@ from sqlalchemy import MetaData, select
 
 from grader import Grader, Model, Question
 from grader.courses.model import CourseModel
-from lti_app.database import migrate, open_database
+from lti_app.core.settings import Settings
+from lti_app.db.database import migrate, open_database
+from lti_app.db.queue import Queue
+from lti_app.grades.active_model import active_model
 from lti_app.grades.totals import gradebook_total
 from lti_app.models import Answer, Participant
 from lti_app.models import Question as StoredQuestion
 from lti_app.operating.backup import restore
-from lti_app.queue import Queue
-from lti_app.retraining.active import active_model
-from lti_app.settings import Settings
 from lti_app.work import do_due_work
 
 

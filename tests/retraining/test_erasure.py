@@ -1,9 +1,9 @@
 from sqlalchemy import func, select
 
 from grader import Model
+from lti_app.grades.active_model import active_model
 from lti_app.models import Attempt, CachedFeatures, FittedOn, Person
 from lti_app.privacy.erasure import erase_student
-from lti_app.retraining.active import active_model
 from lti_app.retraining.training import train_next
 from tests.support.strict_course import (
     activate,

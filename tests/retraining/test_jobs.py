@@ -1,8 +1,8 @@
 from sqlalchemy import select, update
 
-from lti_app.clock import now
+from lti_app.core.clock import now
+from lti_app.grades.active_model import active_model
 from lti_app.models import Answer, Course, FittedOn, JobState, Question, SampledAnswer, TrainingJob
-from lti_app.retraining.active import active_model
 from lti_app.retraining.jobs import schedule_next
 from lti_app.retraining.leases import Lease
 from lti_app.retraining.marks import gather

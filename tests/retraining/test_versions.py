@@ -6,10 +6,10 @@ from sqlalchemy import update
 from grader import Model
 from grader.courses import file
 from grader.courses.model import CourseModel
+from lti_app.grades import active_model
 from lti_app.models import Attempt, ModelVersion, Origin, Person, ReleasePolicy
 from lti_app.practice.visitor import Upload
 from lti_app.privacy.erasure import erase_student
-from lti_app.retraining import active
 from lti_app.retraining.retiring import versions_holding
 from tests.support.assessing import answers_of
 from tests.support.strict_course import (
@@ -27,7 +27,7 @@ from tests.support.strict_course import (
 
 def model_in_use(site, course_id=1):
     with site.database() as session:
-        return active.active_model(session, course_id).version
+        return active_model.active_model(session, course_id).version
 
 
 def test_activation_changes_no_grade_and_a_copied_course_carries_on_from_it(site, shortmark):
@@ -166,6 +166,6 @@ def test_a_model_moves_by_file_is_judged_like_any_other_and_survives_an_upgrade(
     # However many courses a worker serves, it holds only so many of their models.
     with site.database.begin() as session:
         session.execute(update(ModelVersion).filter_by(course_id=2).values(name="course-other"))
-    monkeypatch.setattr(active, "MOST_MODELS_HELD", 1)
+    monkeypatch.setattr(active_model, "MAX_MODELS_HELD", 1)
     model_in_use(site, 1), model_in_use(site, 2)
-    assert list(active.held) == ["course-other"]
+    assert list(active_model.held) == ["course-other"]

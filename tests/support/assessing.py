@@ -5,11 +5,11 @@ from dataclasses import replace
 from sqlalchemy import select, update
 
 from grader.types import Label, Reason
-from lti_app.database import lock_quiz
-from lti_app.deliveries.owing import settle_answers
+from lti_app.db.database import lock_quiz
+from lti_app.db.queue import Queue
 from lti_app.grades.assessments import FAILED, offer, to_row
+from lti_app.grades.settling import settle_answers
 from lti_app.models import Answer, Attempt, Question
-from lti_app.queue import Queue
 from lti_app.work import do_due_work
 from tests.support.site import wait_until
 

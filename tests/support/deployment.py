@@ -11,7 +11,7 @@ from pathlib import Path
 import requests
 
 from lti_app.cli.processes import scheduler_program, web_program, worker_program
-from lti_app.queue import Queue
+from lti_app.db.queue import Queue
 from tests.support.site import wait_until
 
 

@@ -2,7 +2,7 @@
 
 from sqlalchemy import update
 
-from lti_app.clock import now
+from lti_app.core.clock import now
 from lti_app.models import Delivery, DeliveryState
 
 

@@ -5,10 +5,10 @@ import io
 
 from sqlalchemy import func, select, update
 
-from lti_app.imports.working import import_next
+from lti_app.db.queue import Queue
+from lti_app.imports.tasks import import_next
 from lti_app.models import Answer, Attempt, Participant, Person, Quiz
 from lti_app.practice.visitor import Upload
-from lti_app.queue import Queue
 from lti_app.work import do_due_work
 from tests.support.assessing import assess
 from tests.support.site import ICE, LEAVES

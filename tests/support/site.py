@@ -11,8 +11,9 @@ from jinja2 import BytecodeCache
 from sqlalchemy import func, select, update
 from werkzeug.serving import WSGIRequestHandler, make_server
 
-from lti_app.clock import now
-from lti_app.database import lock_quiz
+from lti_app.core.clock import now
+from lti_app.db.database import lock_quiz
+from lti_app.db.queue import Queue
 from lti_app.grades.attempts import add_attempt
 from lti_app.lti import services
 from lti_app.lti.platforms import add_platform
@@ -30,7 +31,6 @@ from lti_app.models import (
 from lti_app.practice.app import create_app as create_lms
 from lti_app.practice.control_client import Control
 from lti_app.practice.visitor import Visitor
-from lti_app.queue import Queue
 from lti_app.work import do_due_work
 
 # Prompt, reference, points.

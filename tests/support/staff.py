@@ -2,7 +2,7 @@
 
 from sqlalchemy import select
 
-from lti_app.actor import Actor
+from lti_app.db.actor import Actor
 from lti_app.grades.marks import give_mark
 from lti_app.models import Attempt, Delivery, Membership, Person
 

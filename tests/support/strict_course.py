@@ -3,10 +3,10 @@
 from sqlalchemy import select
 
 from grader.types import MarkedAnswer, Question
-from lti_app.admin.manager import COMMAND_LINE
+from lti_app.db.manager import COMMAND_LINE
+from lti_app.db.queue import Queue
 from lti_app.files.spreadsheet import write_csv
 from lti_app.models import Course, ModelVersion, TrainingJob
-from lti_app.queue import Queue
 from lti_app.retraining import jobs, versions
 from lti_app.work import do_due_work
 from tests.support.site import ICE, LEAVES

@@ -15,7 +15,8 @@ from redis import Redis
 from sqlalchemy import func, select, update
 
 from lti_app.cli.processes import WEB_THREADS
-from lti_app.clock import now
+from lti_app.core.clock import now
+from lti_app.db.queue import Queue, create_celery
 from lti_app.grades.graders import MAX_TRIES
 from lti_app.models import (
     Answer,
@@ -29,7 +30,6 @@ from lti_app.models import (
     Quiz,
     Terms,
 )
-from lti_app.queue import Queue, create_celery
 from tests.support.drafts import save
 from tests.support.site import ICE, LEAVES, OFF_TOPIC, wait_until
 from tests.support.students import form_fields

@@ -7,7 +7,7 @@ import sys
 from playwright.sync_api import expect
 from sqlalchemy import func, select, update
 
-from lti_app.clock import now
+from lti_app.core.clock import now
 from lti_app.models import Answer, Assessment
 from tests.support.browser import open_tool
 from tests.support.site import ICE, LEAVES, wait_until

@@ -17,11 +17,13 @@ from hypothesis.stateful import (
 from sqlalchemy import select, update
 from sqlalchemy.orm import joinedload
 
-from lti_app.actor import Actor
 from lti_app.attempts import submitting
+from lti_app.attempts.answer_form import AnswerForm
 from lti_app.attempts.drafts import save_draft, submit_due_drafts
-from lti_app.attempts.sheet import Sheet
-from lti_app.clock import now
+from lti_app.core.clock import now
+from lti_app.core.roles import Role
+from lti_app.db.actor import Actor
+from lti_app.db.queue import Queue
 from lti_app.deliveries.operations import replace_lms_score
 from lti_app.grades.marks import give_mark, undo_mark
 from lti_app.grades.totals import is_held
@@ -37,12 +39,10 @@ from lti_app.models import (
     ReleasePolicy,
     Terms,
 )
-from lti_app.queue import Queue
 from lti_app.quizzes.questions import edit_question, version_of
 from lti_app.quizzes.values import QuestionValues
 from lti_app.regrades.regrading import Regrade, apply_regrade
 from lti_app.results.operations import release
-from lti_app.roles import Role
 from lti_app.work import do_due_work
 from tests.support.site import ICE, OFF_TOPIC
 from tests.support.staff import actor
@@ -89,7 +89,7 @@ class Course(RuleBasedStateMachine):
                 self.forget(key)
                 self.released -= carried_on
         with self.no_settled_grade_moves(), self.site.database.begin() as session:
-            attempt = submitting.submit(session, *self.sheet(session, student, text))
+            attempt = submitting.submit(session, *self.answer_form(session, student, text))
             self.typed[attempt.answers[0].id] = text
         if carried_on:
             assert {attempt.id} == carried_on
@@ -102,7 +102,7 @@ class Course(RuleBasedStateMachine):
         """The student is then given more time."""
         before = self.owed(student) if self.attempts[student] else None
         with self.site.database.begin() as session:
-            save_draft(session, *self.sheet(session, student, text))
+            save_draft(session, *self.answer_form(session, student, text))
         with self.no_settled_grade_moves():
             self.extend(student, Terms(locks_at=now()))
             while submit_due_drafts(self.site.database):
@@ -282,11 +282,13 @@ class Course(RuleBasedStateMachine):
         # Drafts left since the last submission can only raise it.
         return max([owed, *(totals[key] or 0 for key in totals if key > max([0, *submitted]))])
 
-    def sheet(self, session, student, text):
+    def answer_form(self, session, student, text):
         participant = self.participant(session, student)
         texts = {str(participant.quiz.questions[0].id): text}
-        sheet = Sheet(submitting.next_number(participant), texts, now(), 0, "page", 0, now())
-        return Actor(participant.student, Role.STUDENT), participant.quiz, sheet
+        answer_form = AnswerForm(
+            submitting.next_number(participant), texts, now(), 0, "page", 0, now()
+        )
+        return Actor(participant.student, Role.STUDENT), participant.quiz, answer_form
 
     def extend(self, student, terms):
         with self.site.database.begin() as session:

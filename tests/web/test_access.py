@@ -5,6 +5,7 @@ import re
 import pytest
 from sqlalchemy import select
 
+from lti_app.core.roles import Permission, Role
 from lti_app.models import (
     Appeal,
     Attempt,
@@ -16,7 +17,6 @@ from lti_app.models import (
     UploadKind,
     UploadState,
 )
-from lti_app.roles import Permission, Role
 from lti_app.web.access import TOKEN_HEADER, model_named
 from tests.support.staff import mark
 

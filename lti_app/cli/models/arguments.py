@@ -6,9 +6,9 @@ from contextlib import contextmanager
 import click
 from sqlalchemy.orm import Session
 
-from lti_app.admin.manager import COMMAND_LINE
 from lti_app.cli.platforms import transaction
 from lti_app.cli.tables import FILE
+from lti_app.db.manager import COMMAND_LINE
 from lti_app.models import Course
 
 course_argument = click.argument("course_id", type=int)

@@ -9,18 +9,18 @@ from pathlib import Path
 import click
 from sqlalchemy.orm import Session
 
-from lti_app.admin.manager import COMMAND_LINE, Manager
 from lti_app.cli.listing import one_line
 from lti_app.cli.models.arguments import course_argument, file_argument, open_course
 from lti_app.cli.models.report import print_report
 from lti_app.cli.serving import set_up
 from lti_app.cli.tables import read_file
-from lti_app.database import Database
-from lti_app.errors import Conflict, Refusal
+from lti_app.core.errors import Conflict, Refusal
+from lti_app.core.settings import Settings
+from lti_app.db.database import Database
+from lti_app.db.manager import COMMAND_LINE, Manager
 from lti_app.models import Course, JobState, TrainingJob
 from lti_app.retraining import jobs
 from lti_app.retraining.training import train_next
-from lti_app.settings import Settings
 
 PROGRESS_SECONDS = 3
 

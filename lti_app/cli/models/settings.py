@@ -2,8 +2,8 @@
 
 import click
 
-from lti_app.admin.manager import COMMAND_LINE
 from lti_app.cli.models.arguments import course_argument, open_course
+from lti_app.db.manager import COMMAND_LINE
 from lti_app.retraining import courses
 
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from lti_app.admin.manager import COMMAND_LINE
 from lti_app.cli.listing import print_table
 from lti_app.cli.models.arguments import course_argument, file_argument, open_course
 from lti_app.cli.tables import read_file
+from lti_app.db.manager import COMMAND_LINE
 from lti_app.models import UploadUse
 from lti_app.retraining import uploads
 

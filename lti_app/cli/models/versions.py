@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from lti_app.admin.manager import COMMAND_LINE
 from lti_app.cli.listing import one_line, print_table
 from lti_app.cli.models.arguments import course_argument, open_course
 from lti_app.cli.models.report import print_json, print_report
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
+from lti_app.db.manager import COMMAND_LINE
 from lti_app.retraining import courses, jobs, phrases, versions
 
 number_argument = click.argument("number", type=int)

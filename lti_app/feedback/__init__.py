@@ -1,0 +1,1 @@
+"""What a student may be told about an answer."""

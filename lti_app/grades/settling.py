@@ -1,0 +1,140 @@
+"""Keeps each student's delivery equal to their grade. Callers hold the quiz's lock."""
+
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session, joinedload, selectinload
+
+from lti_app.core.clock import now
+from lti_app.db.database import get_or_create
+from lti_app.db.queue import Queue, wake
+from lti_app.grades.history import record
+from lti_app.grades.totals import counting_attempt, gradebook_total
+from lti_app.models import Answer, Attempt, Delivery, DeliveryState, Participant, Quiz
+
+# Moodle dates scores in whole seconds, and refuses two in the same one.
+GAP_BETWEEN_SCORES = timedelta(seconds=1.1)
+UNDELIVERED = (
+    DeliveryState.WAITING,
+    DeliveryState.HELD,
+    DeliveryState.FAILED,
+    DeliveryState.PAUSED,
+)
+
+
+def settle(session: Session, participant: Participant) -> None:
+    """Call after anything that may change what the gradebook should show for this student."""
+    if not participant.student.in_lms:
+        return
+    _settle(session, get_or_create(session, Delivery, participant_id=participant.id))
+
+
+def _settle(session: Session, delivery: Delivery) -> None:
+    participant = delivery.participant
+    total = gradebook_total(participant)
+    if total is None:
+        # A kept score can still be sent on a teacher's word, so it is withdrawn too.
+        if delivery.state in (*UNDELIVERED, DeliveryState.KEPT):
+            delivery.state = DeliveryState.WITHDRAWN
+            delivery.revision += 1
+        return
+
+    attempt = counting_attempt(participant)
+    owed = (attempt.id if attempt else None, total.earned, total.possible)
+    is_unchanged = owed == (delivery.attempt_id, delivery.earned, delivery.possible)
+    if is_unchanged and delivery.state is not DeliveryState.WITHDRAWN:
+        return
+    delivery.attempt_id, delivery.earned, delivery.possible = owed
+    send_again(session, delivery)
+
+
+def settle_answers(session: Session, answers: Iterable[Answer]) -> None:
+    _settle_each(session, {answer.attempt.participant_id for answer in answers})
+
+
+def settle_quiz(session: Session, quiz: Quiz) -> None:
+    _settle_each(session, set(session.scalars(select(Participant.id).filter_by(quiz_id=quiz.id))))
+
+
+def _settle_each(session: Session, unsettled: set[int]) -> None:
+    """Settle the participants with these ids, in few queries."""
+    deliveries = session.scalars(
+        select(Delivery)
+        .where(Delivery.participant_id.in_(unsettled))
+        .options(
+            joinedload(Delivery.participant)
+            .selectinload(Participant.attempts)
+            .selectinload(Attempt.answers)
+        )
+    )
+    for delivery in deliveries.all():
+        _settle(session, delivery)
+        unsettled.remove(delivery.participant_id)
+    for participant_id in unsettled:
+        settle(session, session.get_one(Participant, participant_id))
+
+
+def participants_with_work(session: Session, quiz: Quiz) -> Sequence[Participant]:
+    """Everyone in the quiz, loaded with all that their totals need."""
+    return session.scalars(
+        select(Participant)
+        .filter_by(quiz_id=quiz.id)
+        .options(
+            selectinload(Participant.student),
+            selectinload(Participant.attempts).selectinload(Attempt.answers),
+        )
+    ).all()
+
+
+def send_again(session: Session, delivery: Delivery) -> None:
+    if delivery.state is not DeliveryState.WAITING:
+        delivery.owed_since = now()
+    delivery.state = DeliveryState.WAITING
+    delivery.revision += 1
+    delivery.tries = 0
+    delivery.cause = ""
+    delivery.due_at = now()
+    wake(session, Queue.DELIVERY)
+
+
+def pause(session: Session, delivery: Delivery, found_share: float | None) -> None:
+    delivery.state = DeliveryState.PAUSED
+    delivery.found_share, delivery.stray_share = found_share, None
+    change = "cleared this grade" if found_share is None else "entered another grade"
+    delivery.cause = f"Someone has {change} in the gradebook."
+    record(session, delivery.participant, f"Paused: {delivery.cause}")
+
+
+def take_back(session: Session, participant: Participant) -> bool:
+    """Withdraw a score that is not this student's. Returns whether a teacher must clear it."""
+    delivery = get_or_create(session, Delivery, participant_id=participant.id)
+    sent = [share for share in delivery.expected_shares if share is not None]
+    if sent and delivery.state not in {DeliveryState.PAUSED, DeliveryState.KEPT}:
+        delivery.stray_share = delivery.share if delivery.share in sent else sent[0]
+        # The teacher is asked to clear the cell, which must not then pause the right score.
+        delivery.expected_shares = [*sent, None]
+    delivery.state, delivery.attempt_id = DeliveryState.WITHDRAWN, None
+    delivery.revision += 1
+    _settle(session, delivery)
+    return delivery.is_stray
+
+
+def edited_in_lms(session: Session, quiz: Quiz) -> set[int]:
+    """The ids of the participants whose grade was found changed in the gradebook."""
+    edited = deliveries_of(session, quiz, DeliveryState.PAUSED, DeliveryState.KEPT)
+    return {delivery.participant_id for delivery in edited}
+
+
+def stray_scores(session: Session, quiz: Quiz) -> list[Delivery]:
+    return [d for d in deliveries_of(session, quiz, DeliveryState.WITHDRAWN) if d.is_stray]
+
+
+def deliveries_of(session: Session, quiz: Quiz, *states: DeliveryState) -> Sequence[Delivery]:
+    return session.scalars(
+        select(Delivery)
+        .join(Delivery.participant)
+        .where(Participant.quiz_id == quiz.id, Delivery.state.in_(states))
+        .options(selectinload(Delivery.participant).selectinload(Participant.student))
+        .order_by(Delivery.id)
+    ).all()

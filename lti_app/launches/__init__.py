@@ -1,0 +1,1 @@
+"""The routes that an LMS calls, and what a launch does to people, courses and quizzes."""

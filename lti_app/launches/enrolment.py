@@ -1,0 +1,55 @@
+"""Records who launched, from which course."""
+
+from sqlalchemy.orm import Session
+
+from lti_app.core.clock import now
+from lti_app.core.roles import Permission
+from lti_app.db.database import get_or_create
+from lti_app.lti import names
+from lti_app.lti.message import Message
+from lti_app.models import Course, Institution, Membership, Person, Platform
+
+
+def enrol(session: Session, platform: Platform, message: Message) -> Membership:
+    institution = get_or_create(
+        session,
+        Institution,
+        platform_id=platform.linked_to_id or platform.id,
+        guid=message.institution_guid,
+    )
+    institution.name = message.text("name", "tool_platform")
+    institution.product = message.product
+
+    person = get_or_create(
+        session, Person, institution_id=institution.id, lms_id=message.text("sub")
+    )
+    person.name = message.name or person.name
+    person.email = message.text("email") or person.email
+    sis_id = message.text("person_sourcedid", "lis")
+    if sis_id and not sis_id.startswith("$"):
+        person.sis_id = sis_id
+
+    course = get_or_create(
+        session, Course, institution_id=institution.id, lms_id=message.text("id", "context")
+    )
+    course.title = message.text("title", "context") or course.title
+    _note_services(course, platform, message)
+
+    membership = get_or_create(session, Membership, course_id=course.id, person_id=person.id)
+    membership.role = message.role
+    membership.active = True
+    membership.launched_at = now()
+    if message.deep_linking is not None and message.role.may(Permission.WRITE):
+        membership.edits_course = True
+        membership.named_assistant = False
+    return membership
+
+
+def _note_services(course: Course, platform: Platform, message: Message) -> None:
+    # A launch that offers no service, as Moodle's deep linking may, takes none away.
+    course.platform = platform
+    course.scopes = message.scopes or course.scopes
+    course.line_items_url = message.text("lineitems", names.AGS_CLAIM) or course.line_items_url
+    course.roster_url = (
+        message.text("context_memberships_url", names.NRPS_CLAIM) or course.roster_url
+    )

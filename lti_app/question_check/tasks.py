@@ -1,0 +1,48 @@
+"""Runs question checks. Workers only."""
+
+import logging
+from datetime import timedelta
+
+from sqlalchemy import update
+from sqlalchemy.orm import Session
+
+from grader.difficulty.types import Report
+from lti_app.db.database import Database
+from lti_app.db.leases import delete_old, lease_next
+from lti_app.grades.graders import MAX_TRIES, QuestionGrader
+from lti_app.grades.grading import LEASE
+from lti_app.models import Question, QuestionCheck, Wording
+
+log = logging.getLogger(__name__)
+
+KEPT_FOR = timedelta(hours=1)
+FAILED = Report(message="The check failed on this question. Grading is not affected.")
+
+
+def check_next_question(database: Database) -> bool:
+    """Delete old checks, and run one that waits. Returns whether there was one."""
+    with database() as session:
+        delete_old(session, QuestionCheck, KEPT_FOR)
+        check = lease_next(session, QuestionCheck, LEASE)
+        session.commit()
+        if check is None:
+            return False
+        check_id, wording_id = check.id, check.wording_id
+        report = FAILED if check.tries > MAX_TRIES else _run(session, wording_id)
+        session.rollback()
+        done = update(QuestionCheck).filter_by(id=check_id, wording_id=wording_id)
+        session.execute(done.values(report=vars(report), due_at=None))
+        session.commit()
+    return True
+
+
+def _run(session: Session, wording_id: int) -> Report:
+    from grader.difficulty.check import check_question
+
+    try:
+        wording = session.get_one(Wording, wording_id)
+        grader = QuestionGrader(session, session.get_one(Question, wording.question_id))
+        return check_question(wording.for_grader(), wording.passage, grader.assess)
+    except Exception:
+        log.exception("The question check failed on wording %d", wording_id)
+        return FAILED
