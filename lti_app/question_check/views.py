@@ -10,7 +10,7 @@ from lti_app.quizzes.operations import may_change
 from lti_app.web import context
 from lti_app.web.access import allow, launch_blueprint
 
-blueprint = launch_blueprint("checks")
+blueprint = launch_blueprint("question_check")
 
 
 @blueprint.get("/questions/<row:question>/check")
