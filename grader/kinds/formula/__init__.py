@@ -1,0 +1,1 @@
+"""Expressions, equations and inequalities."""

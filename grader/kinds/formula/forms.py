@@ -1,0 +1,69 @@
+"""Whether an expression is written in a required form, given that it equals the reference."""
+
+from grader.kinds.formula.equivalence import ratio, symbols
+from grader.kinds.formula.parsing import Node
+from grader.kinds.settings import FormulaForm
+
+
+def has_form(given: Node, wanted: Node, form: FormulaForm) -> bool | None:
+    """None where it is arguable."""
+    if form is FormulaForm.FACTORISED:
+        return _is_factorised(given, wanted)
+    if form is FormulaForm.EXPANDED and not is_expanded(given):
+        return False
+    if form in (FormulaForm.EXPANDED, FormulaForm.SIMPLIFIED):
+        if _count(given, "symbol") > _count(wanted, "symbol"):
+            return False
+        if _radicands(given) > _radicands(wanted) and not symbols(given):
+            return False
+        is_as_short = _constants(given) <= _constants(wanted) and _largest(given) <= _largest(wanted)
+        return True if is_as_short else None
+    return True
+
+
+def is_expanded(node: Node) -> bool:
+    return not any(_brackets(term) for term in (node.args if node.op == "+" else [node]))
+
+
+def is_product(node: Node) -> bool:
+    return node.op != "+" and bool(_brackets(node))
+
+
+def _is_factorised(given: Node, wanted: Node) -> bool | None:
+    if not is_product(given):
+        return False
+    brackets = _brackets(wanted)
+    sizes = [[ratio(each, other) for other in brackets] for each in _brackets(given)]
+    if any(all(size is None for size in row) for row in sizes):
+        return None if len(sizes) >= len(brackets) and _count(given, "symbol") < _count(wanted, "symbol") else False
+    if all(any(size and abs(abs(size) - 1) < 1e-8 for size in row) for row in sizes):
+        return True
+    # A bracket still holds a common factor, or has had a fraction taken out.
+    return False if any(size and abs(size) > 1 for row in sizes for size in row if row.count(None) == len(row) - 1) else None
+
+
+def _brackets(node: Node) -> list[Node]:
+    """The sums that a term multiplies together."""
+    if node.op == "+":
+        return [node]
+    inner = {"*": node.args, "neg": node.args, "^": node.args[:1]}.get(node.op, ())
+    return [each for arg in inner for each in _brackets(arg)]
+
+
+def _count(node: Node, op: str) -> int:
+    return sum(each.op == op for each in node.walk())
+
+
+def _constants(node: Node) -> int:
+    """How many numbers it is written with. A half is one, whether as 1/2, /2 or 0.5."""
+    return sum(each.op == "number" and float(each.name) != 1 for each in node.walk()) + sum(
+        arg.name == "1" or arg.args == (Node("number", name="1"),) for each in node.walk() if each.op == "+" for arg in each.args
+    )
+
+
+def _largest(node: Node) -> float:
+    return max((float(each.name) for each in node.walk() if each.op == "number"), default=0)
+
+
+def _radicands(node: Node) -> float:
+    return sum(_largest(each) for each in node.walk() if each.op == "sqrt")

@@ -1,0 +1,1 @@
+"""Lists of items, and questions in labelled parts."""

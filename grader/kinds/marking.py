@@ -1,0 +1,184 @@
+"""Marks answers by their question's kind."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from grader.kinds.choice import ChoiceMarker, chosen_options
+from grader.kinds.code import CodeMarker
+from grader.kinds.exact import ExactMarker
+from grader.kinds.formula.marker import FormulaMarker
+from grader.kinds.lists.marker import ListMarker
+from grader.kinds.lists.parts import PartsMarker
+from grader.kinds.number.marker import number_marker
+from grader.kinds.meaning import MeaningMarker, meaning_result, open_question, open_result
+from grader.kinds.references import plain_question, read_scheme, with_alternatives
+from grader.kinds.results import Assess, Cause, Marker, Result
+from grader.kinds.settings import (
+    AnswerKind, ChoiceSettings, CodeSettings, ExactSettings, FormulaSettings, ListMode, ListSettings, MeaningSettings,
+    NumberSettings, OpenSettings, Settings, SettingsError,
+)
+from grader.kinds.suggestion import suggest
+from grader.kinds.text import Text, plain
+from grader.kinds.wording import has_note, is_no_answer
+from grader.types import MAX_TEXT_LENGTH, Assessment, Finding, Question, Verdict, WrongAnswer
+
+# Changes whenever a marker may give an answer another result.
+VERSION = "kinds-1"
+_WAITING = "Your teacher will look at this answer."
+
+
+def mark(question: Question, settings: Settings, answers: Sequence[str], assess: Assess) -> list[Result]:
+    """One result for each answer. Raises `SettingsError` as `validate` does.
+
+    `assess` marks by meaning. Only `meaning`, `open`, lists matched by meaning and settings that
+    are not `sure` call it, and always with a question that has no kind of its own.
+    """
+    _require_reference(question.references)
+    distinct = list(dict.fromkeys(answers))
+    if not settings.kind.is_final:
+        to_result = open_result if isinstance(settings, OpenSettings) else meaning_result
+        results = list(map(to_result, assess(meaning_question(question, settings), distinct)))
+    else:
+        results = list(map(_QuestionMarker(question, settings, assess).mark, distinct))
+    if settings.kind.is_final and not settings.sure:
+        assessments = assess(with_alternatives(question), distinct)
+        results = list(map(_unless_in_doubt, results, assessments))
+    found = dict(zip(distinct, map(_with_feedback, results), strict=True))
+    return [found[answer] for answer in answers]
+
+
+def meaning_question(question: Question, settings: Settings) -> Question:
+    """What the meaning grader is asked about whole answers, and so about the teacher's marks."""
+    if isinstance(settings, OpenSettings):
+        return open_question(question)
+    if isinstance(settings, MeaningSettings) and not settings.read_alternatives:
+        return plain_question(question, question.references)
+    return with_alternatives(question)
+
+
+def validate(settings: Settings, prompt: str, references: Sequence[str]) -> None:
+    """Raises `SettingsError`, which says what to change, if these cannot be marked in this way."""
+    _require_reference(references)
+    if settings.kind.is_final:
+        _marker(Question(prompt, tuple(references)), settings, lambda question, answers: [])
+
+
+def _require_reference(references: Sequence[str]) -> None:
+    if not any(map(str.strip, references)):
+        raise SettingsError("The question has no reference. Write the right answer.")
+
+
+def _marker(question: Question, settings: Settings, assess: Assess) -> Marker:
+    match settings:
+        case ExactSettings():
+            return ExactMarker(question, settings)
+        case NumberSettings():
+            return number_marker(question, settings)
+        case ListSettings(mode=ListMode.PARTS):
+            return PartsMarker(question, settings, lambda part: _part_marker(part, settings.by_meaning, assess))
+        case ListSettings():
+            return ListMarker(question, settings, assess)
+        case FormulaSettings():
+            return FormulaMarker(question, settings)
+        case CodeSettings():
+            return CodeMarker(question, settings)
+        case ChoiceSettings():
+            return ChoiceMarker(question, settings)
+    return MeaningMarker(with_alternatives(question), assess)
+
+
+def _part_marker(part: Question, by_meaning: bool, assess: Assess) -> Marker:
+    settings = suggest(part.prompt, part.references)
+    if not by_meaning and not settings.kind.is_final:
+        settings = suggest(part.prompt, part.references, AnswerKind.EXACT)
+    elif isinstance(settings, ListSettings):
+        settings = MeaningSettings() if settings.mode is ListMode.PARTS else replace(settings, by_meaning=by_meaning)
+    return _marker(part, settings, assess)
+
+
+class _QuestionMarker:
+    """A kind's marker, with what every kind has: blanks, known wrong answers, notes and steps."""
+
+    def __init__(self, question: Question, settings: Settings, assess: Assess) -> None:
+        self.question, self.settings = question, settings
+        self.marker = _marker(question, settings, assess)
+        scheme = read_scheme(question.references)
+        self.right = {_literal(each).casefold() for each in (*question.references, *scheme.accepted)}
+        self.wrong: list[tuple[WrongAnswer, Marker | None]] = []
+        for wrong in (*question.wrong_answers, *map(WrongAnswer, scheme.rejected)):
+            marker = None
+            # A list's marker looks for wrong items itself. Words may stand for a wrong number.
+            if wrong.text.strip() and not isinstance(settings, ListSettings):
+                with suppress(SettingsError):
+                    marker = _marker(Question(question.prompt, (wrong.text,)), _in_any_form(settings), assess)
+            self.wrong.append((wrong, marker))
+
+    def mark(self, answer: str) -> Result:
+        if len(answer) > MAX_TEXT_LENGTH:
+            return Result(0.0, Cause.TOO_COMPLEX)
+        if not answer.strip():
+            return Result(0.0, None, self._missing(), "No answer was given.")
+        result = self.marker.mark(answer)
+        if isinstance(self.settings, ChoiceSettings) and chosen_options(answer, self.settings.options):
+            # The options are the teacher's words, whatever they say.
+            return self._on_step(self._if_known_wrong(answer, result) or result)
+        if known := self._if_known_wrong(answer, result):
+            return known
+        if not result.mark and is_no_answer(answer):
+            return Result(0.0, None, self._missing(), "This does not attempt the question.")
+        if has_note(answer) and _literal(answer).casefold() not in self.right:
+            result = replace(result, cause=Cause.NOTE_TO_MARKER)
+        return self._on_step(result)
+
+    def _if_known_wrong(self, answer: str, result: Result) -> Result | None:
+        given = _literal(answer) if self.wrong else ""
+        for wrong, marker in self.wrong:
+            wording = _literal(wrong.text)
+            # Where case is all that is wrong with it, only that very wording is.
+            is_same = given == wording or (given.casefold() == wording.casefold() and given.casefold() not in self.right)
+            if not is_same and marker and not result.mark:
+                match = marker.mark(answer)
+                is_same = match.mark == 1 and match.sure
+            if is_same:
+                finding = Finding(self.question.references[0], Verdict.CONTRADICTED, (Text.typed(answer).strip().span(),))
+                return Result(0.0, None, (finding,), wrong.feedback or result.feedback)
+        return None
+
+    def _missing(self) -> tuple[Finding, ...]:
+        return (Finding(self.question.references[0], Verdict.MISSING),)
+
+    def _on_step(self, result: Result) -> Result:
+        """The nearest step, but never full marks for an answer that is short of them."""
+        step = self.question.step
+        if not step or result.mark in (0, 1):
+            return result
+        steps = min(math.floor(result.mark / step + 0.5 - 1e-9), math.ceil(1 / step - 1e-9) - 1)
+        return replace(result, mark=round(steps * step, 9))
+
+
+def _in_any_form(settings: Settings) -> Settings:
+    if isinstance(settings, NumberSettings | FormulaSettings):
+        return type(settings)()
+    return settings
+
+
+def _literal(string: str) -> str:
+    return " ".join(plain(string).string.split()).removesuffix(".")
+
+
+def _unless_in_doubt(result: Result, by_meaning: Assessment) -> Result:
+    if result.sure and (by_meaning.needs_review or abs(by_meaning.mark - result.mark) > 0.25):
+        return replace(result, cause=Cause.UNSURE_KIND)
+    return result
+
+
+def _with_feedback(result: Result) -> Result:
+    if not result.sure:
+        return replace(result, feedback=_WAITING)
+    if result.feedback:
+        return result
+    if result.mark == 1:
+        return replace(result, feedback="Correct.")
+    return replace(result, feedback="Partly right." if result.mark else "This does not earn credit.")
