@@ -12,9 +12,11 @@ from grader.kinds.text import Text, excerpt, plain
 from grader.kinds.wording import HEDGE, RETRACTION
 from grader.types import Finding, Question, Verdict
 
-_YES = ["true", "t", "yes", "y", "correct"]
-_NO = ["false", "f", "no", "n", "incorrect", "not true"]
-_LEAD_IN = r"(?i)^(?:i think )?(?:(?:the )?(?:answers?|statement)(?: is| are|:)|it is|it's|options?) "
+_YES = ["true", "t", "yes", "y", "yeah", "yep", "correct"]
+_NO = ["false", "f", "no", "n", "nope", "incorrect", "not true"]
+_LEAD_IN = (
+    r"(?i)^(?:i think )?(?:(?:the )?(?:answers?|statement)(?: is| are|:)|it is|it's|options?) "
+)
 _LABELLED = re.compile(r"\(?([a-z])(?:[.):]| -) ?(.*)", re.IGNORECASE)
 
 
@@ -28,11 +30,15 @@ class ChoiceMarker:
         if chosen is not None:
             return self._result(chosen)
         # "No, because…": the choice is plain, unless the rest takes it back.
-        opening, *rest = plain(answer).split(r"[,.;:!\n]| - | (?=because|since|as )") or [None]
+        opening, *rest = plain(answer).split(
+            r"[,.;:!\n]| - | (?=(?:because|since|as|it|they|there|he|she)\b)"
+        ) or [None]
         if opening and (chosen := chosen_options(opening.string, self.options)):
             result = self._result(dict.fromkeys(chosen, opening.span()))
             others = " ".join(piece.string for piece in rest)
-            names = "|".join(re.escape(o.text) for i, o in enumerate(self.options) if i not in chosen)
+            names = "|".join(
+                re.escape(o.text) for i, o in enumerate(self.options) if i not in chosen
+            )
             rival = re.search(rf"(?i)(?<!\w)(?:{names})(?!\w)|\b(?-i:[B-H])\b", others)
             if rival or HEDGE.search(others) or RETRACTION.search(others):
                 return replace(result, cause=Cause.SEVERAL_ANSWERS)
@@ -85,12 +91,19 @@ def right_options(references: Sequence[str], options: Sequence[Option]) -> set[i
 def chosen_options(answer: str, options: Sequence[Option]) -> dict[int, Span] | None:
     """The options that the answer names and where, or None if it says anything else."""
     typed = Text.typed(answer)
-    for pieces in (typed.split("\n"), [typed.strip()], typed.split(r"[,;&\n]|\band\b"), typed.split(r"[,\s]")):
+    for pieces in (
+        typed.split("\n"),
+        [typed.strip()],
+        typed.split(r"[,;&\n]|\band\b"),
+        typed.split(r"[,\s]"),
+    ):
         if len(pieces) > 2 * len(options):
             continue
         indexes = [_option(piece.string, options) for piece in pieces]
         if pieces and None not in indexes:
-            return {i: piece.span() for i, piece in zip(indexes, pieces, strict=True) if i is not None}
+            return {
+                i: piece.span() for i, piece in zip(indexes, pieces, strict=True) if i is not None
+            }
     return None
 
 
@@ -99,17 +112,17 @@ def _option(string: str, options: Sequence[Option]) -> int | None:
     if (ticked := " ".join(string.split())) in texts:
         return texts.index(ticked)
     keys = [_key(text) for text in texts]
-    key = _key(string)
-    for key in (key, re.sub(_LEAD_IN, "", key)):  # noqa: B020
+    whole = _key(string)
+    for key in (whole, re.sub(_LEAD_IN, "", whole)):
         if keys.count(key) == 1:
             return keys.index(key)
         for synonyms in (_YES, _NO):
             if key in synonyms and len(keys) == 2 and (same := set(keys) & set(synonyms)):
                 return keys.index(same.pop())
         letter, text = match.groups() if (match := _LABELLED.fullmatch(key)) else (key, "")
-        if len(letter) == 1 and 0 <= (index := ascii_lowercase.find(letter)) < len(keys):
-            if text in ("", keys[index]):
-                return index
+        index = ascii_lowercase.find(letter) if len(letter) == 1 else -1
+        if 0 <= index < len(keys) and text in ("", keys[index]):
+            return index
     return None
 
 

@@ -29,11 +29,11 @@ EXAMPLE = _any(
     r"use .{1,40} in a sentence",
     rf"{_TOLD}(?:name|give) (?:any|one|an?(?! reason| formula| value| name| definition| \w+ for))",
 )
-OPINION = _any("in your (?:opinion|view)|your (?:own )?(?:opinion|favou?rite|experience)")
+OPINION = _any("in your (?:opinion|view)|your (?:own )?(?:opinion|favou?rite)")
 OPEN_REFERENCE = _any(
     r"(?:answers?|responses?|opinions?) (?:will|may|can) vary",
     r"any (?:other )?(?:valid|sensible|reasonable|reasoned|suitable|relevant|correct|appropriate|plausible|justified)",
-    r"(?:student|pupil|learner)'?s'? own|open[- ]ended",
+    r"(?:student|pupil|learner)'?s'? own|^open[- ]ended",
 )
 
 # Code
@@ -63,19 +63,25 @@ LANGUAGES = {
     CodeLanguage.R: _any(r"in (?-i:R)|an (?-i:R) \w+"),
     CodeLanguage.CSS: _any("css"),
     CodeLanguage.HTML: _any("html"),
-    CodeLanguage.SHELL: _any("shell command|bash|unix|linux|git|terminal command|command line|(?:which|what|the) command"),
+    CodeLanguage.SHELL: _any(
+        "shell command|bash|unix|linux|git|terminal command|command line|(?:which|what|the) command"
+    ),
 }
 SYNTAX = {
     CodeLanguage.SQL: re.compile(
         r"(?s)^(?:sql\s+)?(?:SELECT\b.+\bFROM\b|INSERT INTO\b|UPDATE \w+\s+SET\b|DELETE FROM\b|(?:CREATE|ALTER|DROP) TABLE\b"
         r"|(?i:select (?:distinct )?[\w*.()]+(?:, ?[\w*.()]+)* from \w+(?:;|$| (?:where|order|group|join)\b)))"
     ),
-    CodeLanguage.PYTHON: re.compile(r"(?m)^(?:def \w+\(.*\):|print\(.*\)$|import \w+(?: as \w+)?$|for \w+ in \S+:|\[.+ for \w+ in .+\]$)"),
+    CodeLanguage.PYTHON: re.compile(
+        r"(?m)^(?:def \w+\(.*\):|print\(.*\)$|import \w+(?: as \w+)?$|for \w+ in \S+:|\[.+ for \w+ in .+\]$)"
+    ),
     CodeLanguage.JAVASCRIPT: re.compile(r"^(?:console\.log\(|(?:const|let|var) \w+ = )"),
     CodeLanguage.OTHER: re.compile(r"^(?:=[A-Z]+\(|for ?\(.*;.*;|\w{2,}(?:\.\w+)+\(.*\);?$)"),
 }
 CODE_MARKS = re.compile(r"[\[\]{}=;<>*&|%#$\\]|\w\(|^import |:$|\w\.\w")
-PROSE = re.compile(r"(?i)\b(?:the|an|it|that|which|are|because|will|can|you|by|using)\s+[a-z]{2}|(?:[a-z]{2,},? ){7}")
+PROSE = re.compile(
+    r"(?i)\b(?:the|an|it|that|which|are|because|will|can|you|by|using)\s+[a-z]{2}|(?:[a-z]{2,},? ){7}"
+)
 
 # Numbers
 _DIGITS = rf"(?P<digits>{COUNT})"
@@ -91,11 +97,23 @@ NUMBER_FORMS = {
 }
 SOLUTIONS = _any("solve|roots|solutions|zeros|values")
 ROUNDING = _any("to the nearest")
-CONVERSION = _any("convert|express|(?:answer|write|give|what is) .{0,40}(?<=\\w) in(?! an?\\b| the\\b| \\d)|how many (?!\\w+ (?:does|did|do|will)\\b)")
-UNIT_WANTED = _any(r"(?:include|including|give|state|with|show|and) (?:the |its |your |a |correct |appropriate )*units?")
-TOLERANCE = re.compile(r"(?i)±|\+/?-|\b(?:any|anything|anywhere|accept|allow|within|tolerance|plus or minus)\b")
-RANGE_WANTED = _any("(?:what|state|give) (?:is )?(?:the )?(?:\\w+ ){0,2}range|between (?:what|which)|interval|domain|solve|inequality|score")
-VALUE_WANTED = _any("estimate|measure|read|guess|roughly|approximately|about how|(?:give|state|type|name|suggest|enter|write|choose) (?:an?|one|any)")
+CONVERSION = _any("convert")
+IN_UNIT = _any(
+    r"(?<!how many )(?:in|into|to)(?= [^\d\s]+ ?[.?]?$)|how many \w+ (?:are |is )?(?:there )?(?:in|make)"
+)
+QUOTIENT = _any("formula|equation|calculated?|units?|ratio|measured")
+UNIT_WANTED = _any(
+    r"(?:include|including|give|state|with|show|and) (?:the |its |your |a |correct |appropriate )*units?"
+)
+TOLERANCE = re.compile(
+    r"(?i)±|\+/?-|\b(?:any|anything|anywhere|accept|allow|within|tolerance|plus or minus)\b"
+)
+RANGE_WANTED = _any(
+    "(?:what|state|give) (?:is )?(?:the )?(?:\\w+ ){0,2}range|between (?:what|which)|interval|domain|solve|inequality|score"
+)
+VALUE_WANTED = _any(
+    "estimate|measure|read|guess|roughly|approximately|about how|(?:give|state|type|name|suggest|enter|write|choose) (?:an?|one|any)"
+)
 # Where digits are a way of writing, and not an amount.
 DIGITS_AS_TEXT = _any(
     "(?:in|into|to|as) (?:an? )?(?:\\d+-bit )?(?:binary|hex|hexadecimal|octal|words|roman numerals?|figures|digits)(?! (?:tree|search))",
@@ -106,8 +124,12 @@ DIGITS_AS_TEXT = _any(
 FORMULA_FORMS = {
     FormulaForm.FACTORISED: _any("factori[sz]e|factori[sz]ed|factor|factored"),
     FormulaForm.EXPANDED: _any("expand|multiply out|expanded"),
-    FormulaForm.SOLVED: _any("the subject|solve|rearrange|isolate|in terms of|slope-intercept|in the form y"),
-    FormulaForm.SIMPLIFIED: _any("simplify|simplest|simplified|collect|complet(?:e|ing) the square|single fraction|rationali[sz]e"),
+    FormulaForm.SOLVED: _any(
+        "the subject|solve|rearrange|isolate|in terms of|slope-intercept|in the form y"
+    ),
+    FormulaForm.SIMPLIFIED: _any(
+        "simplify|simplest|simplified|collect|complet(?:e|ing) the square|single fraction|rationali[sz]e"
+    ),
 }
 MATHS = _any(
     "formula|equation|expression|inequality|simplify|expand|factori[sz]e|factor|solve|rearrange|the subject",
@@ -118,7 +140,9 @@ NOT_MATHS = _any(
     "complexity|big[- ]o|boolean|regular expression|spreadsheet|excel|blood|binary|hexadecimal|unit",
 )
 # Chemical formulas, orders of growth, and a number with a unit that we do not know.
-NOT_ALGEBRA = re.compile(r"[A-Z][a-z]?[\d₀-₉]+[A-Z(]|\b[A-Z][a-z]?[\d₀-₉]\b(?!.*=)|^[OΘΩ]\(|^[\d.]+ [A-Za-z]{2}|->|→")
+NOT_ALGEBRA = re.compile(
+    r"[A-Z][a-z]?[\d₀-₉]+[A-Z(]|\b[A-Z][a-z]?[\d₀-₉]\b(?!.*=)|^[OΘΩ]\(|(?:^|= )[\d.]+ (?!sin|cos|tan|sq|pi|ln|log)[A-Za-z]{2}|;|->|→"
+)
 
 # Lists
 HOW_MANY = _any(
@@ -127,6 +151,7 @@ HOW_MANY = _any(
     r"(?:name|give|state|identify) (?:an?|any)",
 )
 SEVERAL = _any(
+    "which of (?:these|the following) (?:\\w+ )?(?:are|were|have)",
     "list|all (?:of )?the|(?:what|which|who) (?:are|were)|make up|made (?:up )?of|consists? of|composed of",
     r"(?:which|what|name the|state the|give the|identify the) (?:[\w-]+ ){0,2}?(?!is\b|was\b|does\b|has\b|its\b)\w+[^\Wsui]s",
 )
@@ -136,7 +161,9 @@ ORDER = _any(
     r"from (?:the )?(?:\w+est|most|least|first|top|bottom|inner\w*|outer\w*|left) (?:\w+ )?to|\w+est first",
 )
 ORDERED_REFERENCE = re.compile(r"->|→| [<>] |\bthen\b|^\(.*,.*\)$|(?i:in (?:this|that) order)")
-CLAUSE = _any("is|are|was|were|has|have|will|would|can|does|do|it|they|because|not|no|yes|which|that|if|when|but|so")
+CLAUSE = _any(
+    "is|are|was|were|has|have|will|would|can|does|do|it|they|because|not|no|yes|which|that|if|when|but|so"
+)
 
 # Exact wording
 WORDING = _any(
@@ -146,14 +173,19 @@ WORDING = _any(
     "comparative(?! advantage)|superlative|preterite?|imperfect(?! compet| inform)|subjunctive|passé composé",
     r"(?:reported|indirect|direct) speech|(?:correct|right) (?:form|verb|article|pronoun|preposition|tense)|question tag",
     r"correct (?:the|this) (?:sentence|grammar|error|mistake)|(?:adverb|noun|adjective|verb)(?: form)? (?:from|of)",
+    r"(?:make|turn|change) (?:this|it|the)(?: sentence| statement)? (?:into )?(?:a question|negative|positive|plural)",
+    r"rewrite (?:this|the) sentence|(?:using|add|adding|with) (?:a|the) (?:prefix|suffix)|(?:first|second|third)[- ]person",
+    r"(?:yo|tú|él|ella|usted|nosotros|vosotros|ellos|je|tu|il|elle|nous|vous|ils|ich|du|er|wir|ihr)\W? form",
     "(?:feminine|masculine|negative|possessive) (?:form|of)|accusative|genitive|dative|ablative|homophone|unscramble",
 )
 _LANGUAGE = "french|spanish|german|italian|portuguese|latin|dutch|russian|chinese|mandarin|japanese|korean|arabic|greek|welsh|irish|polish|swedish|turkish|hindi"
 TRANSLATION = _any(
-    rf"translate\b.{{0,200}}?\b(?:into|to) (?:{_LANGUAGE})|(?:say|write|is)\b.{{1,100}} in (?:{_LANGUAGE})(?= ?[?.:]|$)",
+    rf"translate\b.{{0,200}}?(?:\b(?:into|to|in) |\()(?:{_LANGUAGE})|(?:{_LANGUAGE}):|(?:say|write|is)\b.{{1,100}} in (?:{_LANGUAGE})(?= ?[?.:]|$)",
     rf"(?:{_LANGUAGE}) (?:word |phrase |verb |noun |translation |equivalent )?(?:for|of(?= [\"']))|in (?:{_LANGUAGE})(?=[,:])|tradu(?:isez|is|ce|ci)|übersetzen?",
 )
-INTO_ENGLISH = _any("(?:in|into|to) english|mean|means|meaning")
+INTO_ENGLISH = _any(
+    "(?:in|into|to) english|mean|means|meaning|derived|named?|known as|from the (?:latin|greek)"
+)
 PUNCTUATION = _any(
     "punctuate|(?:correct|missing|right|add|the) punctuation(?! mark)|(?:contraction|contracted form|short form) (?:of|for)(?= [\"']| \\w+ (?:not|am|is|are|have|will)\\b)",
     r"(?:add|insert|put in|place|with|missing|correct) (?:the |an? |any )?(?:\w+ )?(?:apostrophes?|commas?|semicolons?|speech marks|quotation marks)",
@@ -169,6 +201,10 @@ _GRAMMAR_WORD = (
     "|affect|effect"
 )
 GRAMMAR_WORDS = re.compile(rf"(?i)(?:{_GRAMMAR_WORD})(?:(?: ?/ ?| or | )(?:{_GRAMMAR_WORD}))*\.?")
-SYMBOL = _any("symbols?|genotypes?|alleles?|(?:chemical|molecular|empirical) formula|formula (?:of|for)|abbreviation|prefix")
+SYMBOL = _any(
+    "symbols?|genotypes?|alleles?|(?:chemical|molecular|empirical) formula|formula (?:of|for)|abbreviation|prefix"
+)
 # Co, NaCl, Ca(OH)2, Tt, bb, kW; but not a word such as "Iron".
-SYMBOLIC = re.compile(r"(?:\d?(?:[A-Z][a-z]?|[()\d])+(?:\^?\d?[+-])?|[^\W\d]{1,2}|[a-zμ][A-Z][a-z]?|(?i:([a-z])\1)+)(?:/\w{1,4})?")
+SYMBOLIC = re.compile(
+    r"(?!\d+$)(?:\d?(?:[A-Z][a-z]?|[()\d])+(?:\^?\d?[+-])?|[^\W\d]{1,2}|[a-zμ][A-Z][a-z]?|(?i:([a-z])\1)+)(?:/\w{1,4})?"
+)

@@ -11,14 +11,25 @@ from grader.kinds.formula.parsing import Unreadable, formula_text, parse, writte
 from grader.kinds.lists.items import read_lists
 from grader.kinds.marking import validate
 from grader.kinds.number.final import final_answer
-from grader.kinds.number.marker import ABOUT, form_in_words, working
+from grader.kinds.number.forms import ABOUT, form_in_words
+from grader.kinds.number.marker import working
 from grader.kinds.number.moments import Sort, calendar_text, in_words, moments
 from grader.kinds.number.quantities import Quantity, quantities
 from grader.kinds.number.targets import Amount, Target, When, read_targets
 from grader.kinds.references import read_scheme, with_alternatives
 from grader.kinds.settings import (
-    ChoiceSettings, CodeLanguage, CodeSettings, ExactSettings, FormulaForm, FormulaSettings, ListMode, ListSettings, MeaningSettings,
-    NumberSettings, OpenSettings, Settings,
+    ChoiceSettings,
+    CodeLanguage,
+    CodeSettings,
+    ExactSettings,
+    FormulaForm,
+    FormulaSettings,
+    ListMode,
+    ListSettings,
+    MeaningSettings,
+    NumberSettings,
+    OpenSettings,
+    Settings,
 )
 from grader.kinds.text import excerpt, joined, plain
 from grader.types import MAX_TEXT_LENGTH, Question
@@ -69,7 +80,11 @@ def read_as(settings: Settings, prompt: str, references: Sequence[str], answer: 
     else:
         string = working(answer).string
         amounts = quantities(string)
-        spans, readings, noun = [(q.start, q.end) for q in amounts], list(map(_in_words, amounts)), "number"
+        spans, readings, noun = (
+            [(q.start, q.end) for q in amounts],
+            list(map(_in_words, amounts)),
+            "number",
+        )
     final = final_answer(string, spans, [], prompt)
     if not final:
         return f"No final {noun} can be read in this."
@@ -107,15 +122,23 @@ def _line(settings: Settings, question: Question) -> str:
             return _list(settings, question)
         case FormulaSettings():
             formulas = joined([written(formula) for _, formula in read_formulas(question)], "or")
-            form = "solved for the same letter" if settings.form is FormulaForm.SOLVED else settings.form
-            return f"A formula equivalent to {formulas}" + ("" if form == FormulaForm.ANY else f", {form}")
+            form = (
+                "solved for the same letter"
+                if settings.form is FormulaForm.SOLVED
+                else settings.form
+            )
+            return f"A formula equivalent to {formulas}" + (
+                "" if form == FormulaForm.ANY else f", {form}"
+            )
         case CodeSettings():
             name = _LANGUAGE_NAMES.get(settings.language, settings.language.capitalize())
             code = _quoted(accepted_code(question), "or")
             return f"The same {name} as {code}, in any layout. Other code comes to you"
         case ChoiceSettings():
             right = sorted(right_options(question.references, settings.options))
-            texts = _quoted([settings.options[i].text for i in right], "and" if settings.several else "or")
+            texts = _quoted(
+                [settings.options[i].text for i in right], "and" if settings.several else "or"
+            )
             return f"{'Several' if settings.several else 'One'} of {len(settings.options)} options: {texts}"
         case MeaningSettings(read_alternatives=True):
             return f"The same meaning as {_quoted(with_alternatives(question).references, 'or')}"
@@ -123,7 +146,11 @@ def _line(settings: Settings, question: Question) -> str:
 
 
 def _exact(settings: ExactSettings, question: Question) -> str:
-    names = {"capitals": settings.case, "accents": settings.accents, "punctuation": settings.punctuation}
+    names = {
+        "capitals": settings.case,
+        "accents": settings.accents,
+        "punctuation": settings.punctuation,
+    }
     line = f"Exactly {_quoted(accepted_wordings(question), 'or')}"
     if ignored := [name for name, counts in names.items() if not counts]:
         line += f", ignoring {joined(ignored, 'and')}"
@@ -138,14 +165,19 @@ def _numbers(settings: NumberSettings, question: Question) -> str:
         parts.append(form_in_words(settings))
         if targets[0].quantity.units:
             cost = settings.missing_unit_cost
-            parts += ["in that unit" * settings.same_unit, f"less {cost:.0%} without a unit" * bool(cost)]
+            parts += [
+                "in that unit" * settings.same_unit,
+                f"less {cost:.0%} without a unit" * bool(cost),
+            ]
     return ", ".join(filter(None, parts))
 
 
 def _target(target: Target, settings: NumberSettings) -> str:
     if isinstance(target, When):
         sort = target.moment.sort
-        return ("" if sort is Sort.PERIOD else f"the {sort} ") + in_words(sort, target.moment.readings[0])
+        return ("" if sort is Sort.PERIOD else f"the {sort} ") + in_words(
+            sort, target.moment.readings[0]
+        )
     low, high = target.low, target.high
     if target.is_single:
         slack = abs(low) * (settings.tolerance_percent / 100 or ABOUT * target.is_approximate)
@@ -163,7 +195,10 @@ def _target(target: Target, settings: NumberSettings) -> str:
 def _list(settings: ListSettings, question: Question) -> str:
     items = read_lists(question.references, settings)[0]
     if settings.mode is ListMode.PARTS:
-        parts = [f"{i.label} = {excerpt(i.text)}" if i.is_named else f"({i.label}) {excerpt(i.text)}" for i in items]
+        parts = [
+            f"{i.label} = {excerpt(i.text)}" if i.is_named else f"({i.label}) {excerpt(i.text)}"
+            for i in items
+        ]
         return f"{len(items)} parts, each with an equal share: {'; '.join(parts)}"
     texts = [" or ".join(item.wordings) for item in items]
     opening = {

@@ -23,7 +23,9 @@ _CONTRACTIONS = [
 _TWO_WAY = [("is", "would"), ("has", "had"), ("is", "had"), ("has", "would")]
 _PRONOUN = r"(?i)\b(I|you|he|she|it|we|they|that|there|who|what)"
 _GAP = re.compile(r"(?:_{2,}|\.{3,})(?: ?\([^()]*\))?")
-_LEAD_IN = re.compile(r"(.{0,200}(?:\b(?:is|are|be|[Ii]t's|returns|prints|gives)\b:?|[:=]|->)) ?(.+)")
+_LEAD_IN = re.compile(
+    r"(.{0,200}(?:\b(?:is|are|be|[Ii]t's|returns|prints|gives)\b:?|[:=]|->)) ?(.+)"
+)
 _ADVICE = {
     "case": "Check your capital letters.",
     "accents": "Check your accents.",
@@ -61,7 +63,8 @@ class ExactMarker:
         ):
             known = FILLER | {"word", "output", "result", "return", "print", *stems(self.prompt)}
             # An opening that is a sentence's own subject and verb would be part of the answer.
-            if set(stems(match[1])) <= known and re.search(r"(?i)^(?:the|it|ans)|[:=>]$", match[1]):
+            is_frame = re.search(r"(?i)^(?:the|it|ans)|[:=>]$", match[1]) or self.settings.case
+            if set(stems(match[1])) <= known and is_frame:
                 return [text, text.cut(*match.span(2))]
         return [text]
 
@@ -79,7 +82,9 @@ class ExactMarker:
         """Whether the answer is the prompt's sentence, with the reference in its gap."""
         for sentence in re.split(r"[:\n]|(?<=[^.][.?!]) ", self.prompt):
             before, *after = _GAP.split(sentence.strip())
-            if len(after) == 1 and self._matches(given, before + reference + after[0], self.settings):
+            if len(after) == 1 and self._matches(
+                given, before + reference + after[0], self.settings
+            ):
                 return True
         return False
 

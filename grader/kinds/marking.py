@@ -11,13 +11,23 @@ from grader.kinds.exact import ExactMarker
 from grader.kinds.formula.marker import FormulaMarker
 from grader.kinds.lists.marker import ListMarker
 from grader.kinds.lists.parts import PartsMarker
-from grader.kinds.number.marker import number_marker
 from grader.kinds.meaning import MeaningMarker, meaning_result, open_question, open_result
+from grader.kinds.number.marker import number_marker
 from grader.kinds.references import plain_question, read_scheme, with_alternatives
 from grader.kinds.results import Assess, Cause, Marker, Result
 from grader.kinds.settings import (
-    AnswerKind, ChoiceSettings, CodeSettings, ExactSettings, FormulaSettings, ListMode, ListSettings, MeaningSettings,
-    NumberSettings, OpenSettings, Settings, SettingsError,
+    AnswerKind,
+    ChoiceSettings,
+    CodeSettings,
+    ExactSettings,
+    FormulaSettings,
+    ListMode,
+    ListSettings,
+    MeaningSettings,
+    NumberSettings,
+    OpenSettings,
+    Settings,
+    SettingsError,
 )
 from grader.kinds.suggestion import suggest
 from grader.kinds.text import Text, plain
@@ -29,7 +39,9 @@ VERSION = "kinds-1"
 _WAITING = "Your teacher will look at this answer."
 
 
-def mark(question: Question, settings: Settings, answers: Sequence[str], assess: Assess) -> list[Result]:
+def mark(
+    question: Question, settings: Settings, answers: Sequence[str], assess: Assess
+) -> list[Result]:
     """One result for each answer. Raises `SettingsError` as `validate` does.
 
     `assess` marks by meaning. Only `meaning`, `open`, lists matched by meaning and settings that
@@ -77,7 +89,9 @@ def _marker(question: Question, settings: Settings, assess: Assess) -> Marker:
         case NumberSettings():
             return number_marker(question, settings)
         case ListSettings(mode=ListMode.PARTS):
-            return PartsMarker(question, settings, lambda part: _part_marker(part, settings.by_meaning, assess))
+            return PartsMarker(
+                question, settings, lambda part: _part_marker(part, settings.by_meaning, assess)
+            )
         case ListSettings():
             return ListMarker(question, settings, assess)
         case FormulaSettings():
@@ -94,7 +108,11 @@ def _part_marker(part: Question, by_meaning: bool, assess: Assess) -> Marker:
     if not by_meaning and not settings.kind.is_final:
         settings = suggest(part.prompt, part.references, AnswerKind.EXACT)
     elif isinstance(settings, ListSettings):
-        settings = MeaningSettings() if settings.mode is ListMode.PARTS else replace(settings, by_meaning=by_meaning)
+        settings = (
+            MeaningSettings()
+            if settings.mode is ListMode.PARTS
+            else replace(settings, by_meaning=by_meaning)
+        )
     return _marker(part, settings, assess)
 
 
@@ -105,14 +123,18 @@ class _QuestionMarker:
         self.question, self.settings = question, settings
         self.marker = _marker(question, settings, assess)
         scheme = read_scheme(question.references)
-        self.right = {_literal(each).casefold() for each in (*question.references, *scheme.accepted)}
+        self.right = {
+            _literal(each).casefold() for each in (*question.references, *scheme.accepted)
+        }
         self.wrong: list[tuple[WrongAnswer, Marker | None]] = []
         for wrong in (*question.wrong_answers, *map(WrongAnswer, scheme.rejected)):
             marker = None
             # A list's marker looks for wrong items itself. Words may stand for a wrong number.
             if wrong.text.strip() and not isinstance(settings, ListSettings):
                 with suppress(SettingsError):
-                    marker = _marker(Question(question.prompt, (wrong.text,)), _in_any_form(settings), assess)
+                    marker = _marker(
+                        Question(question.prompt, (wrong.text,)), _in_any_form(settings), assess
+                    )
             self.wrong.append((wrong, marker))
 
     def mark(self, answer: str) -> Result:
@@ -121,7 +143,9 @@ class _QuestionMarker:
         if not answer.strip():
             return Result(0.0, None, self._missing(), "No answer was given.")
         result = self.marker.mark(answer)
-        if isinstance(self.settings, ChoiceSettings) and chosen_options(answer, self.settings.options):
+        if isinstance(self.settings, ChoiceSettings) and chosen_options(
+            answer, self.settings.options
+        ):
             # The options are the teacher's words, whatever they say.
             return self._on_step(self._if_known_wrong(answer, result) or result)
         if known := self._if_known_wrong(answer, result):
@@ -137,12 +161,18 @@ class _QuestionMarker:
         for wrong, marker in self.wrong:
             wording = _literal(wrong.text)
             # Where case is all that is wrong with it, only that very wording is.
-            is_same = given == wording or (given.casefold() == wording.casefold() and given.casefold() not in self.right)
+            is_same = given == wording or (
+                given.casefold() == wording.casefold() and given.casefold() not in self.right
+            )
             if not is_same and marker and not result.mark:
                 match = marker.mark(answer)
                 is_same = match.mark == 1 and match.sure
             if is_same:
-                finding = Finding(self.question.references[0], Verdict.CONTRADICTED, (Text.typed(answer).strip().span(),))
+                finding = Finding(
+                    self.question.references[0],
+                    Verdict.CONTRADICTED,
+                    (Text.typed(answer).strip().span(),),
+                )
                 return Result(0.0, None, (finding,), wrong.feedback or result.feedback)
         return None
 
@@ -181,4 +211,6 @@ def _with_feedback(result: Result) -> Result:
         return result
     if result.mark == 1:
         return replace(result, feedback="Correct.")
-    return replace(result, feedback="Partly right." if result.mark else "This does not earn credit.")
+    return replace(
+        result, feedback="Partly right." if result.mark else "This does not earn credit."
+    )

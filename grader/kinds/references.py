@@ -12,10 +12,10 @@ _ACCEPT = r"(?:also )?(?:accept|allow)"
 # An instruction opens a reference, a sentence or a bracket. A bare "not" is one only in brackets
 # or capitals, as elsewhere it is part of the answer.
 _INSTRUCTION = re.compile(
-    rf"""(?:^|[.;,\n(\[]|\ -)\ ?(?:but\ )?
-        (?:(?P<reject>{_REJECT})|(?P<accept>{_ACCEPT})|(?P<ignore>ignore))\b:?\ (?!the\ null|H0)
-    | (?:[(\[]|(?-i:[.;,]?\ (?=NOT\ )))(?P<denial>not)\ """,
-    re.IGNORECASE | re.VERBOSE,
+    r"(?:^|[.;,\n(\[]| -) ?(?:but )?"
+    rf"(?:{_REJECT}|(?P<accept>{_ACCEPT})|(?P<ignore>ignore))\b:? (?!the null|H0)"
+    r"|(?:[(\[]|(?-i:[.;,] (?=NOT )))not ",
+    re.IGNORECASE,
 )
 _DENIAL = re.compile(r"[;,] (?:but )?not ", re.IGNORECASE)
 _EQUIVALENT = re.compile(

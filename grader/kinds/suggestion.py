@@ -16,12 +16,31 @@ from grader.kinds.formula.marker import FormulaMarker, read_formulas
 from grader.kinds.lists.items import ANY_OF, COUNTS, labelled, read_items, read_lists, read_parts
 from grader.kinds.lists.mentions import MAX_ITEM_WORDS, as_amounts
 from grader.kinds.meaning import EXAMPLE
-from grader.kinds.number.marker import has_form
+from grader.kinds.number.forms import has_form
+from grader.kinds.number.marker import asked_unit
 from grader.kinds.number.targets import ASKS_WHEN, Amount, read_targets
+from grader.kinds.number.units import common, units_named
 from grader.kinds.references import read_scheme, with_alternatives
 from grader.kinds.settings import (
-    MAX_ITEMS, SETTINGS, AnswerKind, ChoiceSettings, CodeLanguage, CodeSettings, ExactSettings, FormulaForm, FormulaSettings, ListMode,
-    ListSettings, MeaningSettings, NumberForm, NumberSettings, OpenSettings, Option, Settings, SettingsError, answer_kind,
+    MAX_ITEMS,
+    SETTINGS,
+    AnswerKind,
+    ChoiceSettings,
+    CodeLanguage,
+    CodeSettings,
+    ExactSettings,
+    FormulaForm,
+    FormulaSettings,
+    ListMode,
+    ListSettings,
+    MeaningSettings,
+    NumberForm,
+    NumberSettings,
+    OpenSettings,
+    Option,
+    Settings,
+    SettingsError,
+    answer_kind,
 )
 from grader.kinds.text import plain
 from grader.kinds.wording import stems
@@ -30,6 +49,7 @@ from grader.types import Question
 # A longer reference is prose, or code. Of a longer prompt, the end does the asking.
 _MAX_REFERENCE_LENGTH = 600
 _MAX_PROMPT_LENGTH = 2000
+_MAX_EXAMPLE_WORDS = 25
 
 
 @dataclass(frozen=True)
@@ -84,29 +104,51 @@ def suggest(prompt: str, references: Sequence[str], kind: str | None = None) -> 
 def _choice(written: _Written) -> _Proposal:
     text = plain(written.prompt)
     listed = labelled(text, list(ascii_lowercase[:8]))
-    texts = [listed[letter].string.rstrip("?") for letter in ascii_lowercase[: len(listed)] if letter in listed]
+    texts = [
+        listed[letter].string.rstrip("?")
+        for letter in ascii_lowercase[: len(listed)]
+        if letter in listed
+    ]
     if len(texts) == len(listed) > 1 and all(texts) and not read_parts(written.answer):
         options = tuple(map(Option, texts))
     else:
-        words = ("Yes", "No") if written.answer.lower().strip(" .!") in ("yes", "no") else ("True", "False")
+        words = (
+            ("Yes", "No")
+            if written.answer.lower().strip(" .!") in ("yes", "no")
+            else ("True", "False")
+        )
         options = tuple(map(Option, words))
     right = right_options(written.references, options)
     several = len(right) > 1 and len(right_options(written.references[:1], options)) > 1
     settings = ChoiceSettings(options=options, several=several)
     is_named = len(listed) > 1 or len(written.answer) > 1 or written.asks(cues.TRUE_OR_FALSE)
-    is_word = len(listed) > 1 or written.answer.lower().strip(" .!") in ("true", "false", "yes", "no", "t", "f")
+    is_word = len(listed) > 1 or written.answer.lower().strip(" .!") in (
+        "true",
+        "false",
+        "yes",
+        "no",
+        "t",
+        "f",
+    )
     is_written = written.asks(cues.EXPLANATION) or written.asks(cues.OUTPUT)
     return settings, is_named and is_word and not is_written and len(right) < len(options)
 
 
 def _open(written: _Written) -> _Proposal:
     is_short = len(written.answer.split()) <= 2 * MAX_ITEM_WORDS
+    is_brief = len(written.answer.split()) <= _MAX_EXAMPLE_WORDS and len(written.answer) < 160
     examples = EXAMPLE.search(written.answer)
     is_open = (
         bool(cues.OPEN_REFERENCE.search(written.answer))
         or written.asks(cues.OPINION)
-        or bool(examples and (is_short or not examples.start() or re.match("(?i)any", written.answer)))
-        or (written.asks(cues.EXAMPLE) and not written.asks(cues.EXPLANATION) and len(written.answer.split()) <= 20)
+        or bool(
+            examples
+            and (
+                is_short
+                or (is_brief and (not examples.start() or re.match("(?i)any", written.answer)))
+            )
+        )
+        or (written.asks(cues.EXAMPLE) and not written.asks(cues.EXPLANATION) and is_brief)
     )
     return OpenSettings(), is_open
 
@@ -119,9 +161,21 @@ def _code(written: _Written) -> _Proposal:
     is_asked = written.asks(cues.WRITE_CODE) and not written.asks(cues.OUTPUT)
     is_prose = bool(cues.PROSE.search(re.sub(r"""".*?"|'.*?'|(?:#|//).*""", "", code)))
     has_syntax = bool(cues.CODE_MARKS.search(code))
-    is_command = language is CodeLanguage.SHELL and written.asks(cues.COMMAND) and bool(re.match("[a-z]", code))
+    is_command = (
+        language is CodeLanguage.SHELL
+        and written.asks(cues.COMMAND)
+        and bool(re.match("[a-z]", code))
+    )
     is_code = seen is CodeLanguage.SQL or (
-        not is_prose and not written.asks(cues.OUTPUT) and (is_command or (has_syntax and (bool(seen) or (is_asked and (bool(named) or written.asks(cues.PROGRAMMING))))))
+        not is_prose
+        and not written.asks(cues.OUTPUT)
+        and (
+            is_command
+            or (
+                has_syntax
+                and (bool(seen) or (is_asked and (bool(named) or written.asks(cues.PROGRAMMING))))
+            )
+        )
     )
     return CodeSettings(language=language), is_code and not written.asks(cues.EXPLANATION)
 
@@ -129,14 +183,19 @@ def _code(written: _Written) -> _Proposal:
 def _number(written: _Written) -> _Proposal:
     targets = read_targets(written.prompt, written.references)
     target = targets[0]
-    is_solutions = " or " in written.answer and (written.asks(cues.SOLUTIONS) or written.answer.count("=") > 1)
+    is_solutions = " or " in written.answer and (
+        written.asks(cues.SOLUTIONS) or written.answer.count("=") > 1
+    )
     is_solutions &= len({t.low for t in targets if isinstance(t, Amount)}) > 1
     if is_solutions or written.asks(cues.EXPLANATION) or written.asks(cues.DIGITS_AS_TEXT):
         return NumberSettings(), False
     if not isinstance(target, Amount):
         return NumberSettings(), True
+    asked = units_named(asked_unit(written.prompt))
+    pair = common(asked, target.quantity.units or asked)
+    is_unit_asked = bool(pair and pair[0].is_same(pair[1])) and written.asks(cues.IN_UNIT)
     settings = NumberSettings(
-        same_unit=bool(target.quantity.units) and written.asks(cues.CONVERSION),
+        same_unit=is_unit_asked or (bool(target.quantity.units) and written.asks(cues.CONVERSION)),
         missing_unit_cost=0.5 if written.asks(cues.UNIT_WANTED) else 0.0,
     )
     for form, cue in cues.NUMBER_FORMS.items():
@@ -150,7 +209,9 @@ def _number(written: _Written) -> _Proposal:
     else:
         # "To the nearest tenth" asks for the reference's own number of places.
         if written.asks(cues.ROUNDING) and target.quantity.digits:
-            settings = replace(settings, form=NumberForm.DECIMAL_PLACES, digits=target.quantity.places)
+            settings = replace(
+                settings, form=NumberForm.DECIMAL_PLACES, digits=target.quantity.places
+            )
     # In "6 geese a-laying" and "7 Up", the words are part of the answer.
     is_counted = not target.label or bool(set(stems(target.label)) & set(stems(written.prompt)))
     is_rate = " per " in target.label or not target.is_single
@@ -159,9 +220,13 @@ def _number(written: _Written) -> _Proposal:
     if target.is_single or cues.TOLERANCE.search(" ".join(written.references)):
         return settings, is_counted or is_rate
     # Without a word such as "any", a range may itself be the answer: "1914-1918".
-    if written.asks(cues.RANGE_WANTED) or (written.asks(ASKS_WHEN) and target.low >= 1000):
-        return settings, False
-    return replace(settings, sure=written.asks(cues.VALUE_WANTED)), True
+    if written.asks(cues.VALUE_WANTED):
+        return settings, not written.asks(cues.RANGE_WANTED)
+    is_period = written.asks(ASKS_WHEN) or bool(re.fullmatch(r"\d{4}\D+\d{4}\.?", written.answer))
+    is_inequality = bool(re.match("[<>≤≥]", written.answer)) and written.asks(cues.MATHS)
+    return replace(settings, sure=False), not (
+        is_period or is_inequality or written.asks(cues.RANGE_WANTED)
+    )
 
 
 def _formula(written: _Written) -> _Proposal:
@@ -176,21 +241,36 @@ def _formula(written: _Written) -> _Proposal:
                 break
             except SettingsError:
                 settings = FormulaSettings()
-    has_operator = bool(re.search(r"[=<>≤≥^√π²³\\+*×]|\d ?[a-z(]|\b(?:sqrt|sin|cos|tan|ln|log)|[\w)] - \w", text))
+    has_operator = bool(
+        re.search(r"[=<>≤≥^√π²³\\+*×]|\d ?[a-z(]|\b(?:sqrt|sin|cos|tan|ln|log)|[\w)] - \w", text)
+    )
     is_asked = written.asks(cues.MATHS)
-    is_other = cues.NOT_ALGEBRA.search(text) or written.asks(cues.NOT_MATHS) or written.asks(cues.EXPLANATION)
+    is_other = (
+        cues.NOT_ALGEBRA.search(text)
+        or written.asks(cues.NOT_MATHS)
+        or written.asks(cues.EXPLANATION)
+    )
     has_letters = bool(symbols(*formula.sides) or re.search("sqrt|√|π|pi|ln|e\\^", text))
     is_short = is_asked and bool(re.fullmatch(r"-?[a-z]|.*[/()].*", text))
-    is_formula = (has_operator and has_letters and (is_asked or bool(re.search(r"[=^√π²\\]", text)))) or (is_short and has_letters)
-    return settings, not is_other and (is_formula or (settings.form is FormulaForm.FACTORISED and has_operator))
+    is_formula = (
+        has_operator and has_letters and (is_asked or bool(re.search(r"[=^√π²\\]", text)))
+    ) or (is_short and has_letters)
+    return settings, not is_other and (
+        is_formula or (settings.form is FormulaForm.FACTORISED and has_operator)
+    )
 
 
 def _list(written: _Written) -> _Proposal:
     by_meaning = not (written.asks(cues.WORDING) or written.asks(cues.TRANSLATION))
     is_ordered = written.asks(cues.ORDER) or bool(cues.ORDERED_REFERENCE.search(written.answer))
+    is_ordered |= len(cues.GAP.findall(written.prompt)) > 1
     is_ordered &= not re.search(r"(?i)\b(?:any|either) order", written.prompt + written.answer)
     parts = read_parts(written.references[0]) if written.references else []
-    in_prompt = parts and not parts[0].is_named and len(labelled(plain(written.prompt), [p.label for p in parts])) > 1
+    in_prompt = (
+        parts
+        and not parts[0].is_named
+        and len(labelled(plain(written.prompt), [p.label for p in parts])) > 1
+    )
     is_terse = all(len(part.text.split()) <= 2 * MAX_ITEM_WORDS for part in parts)
     if parts and (in_prompt or parts[0].is_named or (parts[0].label != "1" and not is_ordered)):
         settings = ListSettings(mode=ListMode.PARTS, by_meaning=by_meaning)
@@ -200,10 +280,16 @@ def _list(written: _Written) -> _Proposal:
     count = _count(stated["a"] or stated["b"] or stated["c"] or "0") if stated else 0
     count = count or (_count(asked["count"] or "one") if asked else 0)
     pool = read_items(written.references[0], ListMode.ANY) if written.references else []
-    if stated or (0 < count < len(pool) and not is_ordered and (count > 1 or " and " not in written.answer)):
-        settings = ListSettings(mode=ListMode.ANY, count=min(count or 1, MAX_ITEMS), by_meaning=by_meaning)
+    if stated or (
+        0 < count < len(pool) and not is_ordered and (count > 1 or " and " not in written.answer)
+    ):
+        settings = ListSettings(
+            mode=ListMode.ANY, count=min(count or 1, MAX_ITEMS), by_meaning=by_meaning
+        )
     else:
-        settings = ListSettings(mode=ListMode.ORDERED if is_ordered else ListMode.ALL, by_meaning=by_meaning)
+        settings = ListSettings(
+            mode=ListMode.ORDERED if is_ordered else ListMode.ALL, by_meaning=by_meaning
+        )
     try:
         lists = read_lists(written.references, settings)
     except SettingsError:
@@ -214,11 +300,17 @@ def _list(written: _Written) -> _Proposal:
     if stated and len(items) > 1:
         return settings, True
     wordings = [item.text for item in items]
-    is_terse = all(len(each.split()) <= MAX_ITEM_WORDS and not cues.CLAUSE.search(each) for each in wordings)
+    is_terse = all(
+        len(each.split()) <= MAX_ITEM_WORDS and not cues.CLAUSE.search(each) for each in wordings
+    )
     is_whole = len(read_items(written.references[0], settings.mode)) > 1
     if not is_terse or not is_whole or written.asks(cues.EXPLANATION) or written.asks(cues.OUTPUT):
         return settings, False
-    if as_amounts(items):
+    if amounts := as_amounts(items):
+        # "141 atm, 14,300 kPa" may be one answer, given twice.
+        settings = replace(
+            settings, sure=len({each[0].quantity.units for each in amounts} - {()}) < 2
+        )
         return settings, not written.asks(ASKS_WHEN) or count == len(items)
     if settings.mode is ListMode.ANY:
         return settings, count > 1 or len(items) > 2
@@ -229,6 +321,7 @@ def _list(written: _Written) -> _Proposal:
     # "Trinidad and Tobago" and "Paris, France" are not lists.
     has_conjunction = len(items) > 2 or bool(re.search(r" (?:and|&) ", written.answer))
     is_sure = written.asks(cues.SEVERAL) and (len(items) > 2 or len(written.references) == 1)
+    is_sure |= all(each.lower() in written.prompt.lower() for each in wordings)
     is_likely = len(items) > 2 and " and " in written.answer
     return replace(settings, sure=is_sure), has_conjunction and not count and (is_sure or is_likely)
 
@@ -236,31 +329,59 @@ def _list(written: _Written) -> _Proposal:
 def _exact(written: _Written) -> _Proposal:
     answer = plain(written.answer).string
     length = len(answer.split())
-    is_symbol = written.asks(cues.SYMBOL) and length == 1 and bool(cues.SYMBOLIC.fullmatch(answer.rstrip(".")))
-    is_output = written.asks(cues.OUTPUT) and not cues.PROSE.search(answer) and not re.search("(?i)error|exception|nothing", answer)
+    is_symbol = (
+        written.asks(cues.SYMBOL)
+        and length == 1
+        and bool(cues.SYMBOLIC.fullmatch(answer.rstrip(".")))
+    )
+    is_output = (
+        written.asks(cues.OUTPUT)
+        and not cues.PROSE.search(answer)
+        and not re.search("(?i)error|exception|nothing", answer)
+    )
     is_translation = written.asks(cues.TRANSLATION) and not written.asks(cues.INTO_ENGLISH)
     is_punctuated = written.asks(cues.PUNCTUATION)
     is_wording = written.asks(cues.WORDING) or is_punctuated or written.asks(cues.CAPITALS)
     # A gap for one of the small words of grammar. Other gaps ask for a term, in any spelling.
-    is_gap = written.asks(cues.GAP) and (written.asks(cues.GAP_HINT) or bool(cues.GRAMMAR_WORDS.fullmatch(answer)))
+    is_gap = written.asks(cues.GAP) and (
+        written.asks(cues.GAP_HINT) or bool(cues.GRAMMAR_WORDS.fullmatch(answer))
+    )
     is_ratio = bool(re.fullmatch(r"\d+(?: ?: ?\d+)+", answer))
     is_digits = written.asks(cues.DIGITS_AS_TEXT) and (length == 1 or not re.search(r"\d", answer))
     settings = ExactSettings(
         case=is_symbol or is_output or written.asks(cues.CAPITALS),
-        punctuation=is_punctuated or is_output or ("'" in answer and length == 1) or written.asks(cues.APOSTROPHE_WORDS),
+        punctuation=is_punctuated
+        or is_output
+        or ("'" in answer and length == 1)
+        or written.asks(cues.APOSTROPHE_WORDS),
         contractions=written.asks(cues.CONTRACTION),
-        review_others=is_translation or is_ratio or (is_digits and not written.asks(cues.WORDING)) or (is_output and length > 1) or (length > 2 and not is_punctuated and not written.asks(cues.CAPITALS)),
+        review_others=is_translation
+        or is_ratio
+        or (is_digits and not written.asks(cues.WORDING))
+        or (is_output and length > 1)
+        or (length > 2 and not is_punctuated and not written.asks(cues.CAPITALS)),
     )
-    is_exact = is_symbol or is_output or is_translation or is_wording or is_gap or is_ratio or is_digits
+    is_exact = (
+        is_symbol or is_output or is_translation or is_wording or is_gap or is_ratio or is_digits
+    )
     # A reference much longer than what it rewrites is an explanation.
     is_terse = length <= MAX_ITEM_WORDS or length <= len(written.prompt.split()) + 2
+    if length > MAX_ITEM_WORDS and not is_translation and not is_output:
+        shared = set(stems(answer)) & set(stems(written.prompt))
+        is_terse &= len(shared) >= length / 3 and not cues.EXPLANATION.search(
+            re.sub("(?i)why", "", answer)
+        )
     asking = re.split(r"""[:"]""", written.prompt)[0]
     return settings, is_exact and is_terse and not cues.EXPLANATION.search(asking)
 
 
 def _meaning(written: _Written) -> _Proposal:
     read = with_alternatives(written.question)
-    return MeaningSettings(read_alternatives=read.references != written.references), True
+    has_more = set(read.references) != {each.strip() for each in written.references}
+    # A stroke also divides, and joins the halves of a name: "metres/second", "TCP/IP".
+    is_joined = re.search(r"[A-Z]{2}/|/[A-Z]{2}|\S \S+/\S|\S/\S+ \S|=", written.answer)
+    has_stroke = "/" in written.answer and (is_joined or written.asks(cues.QUOTIENT))
+    return MeaningSettings(read_alternatives=has_more and not has_stroke), True
 
 
 def _count(word: str) -> int:

@@ -73,5 +73,7 @@ def is_no_answer(string: str) -> bool:
 
 def is_denied(string: str, start: int) -> bool:
     """Whether a denial comes before `start` in its clause."""
-    clause = re.split(r"[,;:\n(=]|\. |\b(?:but|so|it is|it's(?! not))\b", string[max(0, start - 60) : start])
+    clause = re.split(
+        r"[,;:\n(=]|\. |\b(?:but|so|it is|it's(?! not))\b", string[max(0, start - 60) : start]
+    )
     return bool(NEGATION.search(clause[-1] + string[start : start + 1]))

@@ -21,7 +21,11 @@ _MAX_SOLVED_FOR = 6
 _CONSTANTS = {"π": math.pi, "e": math.e, "i": 1j}
 _FUNCTIONS: dict[str, Callable[[complex], complex]] = {
     **{name: getattr(cmath, name) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    **{f"{p}{name}": getattr(cmath, f"a{name}") for name in ("sin", "cos", "tan") for p in ("a", "arc")},
+    **{
+        f"{p}{name}": getattr(cmath, f"a{name}")
+        for name in ("sin", "cos", "tan")
+        for p in ("a", "arc")
+    },
     "sec": lambda z: 1 / cmath.cos(z),
     "csc": lambda z: 1 / cmath.sin(z),
     "cosec": lambda z: 1 / cmath.sin(z),
@@ -47,7 +51,9 @@ def difference(left: Node, right: Node) -> Node:
     return Node("+", (left, Node("neg", (right,))))
 
 
-def are_equal(one: Node, other: Node, *, signed: bool = False, tolerance: float = _TOLERANCE) -> bool:
+def are_equal(
+    one: Node, other: Node, *, signed: bool = False, tolerance: float = _TOLERANCE
+) -> bool:
     """Whether they agree for positive values of their letters, or, if `signed`, for any."""
     pairs = _pairs(one, other, signed)
     return all(_is_close(a, b, tolerance) for a, b in pairs)
@@ -78,7 +84,10 @@ def is_renaming(one: Node, other: Node) -> bool:
     own, others = sorted(symbols(one) - symbols(other)), sorted(symbols(other) - symbols(one))
     if not 0 < len(own) == len(others) <= 3:
         return False
-    return any(are_equal(renamed(one, dict(zip(own, order, strict=True))), other) for order in permutations(others))
+    return any(
+        are_equal(renamed(one, dict(zip(own, order, strict=True))), other)
+        for order in permutations(others)
+    )
 
 
 def renamed(node: Node, names: dict[str, str]) -> Node:

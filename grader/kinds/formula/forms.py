@@ -16,7 +16,9 @@ def has_form(given: Node, wanted: Node, form: FormulaForm) -> bool | None:
             return False
         if _radicands(given) > _radicands(wanted) and not symbols(given):
             return False
-        is_as_short = _constants(given) <= _constants(wanted) and _largest(given) <= _largest(wanted)
+        is_as_short = _constants(given) <= _constants(wanted) and _largest(given) <= _largest(
+            wanted
+        )
         return True if is_as_short else None
     return True
 
@@ -35,11 +37,26 @@ def _is_factorised(given: Node, wanted: Node) -> bool | None:
     brackets = _brackets(wanted)
     sizes = [[ratio(each, other) for other in brackets] for each in _brackets(given)]
     if any(all(size is None for size in row) for row in sizes):
-        return None if len(sizes) >= len(brackets) and _count(given, "symbol") < _count(wanted, "symbol") else False
+        return (
+            None
+            if len(sizes) >= len(brackets) and _count(given, "symbol") < _count(wanted, "symbol")
+            else False
+        )
     if all(any(size and abs(abs(size) - 1) < 1e-8 for size in row) for row in sizes):
         return True
+    if any("." in each.name for each in given.walk()):
+        return False
     # A bracket still holds a common factor, or has had a fraction taken out.
-    return False if any(size and abs(size) > 1 for row in sizes for size in row if row.count(None) == len(row) - 1) else None
+    return (
+        False
+        if any(
+            size and abs(size) > 1
+            for row in sizes
+            for size in row
+            if row.count(None) == len(row) - 1
+        )
+        else None
+    )
 
 
 def _brackets(node: Node) -> list[Node]:
@@ -57,7 +74,10 @@ def _count(node: Node, op: str) -> int:
 def _constants(node: Node) -> int:
     """How many numbers it is written with. A half is one, whether as 1/2, /2 or 0.5."""
     return sum(each.op == "number" and float(each.name) != 1 for each in node.walk()) + sum(
-        arg.name == "1" or arg.args == (Node("number", name="1"),) for each in node.walk() if each.op == "+" for arg in each.args
+        arg.name == "1" or arg.args == (Node("number", name="1"),)
+        for each in node.walk()
+        if each.op == "+"
+        for arg in each.args
     )
 
 

@@ -3,9 +3,25 @@
 import re
 from dataclasses import dataclass, replace
 
-from grader.kinds.formula.equivalence import are_equal, difference, implies, is_renaming, ratio, renamed, symbols
+from grader.kinds.formula.equivalence import (
+    are_equal,
+    difference,
+    implies,
+    is_renaming,
+    ratio,
+    renamed,
+    symbols,
+)
 from grader.kinds.formula.forms import has_form, is_expanded, is_product
-from grader.kinds.formula.parsing import FUNCTION_NAME, Formula, Node, TooComplex, Unreadable, formula_text, parse
+from grader.kinds.formula.parsing import (
+    FUNCTION_NAME,
+    Formula,
+    Node,
+    TooComplex,
+    Unreadable,
+    formula_text,
+    parse,
+)
 from grader.kinds.references import read_scheme
 from grader.kinds.results import Cause, Result, best, single
 from grader.kinds.settings import FormulaForm, FormulaSettings, SettingsError
@@ -18,6 +34,8 @@ _PROSE = re.compile(
     r"(?i)\b(?:it's|it|is|so|or|the|and|then|thus|hence|not|for|get|we|i(?= think)|ans|of|to|be)\b"
 )
 _EXPLANATION = re.compile(r"(?is)[,(]? ?\b(?:where|because|since|using|by the)\b.*")
+# After an exact measure, such as 9π cm².
+_UNIT = re.compile(r"(?<=[π\d)]) ((?:[cmk]m|units)(?:\^[23])?|m\^[23])$")
 _ADVICE = {
     FormulaForm.SIMPLIFIED: "Simplify it as far as it goes.",
     FormulaForm.EXPANDED: "Multiply out the brackets and collect the terms.",
@@ -47,22 +65,32 @@ class FormulaMarker:
             FormulaForm.SOLVED: not _subject(first),
         }
         if is_wrong.get(settings.form):
-            message = f"The reference “{excerpt(text)}” is not {settings.form}. Change it or the form."
+            message = (
+                f"The reference “{excerpt(text)}” is not {settings.form}. Change it or the form."
+            )
             raise SettingsError(message, "form")
 
     def mark(self, answer: str) -> Result:
         text, reference = formula_text(answer), self.references[0][0]
+        if unit := _UNIT.search(formula_text(reference).string):
+            text = text.sub(rf" ?{re.escape(unit[1])}$", "")
         found = steps(text, {name for _, f in self.references for name in symbols(*f.sides)})
         if not found or len(found) > MAX_STEPS:
-            return single(reference, text.span(), 0.0, Cause.TOO_COMPLEX if found else Cause.UNREADABLE)
+            return single(
+                reference, text.span(), 0.0, Cause.TOO_COMPLEX if found else Cause.UNREADABLE
+            )
         result = self._step_result(found[-1])
         said = text.sub(_EXPLANATION, "").string
-        if result.mark and (NEGATION.search(said.replace("≠", "")) or RETRACTION.search(text.string)):
+        if result.mark and (
+            NEGATION.search(said.replace("≠", "")) or RETRACTION.search(text.string)
+        ):
             return replace(result, mark=0.0, cause=Cause.NEGATED)
         if len(found) > 1:
             # Of the steps before the last, a few are enough to see whether they are rivals.
             marks = {self._step_result(step).mark for step in found[-3:-1]}
-            is_listing = bool(HEDGE.search(said) or re.search(r"[,;]|\band\b", said)) and not re.search(r"\b(?:so|then|thus|hence|therefore)\b", said)
+            is_listing = bool(
+                HEDGE.search(said) or re.search(r"[,;]|\band\b", said)
+            ) and not re.search(r"\b(?:so|then|thus|hence|therefore)\b", said)
             if result.mark and is_listing and 0 in marks:
                 return replace(result, mark=0.0, cause=Cause.SEVERAL_ANSWERS)
             if not result.mark and (any(marks) or is_listing):
@@ -81,7 +109,11 @@ class FormulaMarker:
     def _is_copied(self, given: str, reference: str) -> bool:
         given = given.replace(" ", "")
         is_in_prompt = re.search(rf"(?<![\d^+\-*/(]){re.escape(given)}(?![\d^+\-*/)])", self.prompt)
-        return len(given) > 2 and bool(is_in_prompt) and given not in formula_text(reference).string.replace(" ", "")
+        return (
+            len(given) > 2
+            and bool(is_in_prompt)
+            and given not in formula_text(reference).string.replace(" ", "")
+        )
 
     def _outcome(self, string: str, wanted: Formula) -> Outcome:
         try:
@@ -102,7 +134,8 @@ class FormulaMarker:
     def _compare(self, given: Formula, wanted: Formula) -> Outcome:
         # A constant of integration is c or C, and letters may be typed in the wrong case.
         known = symbols(*wanted.sides)
-        cased = {name: name.swapcase() for name in symbols(*given.sides) - known if name.swapcase() in known - symbols(*given.sides)}
+        used = {node.name for side in given.sides for node in side.walk() if node.op == "symbol"}
+        cased = {name: name.swapcase() for name in used - known if name.swapcase() in known - used}
         given = replace(given, sides=tuple(renamed(side, cased) for side in given.sides))
         if set(wanted.relations) - {"="} or set(given.relations) - {"="}:
             outcome = self._compare_inequalities(given, wanted)
@@ -110,7 +143,12 @@ class FormulaMarker:
             outcome = self._compare_equations(given, wanted)
         if outcome.mark and set(cased) - {"c", "C"}:
             return replace(outcome, cause=Cause.OTHER_SYMBOLS)
-        if not outcome.mark and not outcome.feedback and symbols(*given.sides) - known and outcome.cause is None:
+        if (
+            not outcome.mark
+            and not outcome.feedback
+            and symbols(*given.sides) - known
+            and outcome.cause is None
+        ):
             return Outcome(0.0, Cause.OTHER_SYMBOLS)
         return outcome
 
@@ -131,10 +169,14 @@ class FormulaMarker:
             is_side = any(are_equal(right, side) for side in wanted.sides)
             return Outcome(0.0, Cause.OTHER_FORM if is_side else None)
         one, other = difference(left, right), difference(wanted.sides[0], wanted.sides[-1])
-        if ratio(one, other) or (symbols(one) == symbols(other) and implies(one, other) and implies(other, one)):
+        if ratio(one, other) or (
+            symbols(one) == symbols(other) and implies(one, other) and implies(other, one)
+        ):
             if self.settings.form is FormulaForm.SOLVED:
                 return self._in_wrong_form()
-            is_plain = self.settings.form is FormulaForm.ANY and (len(symbols(one)) > 1 or ratio(one, other))
+            is_plain = self.settings.form is FormulaForm.ANY and (
+                len(symbols(one)) > 1 or ratio(one, other)
+            )
             is_same = all(map(are_equal, (left, right), (wanted.sides[0], wanted.sides[-1])))
             if is_same and self.settings.form is not FormulaForm.ANY:
                 return self._compare_expressions(left, wanted.sides[0])
@@ -143,7 +185,11 @@ class FormulaMarker:
             # Another name for the same thing, as KE is for E.
             outcome = self._compare_expressions(right, wanted.sides[-1])
             is_alike = any(subject[0] in name for name in symbols(left))
-            return replace(outcome, cause=outcome.cause or (None if is_alike or not outcome.mark else Cause.OTHER_SYMBOLS))
+            return replace(
+                outcome,
+                cause=outcome.cause
+                or (None if is_alike or not outcome.mark else Cause.OTHER_SYMBOLS),
+            )
         return Outcome(0.0)
 
     def _compare_expressions(self, given: Node, wanted: Node) -> Outcome:
@@ -169,7 +215,11 @@ class FormulaMarker:
             sizes = [ratio(one, other) for each, one in own if each == relation]
             if not any(size and (size.real > 0 or relation in "=≠") for size in sizes):
                 # Linear conditions that are not multiples of each other truly differ.
-                is_linear = not any(node.op in ("^", "abs", "inv") and symbols(node) for _, one in own for node in one.walk())
+                is_linear = not any(
+                    node.op in ("^", "abs", "inv") and symbols(node)
+                    for _, one in own
+                    for node in one.walk()
+                )
                 return Outcome(0.0, None if is_linear else Cause.OTHER_FORM)
         if self.settings.form is FormulaForm.SOLVED and not _subject(given):
             return self._in_wrong_form()
@@ -183,7 +233,7 @@ def read_formulas(question: Question) -> list[tuple[str, Formula]]:
     found = []
     for reference in read_scheme(question.references).accepted or question.references:
         for text in re.split(r" (?:or|OR) ", reference):
-            string = formula_text(text).sub(_EXPLANATION, "").strip(" .").string
+            string = formula_text(text).sub(_EXPLANATION, "").strip(" .").sub(_UNIT, "").string
             try:
                 name, equals, rest = string.partition("=")
                 formula = parse(rest if equals and has_words(name) else string)
@@ -203,7 +253,9 @@ def read_formulas(question: Question) -> list[tuple[str, Formula]]:
 def has_words(string: str) -> bool:
     """Whether it holds a run of letters that is more likely a word than a product."""
     bare = FUNCTION_NAME.sub(" ", re.sub(r"_[A-Za-z]+", "", string))
-    return bool(re.search(r"[A-Za-z]{5}|[A-Za-z](?=[a-z]{0,2}[eiou])[a-z]{3}", bare) or _PROSE.search(bare))
+    return bool(
+        re.search(r"[A-Za-z]{5}|[A-Za-z](?=[a-z]{0,2}[eiou])[a-z]{3}", bare) or _PROSE.search(bare)
+    )
 
 
 def steps(text: Text, letters: set[str]) -> list[Text]:
@@ -236,8 +288,12 @@ def _is_name(node: Node) -> bool:
 def _conditions(formula: Formula) -> list[tuple[str, Node]]:
     """Each relation, as one that an expression has to zero."""
     return [
-        (_MIRRORED[relation], difference(right, left)) if relation in _MIRRORED else (relation, difference(left, right))
-        for left, relation, right in zip(formula.sides, formula.relations, formula.sides[1:], strict=False)
+        (_MIRRORED[relation], difference(right, left))
+        if relation in _MIRRORED
+        else (relation, difference(left, right))
+        for left, relation, right in zip(
+            formula.sides, formula.relations, formula.sides[1:], strict=False
+        )
     ]
 
 
@@ -248,7 +304,9 @@ def _flipped(node: Node) -> Node:
 
 
 def _natural_logs(node: Node) -> Node:
-    return Node("ln" if node.op == "log" else node.op, tuple(map(_natural_logs, node.args)), node.name)
+    return Node(
+        "ln" if node.op == "log" else node.op, tuple(map(_natural_logs, node.args)), node.name
+    )
 
 
 def _has_decimal(*nodes: Node) -> bool:

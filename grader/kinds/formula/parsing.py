@@ -75,14 +75,18 @@ def formula_text(string: str) -> Text:
     text = text.sub(r"(?i)\b(?:sin|cos|tan|sqrt|ln|log|pi)(?![a-z]{2})", lambda m: m[0].lower())
     text = text.sub(r"\blog(\d+)(?= ?\()", r"log_\1").sub(r"(?<=\d),(?=\d{1,2}(?!\d))", ".")
     text = text.sub(r" squared\b", "^2").sub(r" cubed\b", "^3")
-    text = text.sub(rf"(?<![A-Za-z]{{2}})(?:{'|'.join(_GREEK)})(?![a-z]{{2}})", lambda m: _GREEK[m[0]])
+    text = text.sub(
+        rf"(?<![A-Za-z]{{2}})(?:{'|'.join(_GREEK)})(?![a-z]{{2}})", lambda m: _GREEK[m[0]]
+    )
     # The name of a function or a derivative is one name: f(x), f'(x), dy/dx.
-    text = text.sub(r"(?<![\w)])([fghyPCV]'*)\([a-z]\)(?= ?=)", r"\1").sub(r"\(?\(?d([a-z])\)?/\(?d[a-z]\)?\)?(?= ?=)", r"\1'")
+    text = text.sub(r"(?<![\w)])([fghyPCV]'*)\([a-z]\)(?= ?=)", r"\1").sub(
+        r"\(?\(?d([a-z])\)?/\(?d[a-z]\)?\)?(?= ?=)", r"\1'"
+    )
     return text.sub("Δ ", "Δ").strip(" \n.")
 
 
 def parse(string: str, *, other_way: bool = False) -> Formula:
-    """Parses `formula_text`. `other_way` takes the less usual reading of "a/bc" and "e^2x"."""
+    """Parses `formula_text`. `other_way` takes the less usual reading of "a/bc", "e^2x", "x2"."""
     from lark import LarkError
 
     depths = accumulate((each == "(") - (each == ")") for each in string)
@@ -91,6 +95,7 @@ def parse(string: str, *, other_way: bool = False) -> Formula:
     if len(FUNCTION_NAME.findall(string)) > MAX_DEPTH:
         raise TooComplex
     if other_way:
+        string = re.sub(r"(?<=[a-zA-Z)])([23])(?![\d.])", r"^\1", string)
         string = re.sub(r"\^(-?\d*[a-zA-Z]+|\d/\d)", r"^(\1)", string)
     # An x between two spaced operands is a multiplication sign.
     string = re.sub(r"(?<=[\w)]) x (?=[\w(])", lambda m: _times_or_x(m, other_way), string)
@@ -106,7 +111,9 @@ def parse(string: str, *, other_way: bool = False) -> Formula:
 
 def _times_or_x(match: re.Match[str], other_way: bool) -> str:
     before, after = match.string[: match.start()], match.string[match.end() :]
-    is_letter = FUNCTION_NAME.match(after) or re.search(rf"(?:{FUNCTION_NAME.pattern})(?:\^\d)? *$", before)
+    is_letter = FUNCTION_NAME.match(after) or re.search(
+        rf"(?:{FUNCTION_NAME.pattern})(?:\^\d)? *$", before
+    )
     is_letter = is_letter or "x" in re.sub(r"(?<=[\w)]) x (?=[\w(])", "", match.string)
     return match[0] if bool(is_letter) != other_way else "*"
 
@@ -167,11 +174,18 @@ def _factor(pieces: list[Any], other_way: bool) -> Node:
     else:
         takes_one = _rule(pieces[0]) == "brackets" or (name in ("sqrt", "cbrt") and not other_way)
         run = [_factor(pieces, other_way)]
-        while not takes_one and pieces and not _is_operator(pieces[0]) and _rule(pieces[0]) != "function":
+        while (
+            not takes_one
+            and pieces
+            and not _is_operator(pieces[0])
+            and _rule(pieces[0]) != "function"
+        ):
             run.append(_factor(pieces, other_way))
     node = Node(str(name), (_joined("*", run),))
     for power in (_node(each, other_way) for each in powers):
-        is_inverse = name in ("sin", "cos", "tan") and power == Node("neg", (Node("number", name="1"),))
+        is_inverse = name in ("sin", "cos", "tan") and power == Node(
+            "neg", (Node("number", name="1"),)
+        )
         node = Node(f"arc{name}", node.args) if is_inverse else Node("^", (node, power))
     return node
 
@@ -199,7 +213,9 @@ def _joined(op: str, nodes: list[Node]) -> Node:
 def written(formula: Formula) -> str:
     """With every operator and bracket that shows how it was read."""
     sides = [_written(side) for side in formula.sides]
-    return sides[0] + "".join(f" {r} {s}" for r, s in zip(formula.relations, sides[1:], strict=True))
+    return sides[0] + "".join(
+        f" {r} {s}" for r, s in zip(formula.relations, sides[1:], strict=True)
+    )
 
 
 def _written(node: Node, within: str = "") -> str:
@@ -211,7 +227,9 @@ def _written(node: Node, within: str = "") -> str:
         string = _written(first, "+")
         for term in rest:
             is_signed = term.op in signs
-            string += f" {signs.get(term.op, '+')} {_written(term.args[0] if is_signed else term, '+')}"
+            string += (
+                f" {signs.get(term.op, '+')} {_written(term.args[0] if is_signed else term, '+')}"
+            )
         return f"({string})" if within else string
     if node.op == "*":
         string = _written(first, "*")

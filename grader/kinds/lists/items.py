@@ -9,15 +9,25 @@ from grader.kinds.references import alternatives, read_scheme
 from grader.kinds.settings import MAX_ITEMS, ListMode, ListSettings, SettingsError
 from grader.kinds.text import Text, excerpt, plain
 
-COUNTS = dict(zip("one two three four five six seven eight nine ten".split(), range(1, 11), strict=True))  # noqa: SIM905
+COUNTS = dict(
+    zip("one two three four five six seven eight nine ten".split(), range(1, 11), strict=True)
+)  # noqa: SIM905
 COUNT = rf"(?:{'|'.join(COUNTS)}|[1-9])"
 ANY_OF = re.compile(
     rf"(?i)^(?:any (?P<a>{COUNT})\b(?: [a-z]+(?= of\b| from\b|:))?|(?P<b>{COUNT})(?= of\b| from\b)|any(?= of\b| from\b))"
     rf"(?: (?:of|from))?(?: (?:the following|these))?[:, -]*\s*|[ .,;]*\(any (?P<c>{COUNT})\b[^()]*\)\.?$"
 )
-_ORDER_NOTE = re.compile(r"(?i)[ .,;]*\(?\b(?:in )?(?:any|either|this|that|the correct) order\)?[:.]? ?")
-BULLET = re.compile(r"(?m)(?:^|(?<=[\s,;]))(?:\(?(?:\d{1,2}|[a-h])\)|\d{1,2}\.(?= ?[^\W\d])|[•*])\s*|^- (?!\d)|^-(?=[^\W\d])")
-_LABELS = [list(ascii_lowercase), "i ii iii iv v vi vii viii ix x".split(), [str(n) for n in range(1, 21)]]  # noqa: SIM905
+_ORDER_NOTE = re.compile(
+    r"(?i)[ .,;]*\(?\b(?:in )?(?:any|either|this|that|the correct) order\)?[:.]? ?"
+)
+BULLET = re.compile(
+    r"(?m)(?:^|(?<=[\s,;]))(?:\(?(?:\d{1,2}|[a-h])\)|\d{1,2}\.(?= ?[^\W\d])|[•*])\s*|^- (?!\d)|^-(?=[^\W\d])"
+)
+_LABELS = [
+    list(ascii_lowercase),
+    "i ii iii iv v vi vii viii ix x".split(),
+    [str(n) for n in range(1, 21)],
+]  # noqa: SIM905
 _OUTSIDE_BRACKETS = r"(?![^()]*\))"
 _NAMED = re.compile(r"([^\W\d][\w ]{0,30}?) ?[=:] ?([^=:]+)")
 
@@ -45,9 +55,13 @@ def read_lists(references: tuple[str, ...], settings: ListSettings) -> list[list
         found = [[items[0] for items in found]]  # One item in each reference.
     for reference, items in zip(written, found, strict=False):
         if settings.mode is ListMode.PARTS and not items:
-            problem = "has no labelled parts. Write it like “(a) Madrid (b) Lisbon” or “x = 7, y = 3”"
+            problem = (
+                "has no labelled parts. Write it like “(a) Madrid (b) Lisbon” or “x = 7, y = 3”"
+            )
         elif settings.mode is ListMode.ANY and len(items) < settings.count:
-            problem = f"has fewer items than the {settings.count} asked for. Put commas between them"
+            problem = (
+                f"has fewer items than the {settings.count} asked for. Put commas between them"
+            )
         elif settings.mode is not ListMode.ANY and len(items) < 2:
             problem = "is not a list. Put commas between its items"
         elif len(items) > 4 * MAX_ITEMS:
@@ -62,7 +76,9 @@ def read_items(reference: str, mode: ListMode) -> list[Item]:
     if mode is ListMode.PARTS:
         return read_parts(reference)
     # Inside a list, "(accept hydro)" belongs to the item before it.
-    reference = re.sub(r"(?i)\((?:also )?(?:accept|allow) ([^(),;]+)\)(?=[,;\n]| and | or )", r"(\1)", reference)
+    reference = re.sub(
+        r"(?i)\((?:also )?(?:accept|allow) ([^(),;]+)\)(?=[,;\n]| and | or )", r"(\1)", reference
+    )
     main, *also = read_scheme([_ORDER_NOTE.sub(" ", reference)]).accepted or ("",)
     pieces = _pieces(main, mode)
     wordings = [alternatives(piece, loose=True) for piece in pieces]
@@ -85,7 +101,16 @@ def _pieces(reference: str, mode: ListMode) -> list[str]:
     string = both_signs(text.strip()).string
     takes_or = mode is ListMode.ANY or not re.search(r"[^\W\d]{2}", string.replace(" or ", " "))
     last = r",? (?:and|&|then|or|OR) " if takes_or else r",? (?:and|&|then) "
-    for separator in (r"\n", r"[-=]+>|→", " [<>] ", ";", r",(?!\d{3}\b)", last, " ?/ ?", r" \+ | - "):
+    for separator in (
+        r"\n",
+        r"[-=]+>|→",
+        " [<>] ",
+        ";",
+        r",(?!\d{3}\b)",
+        last,
+        " ?/ ?",
+        r" \+ | - ",
+    ):
         pieces = re.split(f"(?:{separator}){_OUTSIDE_BRACKETS}", string)
         if separator == " ?/ ?" and (mode is not ListMode.ANY or re.search(r"\d/\d", string)):
             continue
@@ -95,7 +120,10 @@ def _pieces(reference: str, mode: ListMode) -> list[str]:
             if separator.startswith(",(") and not re.match(last, pieces[-1]):
                 pieces[-1:] = re.split(f"(?:{last}){_OUTSIDE_BRACKETS}", pieces[-1], maxsplit=1)
             break
-    pieces = [re.sub(r"^(?:(?:and|or|then) )+", "", piece.strip(" ,;").removesuffix(".")) for piece in pieces]
+    pieces = [
+        re.sub(r"^(?:(?:and|or|then) )+", "", piece.strip(" ,;").removesuffix("."))
+        for piece in pieces
+    ]
     return list(filter(None, pieces))
 
 
@@ -109,7 +137,9 @@ def read_parts(reference: str) -> list[Item]:
     text = plain(reference)
     for labels in _LABELS:
         parts = labelled(text, labels)
-        count = next((index for index, label in enumerate(labels) if label not in parts), len(labels))
+        count = next(
+            (index for index, label in enumerate(labels) if label not in parts), len(labels)
+        )
         parts = labelled(text, labels[:count])
         if count > 1 and label_pattern(labels[0]).match(text.string) and all(parts.values()):
             return [Item((parts[label].string,), label) for label in labels[:count]]
@@ -121,7 +151,9 @@ def read_parts(reference: str) -> list[Item]:
 
 
 def label_pattern(label: str) -> re.Pattern[str]:
-    return re.compile(rf"(?i)(?:^|(?<=[\s,;.:]))(?<!\d\.)(?:part )?(?:\({label}\)[.:]?|{label}(?:\.?\)|[.:](?!\d| ?$)| -(?= \D)))")
+    return re.compile(
+        rf"(?i)(?:^|(?<=[\s,;.:])|(?<!\b[a-z])(?=\([a-z]))(?<!\d\.)(?:part )?(?:\({label}\)[.:]?|{label}(?:\.?\)|[.:](?!\d| ?$)| -(?= \D)))"
+    )
 
 
 def labelled(text: Text, labels: list[str]) -> dict[str, Text]:
@@ -142,7 +174,9 @@ def following(text: Text, found: dict[str, re.Match[str]]) -> dict[str, Text]:
     """For each label, the text from its match to the next one."""
     parts = {}
     for label, match in found.items():
-        end = min((m.start() for m in found.values() if m.start() > match.start()), default=len(text))
+        end = min(
+            (m.start() for m in found.values() if m.start() > match.start()), default=len(text)
+        )
         parts[label] = text.cut(match.end(), end).sub(r"(?:\band|&)\s*$", "").strip(" ,;\n")
     return parts
 

@@ -15,7 +15,10 @@ from grader.types import Finding, Question, Verdict
 class ListMarker:
     def __init__(self, question: Question, settings: ListSettings, assess: Assess) -> None:
         self.settings = settings
-        rejected = [*read_scheme(question.references).rejected, *(w.text for w in question.wrong_answers)]
+        rejected = [
+            *read_scheme(question.references).rejected,
+            *(w.text for w in question.wrong_answers),
+        ]
         self.lists: list[tuple[list[Item], NumberFinder | WordFinder]] = []
         for items in read_lists(question.references, settings):
             if amounts := as_amounts(items):
@@ -42,41 +45,61 @@ class ListMarker:
         is_by_meaning = isinstance(finder, WordFinder) and self.settings.by_meaning
         if not mentions:
             cause = Cause.UNREADABLE
-        elif right and RETRACTION.search(answer) and not any(RETRACTION.search(i.text) for i in items):
+        elif (
+            right
+            and RETRACTION.search(answer)
+            and not any(RETRACTION.search(i.text) for i in items)
+        ):
             cause = Cause.NEGATED
         elif right and wrong and extras and HEDGE.search(answer):
             cause = Cause.SEVERAL_ANSWERS
-        elif self.settings.mode is ListMode.ORDERED and {"before", "after"} & set(answer.lower().split()):
+        elif self.settings.mode is ListMode.ORDERED and {"before", "after"} & set(
+            answer.lower().split()
+        ):
             cause = Cause.EXTRA_WORDS
         elif is_by_meaning and mark < 1 and any(not each.is_known_wrong for each in wrong):
             # A teacher's list of possibilities is seldom all that there are.
             cause = cause or (Cause.OTHER_ITEM if self.settings.mode is ListMode.ANY else None)
 
         findings = [
-            Finding(items[each.index].text, Verdict.FOUND if each in credited else Verdict.CONTRADICTED, (each.span,))
+            Finding(
+                items[each.index].text,
+                Verdict.FOUND if each in credited else Verdict.CONTRADICTED,
+                (each.span,),
+            )
             for each in right
             if each.index is not None
         ]
         given = {each.index for each in right}
         if self.settings.mode is not ListMode.ANY:
-            findings += [Finding(item.text, Verdict.MISSING) for i, item in enumerate(items) if i not in given]
+            findings += [
+                Finding(item.text, Verdict.MISSING)
+                for i, item in enumerate(items)
+                if i not in given
+            ]
         elif len(right) < needed:
             findings.append(Finding(f"{needed - len(right)} more of the items", Verdict.MISSING))
         if wrong:
-            findings.append(Finding("No wrong items", Verdict.CONTRADICTED, tuple(m.span for m in wrong)))
+            findings.append(
+                Finding("No wrong items", Verdict.CONTRADICTED, tuple(m.span for m in wrong))
+            )
         advice = [
             f"Look again at “{excerpt(answer[slice(*wrong[0].span)])}”." if wrong else "",
             "Check the order." if len(credited) < len(right) else "",
             "Something is still missing." if len(offered) < needed else "",
         ]
-        return Result(mark, cause, tuple(findings), " ".join(filter(None, advice)) if mark < 1 else "")
+        return Result(
+            mark, cause, tuple(findings), " ".join(filter(None, advice)) if mark < 1 else ""
+        )
 
 
 def _distinct(mentions: Sequence[Mention], answer: str) -> list[Mention]:
     """Repeats count once."""
     found: dict[object, Mention] = {}
     for each in mentions:
-        found.setdefault(answer[slice(*each.span)].lower() if each.index is None else each.index, each)
+        found.setdefault(
+            answer[slice(*each.span)].lower() if each.index is None else each.index, each
+        )
     return list(found.values())
 
 
@@ -87,6 +110,8 @@ def _in_order(offered: Sequence[Mention]) -> list[Mention]:
     ordered = [
         each
         for place, (index, each) in enumerate(right)
-        if all((other < index) == (other_place < place) for other_place, (other, _) in enumerate(right))
+        if all(
+            (other < index) == (other_place < place) for other_place, (other, _) in enumerate(right)
+        )
     ]
     return max(placed, ordered, key=len)

@@ -18,7 +18,9 @@ from grader.types import Question
 # Each piece that is read for its meaning costs a reading against every item.
 MAX_READ_PIECES = 8
 MAX_ITEM_WORDS = 4
-_SEPARATOR = re.compile(r"(?i)[,;:\n&/<>→]|[-=]+>|\.(?!\w)| [-+] |\b(?:and|or|then|but|as well as)\b")
+_SEPARATOR = re.compile(
+    r"(?i)[,;:\n&/<>→]|[-=]+>|\.(?!\w)| [-+] |\b(?:and|or|then|but|as well as)\b"
+)
 _JOINING = frozenset(stems("but or plus well before after followed"))
 
 
@@ -49,7 +51,9 @@ class NumberFinder:
         text = plain(answer).sub(r"(?m)(?:^|(?<=\s))\d{1,2}\) |^\d{1,2}\. ", "")
         if not self.has_thousands:
             text = text.sub(r"(?<=\d)(?:,| (?=\d{3}))(?=[\d.-])", ", ")
-        conclusions = list(re.finditer(r"(?i)\b(?:so|therefore|thus|hence|answers?)\b|=>|∴|:", text.string))
+        conclusions = list(
+            re.finditer(r"(?i)\b(?:so|therefore|thus|hence|answers?)\b|=>|∴|:", text.string)
+        )
         text = text.cut(conclusions[-1].end() if conclusions else 0, len(text)).strip()
         text = both_signs(numeric_text(text))
         found = quantities(text.string)
@@ -57,7 +61,11 @@ class NumberFinder:
             return [Mention(text.span(), None, Cause.TOO_COMPLEX)]
         offered = [each for each in found if not is_operand(text.string, (each.start, each.end))]
         cause = Cause.SEVERAL_ANSWERS if len(offered) < len(found) else None
-        named = [q for q in offered if re.search(r"(?:^|[\n,;]|or|and) ?[a-z]\d? ?= ?$", text.string[: q.start][-12:])]
+        named = [
+            q
+            for q in offered
+            if re.search(r"(?:^|[\n,;]|or|and) ?[a-z]\d? ?= ?$", text.string[: q.start][-12:])
+        ]
         if cause and len(named) > 1:
             offered, cause = named, None
         mentions: list[Mention] = []
@@ -67,7 +75,9 @@ class NumberFinder:
             right = [index for index, result in results.items() if result.mark]
             # The same value may be in the list twice.
             index = min(right, key=lambda i: any(m.index == i for m in mentions), default=None)
-            doubt = next((r.cause for i, r in results.items() if r.cause and index in (i, None)), cause)
+            doubt = next(
+                (r.cause for i, r in results.items() if r.cause and index in (i, None)), cause
+            )
             if is_denied(text.string, quantity.start):
                 mentions.append(Mention(span, None, Cause.NEGATED, counts=False))
             else:
@@ -76,18 +86,24 @@ class NumberFinder:
 
 
 class WordFinder:
-    def __init__(self, prompt: str, items: Sequence[Item], rejected: Sequence[str], assess: Assess | None) -> None:
+    def __init__(
+        self, prompt: str, items: Sequence[Item], rejected: Sequence[str], assess: Assess | None
+    ) -> None:
         """Without `assess`, only the teacher's own wordings match."""
         self.prompt, self.items, self.assess = prompt, items, assess
         wordings = [wording for item in items for wording in item.wordings]
         self.is_cased = len(set(map(str.lower, wordings))) < len(set(wordings))
         self.skipped = ARTICLES - set(map(str.lower, wordings))
-        self.phrases: dict[tuple[str, ...], int | None] = {self._phrase(each): None for each in rejected}
+        self.phrases: dict[tuple[str, ...], int | None] = {
+            self._phrase(each): None for each in rejected
+        }
         for index, item in enumerate(items):
             self.phrases |= dict.fromkeys(map(self._phrase, item.wordings), index)
         self.longest = max(map(len, self.phrases))
         # The prompt's own words are harmless, but not the candidates that it lists.
-        asking = re.sub(r"(?s):.*|[\w-]+(?=,)|(?:,|\bor) (?:(?:and|or|the|an?) )*[\w-]+", " ", prompt)
+        asking = re.sub(
+            r"(?s):.*|[\w-]+(?=,)|(?:,|\bor) (?:(?:and|or|the|an?) )*[\w-]+", " ", prompt
+        )
         self.harmless = FILLER | _JOINING | set(stems(asking))
 
     def mentions(self, answer: str) -> list[Mention]:
@@ -96,11 +112,19 @@ class WordFinder:
         masked = list(text.string)
         for start, end in hits:
             masked[start:end] = "\0" * (end - start)
+        # A bracket that names no item is a remark, unless it offers another.
+        masked_text = re.sub(
+            r"\((?!or )[^()\0]{1,200}\)", lambda aside: " " * len(aside[0]), "".join(masked)
+        )
         mentions: list[Mention] = []
         unread: list[tuple[Text, Mention]] = []
-        for piece in Text.typed("".join(masked)).split(_SEPARATOR):
+        for piece in Text.typed(masked_text).split(_SEPARATOR):
             start, end = piece.span()
-            own = [self._hit(text, span, index) for span, index in hits.items() if start <= span[0] < end]
+            own = [
+                self._hit(text, span, index)
+                for span, index in hits.items()
+                if start <= span[0] < end
+            ]
             rest = [word for word in words(piece.string) if stem(word[0]) not in self.harmless]
             whole = text.cut(start, end)
             if not rest or not all(each.counts and not each.is_known_wrong for each in own):
@@ -109,12 +133,21 @@ class WordFinder:
                 # With no small words, what stands between the items is more items.
                 is_bare = FILLER.isdisjoint(stems(piece.string))
                 spans = [text.span(start + word.start(), start + word.end()) for word in rest]
-                mentions += own + [Mention(span, None, Cause.EXTRA_WORDS, is_bare) for span in spans]
+                mentions += own + [
+                    Mention(span, None, Cause.EXTRA_WORDS, is_bare) for span in spans
+                ]
             elif own:
                 unread.append((whole, replace(own[0], cause=Cause.EXTRA_WORDS)))
             else:
-                is_item = len(rest) <= MAX_ITEM_WORDS and not re.match(r"(?i)because|which|since|sorry|not\b", whole.string)
-                unread.append((whole, Mention(whole.span(), None, None if is_item else Cause.EXTRA_WORDS, is_item)))
+                is_item = len(rest) <= MAX_ITEM_WORDS and not re.match(
+                    r"(?i)because|which|since|sorry|not\b", whole.string
+                )
+                # The meaning grader knows few abbreviations.
+                is_short = self.assess and re.fullmatch(
+                    r"(?:the )?(?:[A-Z]\.?){2,5}|[A-Za-z]{1,3}\d\w?", whole.string
+                )
+                cause = Cause.OTHER_ITEM if is_short else None if is_item else Cause.EXTRA_WORDS
+                unread.append((whole, Mention(whole.span(), None, cause, is_item)))
         given = {each.index for each in mentions}
         for each in self._read(unread):
             # What only seems like an item that is already there is more likely a wrong one.
@@ -124,7 +157,9 @@ class WordFinder:
 
     def _hit(self, text: Text, span: Span, index: int | None) -> Mention:
         if is_denied(text.string, span[0]):
-            return Mention(text.span(*span), None, None if index is None else Cause.NEGATED, counts=False)
+            return Mention(
+                text.span(*span), None, None if index is None else Cause.NEGATED, counts=False
+            )
         return Mention(text.span(*span), index, is_known_wrong=index is None)
 
     def _read(self, unread: list[tuple[Text, Mention]]) -> list[Mention]:
@@ -137,7 +172,13 @@ class WordFinder:
         verdicts: list[dict[int, tuple[float, float, bool]]] = [{} for _ in unread]
         for index, item in enumerate(self.items):
             rows = [row for row, mention in enumerate(mentions) if mention.index in (None, index)]
-            found = self.assess(Question(self.prompt, item.wordings), [unread[r][0].string for r in rows]) if rows else []
+            found = (
+                self.assess(
+                    Question(self.prompt, item.wordings), [unread[r][0].string for r in rows]
+                )
+                if rows
+                else []
+            )
             for row, each in zip(rows, found, strict=True):
                 verdicts[row][index] = (each.mark, each.expected_mark, not each.needs_review)
         return list(map(_settled, mentions, verdicts))
@@ -150,7 +191,9 @@ class WordFinder:
         position = 0
         while position < len(found):
             lengths = range(min(self.longest, len(found) - position), 0, -1)
-            length = next((n for n in lengths if tuple(keys[position : position + n]) in self.phrases), 0)
+            length = next(
+                (n for n in lengths if tuple(keys[position : position + n]) in self.phrases), 0
+            )
             if length:
                 span = found[position].start(), found[position + length - 1].end()
                 hits[span] = self.phrases[tuple(keys[position : position + length])]
@@ -158,7 +201,11 @@ class WordFinder:
         return hits
 
     def _phrase(self, wording: str) -> tuple[str, ...]:
-        return tuple(self._key(w[0]) for w in words(plain(wording).string) if w[0].lower() not in self.skipped)
+        return tuple(
+            self._key(w[0])
+            for w in words(plain(wording).string)
+            if w[0].lower() not in self.skipped
+        )
 
     def _key(self, word: str) -> str:
         if self.is_cased:

@@ -3,7 +3,14 @@
 import re
 from collections.abc import Callable
 
-from grader.kinds.lists.items import Item, following, label_pattern, label_sets, labelled, read_lists
+from grader.kinds.lists.items import (
+    Item,
+    following,
+    label_pattern,
+    label_sets,
+    labelled,
+    read_lists,
+)
 from grader.kinds.results import Cause, Marker, Result, best
 from grader.kinds.settings import ListSettings
 from grader.kinds.text import Text, joined, plain
@@ -12,7 +19,9 @@ from grader.types import Finding, Question, Verdict
 
 
 class PartsMarker:
-    def __init__(self, question: Question, settings: ListSettings, marker_for: Callable[[Question], Marker]) -> None:
+    def __init__(
+        self, question: Question, settings: ListSettings, marker_for: Callable[[Question], Marker]
+    ) -> None:
         self.prompt = plain(question.prompt)
         self.versions = [
             (parts, [marker_for(self._question(parts, part)) for part in parts])
@@ -36,7 +45,13 @@ class PartsMarker:
         for part, marker, piece in zip(parts, markers, pieces, strict=True):
             result = _mark_part(marker, part, parts, piece.string) if piece else Result(0.0)
             name = part.label if part.is_named else f"({part.label})"
-            verdict = Verdict.FOUND if result.mark else Verdict.CONTRADICTED if piece and result.sure else Verdict.MISSING
+            verdict = (
+                Verdict.FOUND
+                if result.mark
+                else Verdict.CONTRADICTED
+                if piece and result.sure
+                else Verdict.MISSING
+            )
             spans = (piece.span(),) if piece and verdict is not Verdict.MISSING else ()
             findings.append(Finding(f"{name} {part.text}", verdict, spans))
             marks.append(result.mark)
@@ -55,16 +70,25 @@ class PartsMarker:
             if found := following(text, {name: each[-1] for name, each in matches.items() if each}):
                 is_plain = all(len(each) == 1 for each in matches.values()) and all(found.values())
                 return [found.get(name) for name in own], None if is_plain else Cause.UNLABELLED
-        for labels in label_sets(len(parts)) if parts[0].is_named else [own, *label_sets(len(parts))]:
+        for labels in (
+            label_sets(len(parts)) if parts[0].is_named else [own, *label_sets(len(parts))]
+        ):
             found = labelled(text, labels)
-            opening = text.string[: min((m.start() for n in labels if (m := label_pattern(n).search(text.string))), default=0)]
+            opening = text.string[
+                : min(
+                    (m.start() for n in labels if (m := label_pattern(n).search(text.string))),
+                    default=0,
+                )
+            ]
             if found and (labels == own or len(found) == len(parts)):
                 cause = Cause.UNLABELLED if set(stems(opening)) - FILLER else None
                 return [found.get(label) for label in labels], cause
         text = text.strip("() ")
         for separator in (r"\n", ";", r",(?!\d{3}\b)", r",(?!\d{3}\b)| and |&", r"\. ", " "):
             if len(pieces := text.split(separator)) == len(parts):
-                return list(self._in_prompt_order(pieces)), Cause.UNLABELLED if separator == " " else None
+                return list(
+                    self._in_prompt_order(pieces)
+                ), Cause.UNLABELLED if separator == " " else None
         return [text, *[None] * (len(parts) - 1)], Cause.UNLABELLED
 
     def _in_prompt_order(self, pieces: list[Text]) -> list[Text]:
@@ -73,11 +97,17 @@ class PartsMarker:
         places = []
         for piece in pieces:
             name = re.match(r"(.{1,40}?)(?:[=:]| is )", piece.string)
-            words = [word for word in stems(name[1] if name else "") if word in asked and word not in FILLER]
+            words = [
+                word
+                for word in stems(name[1] if name else "")
+                if word in asked and word not in FILLER
+            ]
             if not words:
                 return pieces
             places.append(asked.index(words[-1]))
-        return [piece for _, piece in sorted(zip(places, pieces, strict=True), key=lambda pair: pair[0])]
+        return [
+            piece for _, piece in sorted(zip(places, pieces, strict=True), key=lambda pair: pair[0])
+        ]
 
 
 def _name_pattern(name: str) -> re.Pattern[str]:
@@ -89,7 +119,9 @@ def _name_pattern(name: str) -> re.Pattern[str]:
 def _mark_part(marker: Marker, part: Item, parts: list[Item], piece: str) -> Result:
     result = marker.mark(piece)
     # The answer to another part is wrong here, however alike the two may seem.
-    is_swapped = _key(piece) != _key(part.text) and _key(piece) in [_key(each.text) for each in parts]
+    is_swapped = _key(piece) != _key(part.text) and _key(piece) in [
+        _key(each.text) for each in parts
+    ]
     return Result(0.0) if is_swapped and not result.sure else result
 
 

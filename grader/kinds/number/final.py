@@ -15,7 +15,9 @@ _OPERATOR_AFTER = re.compile(
     r"\)? ?(?:[+×*/÷·] ?[\w(√$£€.-]|- ?[\d($£€]|[xX] ?[\d($£€.]|[\^√π]|pi\b|sqrt|(?:times|plus|minus|divided by|of) [\d$£€]"
     r"|squared|cubed)|[a-zA-Z](?![a-zA-Z])|[(:]\d|\.\d"
 )
-_QUALIFIER = re.compile(r"(?i)(?:\b(?:than|over|under|above|below|least|most|before|after|between|up to)|(?<![-=])[<>]=?|[≤≥±]) ?$")
+_QUALIFIER = re.compile(
+    r"(?i)(?:\b(?:than|over|under|above|below|least|most|before|after|between|up to)|(?<![-=])[<>]=?|[≤≥±]) ?$"
+)
 _RESULT = re.compile(r"(?i)(?:[=≈→]|[-=]>|\b(?:equals?|gives|makes|get)) ?$")
 _CONCLUSION = re.compile(r"(?i)(?:\b(?:so|therefore|thus|hence|answer|ans)\b|∴)[^\d.;\n]{0,50}$")
 _REASON = re.compile(r"(?i)\b(?:because|since|as(?! an? )|check|though|although|whereas|while)\b")
@@ -30,7 +32,9 @@ class Final:
     is_clear: bool = True
 
 
-def final_answer(string: str, spans: Sequence[Span], unlikely: Sequence[set[int]], prompt: str) -> Final | None:
+def final_answer(
+    string: str, spans: Sequence[Span], unlikely: Sequence[set[int]], prompt: str
+) -> Final | None:
     """Which span is offered as the answer. Each set in `unlikely` is left out if others remain."""
     live = [i for i, span in enumerate(spans) if not is_operand(string, span)]
     if not live:
@@ -46,7 +50,9 @@ def final_answer(string: str, spans: Sequence[Span], unlikely: Sequence[set[int]
     before = _before(string, spans[live[-1]])
     if _RESULT.search(before) or _CONCLUSION.search(before):
         # "x = 1, x = 2" gives one thing two values, where working would have an equals sign between.
-        names = [re.findall(r"(?:^|[,;\n]|and|so) ?(\w+) ?= ?$", _before(string, spans[i])) for i in live]
+        names = [
+            re.findall(r"(?:^|[,;\n]|and|so) ?(\w+) ?= ?$", _before(string, spans[i])) for i in live
+        ]
         return Final(live[-1], tuple(live[:-1]), not names[-1] or names[-1] not in names[:-1])
     for indexes in unlikely:
         live = _without(live, indexes)
@@ -59,7 +65,9 @@ def final_answer(string: str, spans: Sequence[Span], unlikely: Sequence[set[int]
     return Final(index, tuple(i for i in live if i != index), is_clear=False)
 
 
-def final_result(string: str, spans: Sequence[Span], final: Final, judge: Callable[[int], Result]) -> Result:
+def final_result(
+    string: str, spans: Sequence[Span], final: Final, judge: Callable[[int], Result]
+) -> Result:
     """The final answer's result, flagged where the rest of the text puts it in doubt."""
     result, rivals = judge(final.index), [judge(index) for index in final.rivals]
     start, end = spans[final.index]
@@ -75,13 +83,19 @@ def final_result(string: str, spans: Sequence[Span], final: Final, judge: Callab
             return replace(result, cause=Cause.SEVERAL_ANSWERS)
     elif any(bool(rival.mark) != bool(result.mark) for rival in rivals):
         offered = [spans[index] for index in sorted([final.index, *final.rivals])]
-        is_bare = not set(stems(string)) - FILLER - set(stems(" ".join(string[a:b] for a, b in offered)))
+        is_bare = (
+            not set(stems(string)) - FILLER - set(stems(" ".join(string[a:b] for a, b in offered)))
+        )
         is_guessing = is_bare or _is_hedge(string, offered)
-        return replace(result, mark=0.0 if is_guessing else result.mark, cause=Cause.SEVERAL_ANSWERS)
+        return replace(
+            result, mark=0.0 if is_guessing else result.mark, cause=Cause.SEVERAL_ANSWERS
+        )
     elif rivals:
         return max([result, *rivals], key=lambda each: (each.mark, each.sure))
     # The right value was set aside, as a given or an aside: that may have been our mistake.
-    others = (i for i, span in enumerate(spans) if i != final.index and not is_operand(string, span))
+    others = (
+        i for i, span in enumerate(spans) if i != final.index and not is_operand(string, span)
+    )
     if not result.mark and result.sure and any(judge(i).mark for i in others):
         return replace(result, cause=Cause.SEVERAL_ANSWERS)
     return result
@@ -92,13 +106,17 @@ def _before(string: str, span: Span) -> str:
 
 
 def _clause(string: str, spans: Sequence[Span], index: int) -> str:
-    return string[max(spans[index - 1][1] if index else 0, spans[index][0] - _NEAR) : spans[index][0]]
+    return string[
+        max(spans[index - 1][1] if index else 0, spans[index][0] - _NEAR) : spans[index][0]
+    ]
 
 
 def is_operand(string: str, span: Span) -> bool:
     before = _before(string, span)
     is_dash = re.search(r"[a-z]{2} ?- ?$", before)  # "Answer - 5"
-    return bool((_OPERATOR_BEFORE.search(before) and not is_dash) or _OPERATOR_AFTER.match(string, span[1]))
+    return bool(
+        (_OPERATOR_BEFORE.search(before) and not is_dash) or _OPERATOR_AFTER.match(string, span[1])
+    )
 
 
 def _is_aside(string: str, start: int) -> bool:

@@ -18,6 +18,7 @@ _TH = "(?:st|nd|rd|th)"
 _DATES = [
     r"(?P<year>\d{4})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)",
     r"(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark)(?P<year>\d{4}|\d\d)",
+    r"(?P<first>\d\d?)/(?P<second>\d\d?)",
     rf"(?P<day>{_DAY}){_TH}?[ -]?(?:of )?(?P<month>{_MONTH})(?:\.?,?[ -](?:in |of )?{_YEAR})?",
     rf"(?P<year>\d{{4}}),? (?P<month>{_MONTH})(?: (?P<day>{_DAY}){_TH}?)?",
     rf"(?P<month>{_MONTH})\.? (?:the )?(?P<day>{_DAY}){_TH}?(?! ?(?:{_ERA})\b)(?:(?:, ?| )(?:in |of )?{_YEAR})?",
@@ -26,6 +27,7 @@ _DATES = [
 ]
 _PERIODS = [
     rf"(?P<century>[12]?\d){_TH}?[ -](?:century|c\b\.?)(?: (?P<era>{_ERA}))?",
+    r"(?:c ?|^)(?P<century>[12]?\d)(?:th)?(?=\.?$)",
     r"(?P<decade>\d{3}0|[2-9]0)'?s",
     rf"(?P<century>[12]?\d){_TH}(?! (?:of )?(?:{_MONTH}))(?: (?P<era>{_ERA}))?",
 ]
@@ -74,12 +76,16 @@ def moments(string: str, sort: Sort) -> list[Moment]:
     found: list[Moment] = []
     for each, group in patterns:
         for pattern in group:
-            for match in re.finditer(rf"(?ia)(?<![\w.:])(?<!\d,)(?:{pattern})(?!\w|[.,:]\d{{3}}\b)", string):
+            for match in re.finditer(
+                rf"(?ia)(?<![\w.:])(?<!\d,)(?:{pattern})(?!\w|[.,:]\d{{3}}\b)", string
+            ):
                 is_free = all(match.end() <= m.start or m.end <= match.start() for m in found)
                 parts = match.groupdict()
                 if is_free and (readings := _READERS[each](parts)):
                     is_short = len(parts.get("year") or parts.get("decade") or "") == 2
-                    found.append(Moment(*match.span(), each, readings, is_short and not parts.get("era")))
+                    found.append(
+                        Moment(*match.span(), each, readings, is_short and not parts.get("era"))
+                    )
                 if len(found) > MAX_MOMENTS:
                     return found
     return sorted(found, key=lambda moment: moment.start)
@@ -91,7 +97,9 @@ def in_words(sort: Sort, reading: Reading) -> str:
     if sort is Sort.PERIOD:
         return f"the years {_year_in_words(reading[0])} to {_year_in_words(reading[1])}"
     year, month, day = reading
-    return " ".join(filter(None, [day and str(day), month and _MONTHS[month - 1], _year_in_words(year)]))
+    return " ".join(
+        filter(None, [day and str(day), month and _MONTHS[month - 1], _year_in_words(year)])
+    )
 
 
 def _year_in_words(year: int | None) -> str:
@@ -107,11 +115,17 @@ def _date(parts: dict[str, str]) -> tuple[Reading, ...]:
     if parts.get("first"):
         first, second = int(parts["first"]), int(parts["second"])
         orders = dict.fromkeys([(second, first), (first, second)])
-        return tuple((year, month, day) for month, day in orders if 0 < month <= 12 and 0 < day <= 31)
+        return tuple(
+            (year, month, day) for month, day in orders if 0 < month <= 12 and 0 < day <= 31
+        )
     name, day = parts.get("month"), int(parts["day"]) if parts.get("day") else None
     if not name:
         return ((year, None, None),)
-    month = int(name) if name.isdecimal() else [m[:3].lower() for m in _MONTHS].index(name[:3].casefold()) + 1
+    month = (
+        int(name)
+        if name.isdecimal()
+        else [m[:3].lower() for m in _MONTHS].index(name[:3].casefold()) + 1
+    )
     return ((year, month, day),) if 0 < month <= 12 else ()
 
 

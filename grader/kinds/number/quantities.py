@@ -140,4 +140,6 @@ def _compound(first: Quantity, second: Quantity, string: str) -> Quantity | None
     if pair[0].scale >= pair[1].scale or not 0 <= part < 1 or pair[0].offset or pair[1].offset:
         return None
     value = first.value + (part if first.value >= 0 else -part)
-    return replace(first, end=second.end, value=value, written=string[first.start : second.end], digits="")
+    return replace(
+        first, end=second.end, value=value, written=string[first.start : second.end], digits=""
+    )

@@ -31,7 +31,9 @@ def with_digits(text: Text, *, ordinals: bool = False) -> Text:
 
 def with_fractions(text: Text) -> Text:
     """For text that has been through `with_digits`."""
-    text = text.sub(rf"(?i)^an? (?={_TIME})|(?<=is )an? (?={_TIME})|(?<=takes )an? (?={_TIME})", "1 ")
+    text = text.sub(
+        rf"(?i)^an? (?={_TIME})|(?<=is )an? (?={_TIME})|(?<=takes )an? (?={_TIME})", "1 "
+    )
     text = text.sub(rf"(?i)\b(an?|\d{{1,3}})[ -]({_PART})s?\b(?: of an?(?= {_TIME}))?", _fraction)
     text = text.sub(rf"(?i)\bhalf\b(?: an?(?= {_TIME})|(?! ?-?li[fv]))", "1/2")
     return text.sub(rf"(?i)(?<!\d)(\d{{1,9}})( {_TIME}s?)? and (\d/\d)(?!\d)", r"\1 \3\2")

@@ -18,7 +18,7 @@ FORM_NOTE = re.compile(
 )
 ASKS_WHEN = re.compile(r"(?i)\b(?:when|year|date)\b")
 _OPENING = re.compile(
-    r"(?:(?:any(?:thing|where)?|an?|the|values?|numbers?|answers?|in|within(?= the)|range|of|from|is|whole"
+    r"(?:(?:any [a-z]+(?= (?:between|from|below|above|under|over|less|more|greater))|any(?:thing|where)?|an?|the|values?|numbers?|answers?|in|within(?= the)|range|of|from|is|whole"
     r"|positive|temperature|ph|that|only|exactly)\b:? ?)*"
 )
 _ABOUT = re.compile(r"(?:about|approx(?:imately|\.)?|around|roughly|circa|c\.|nearly|[~≈]) ?")
@@ -54,7 +54,9 @@ class Amount:
     def holds(self, value: float) -> bool:
         # Converting a unit leaves a little noise, most of all near a scale's zero.
         noise = 1e-9 * any(unit.offset for unit in self.quantity.units)
-        if any(math.isclose(value, end, rel_tol=1e-12, abs_tol=noise) for end in (self.low, self.high)):
+        if any(
+            math.isclose(value, end, rel_tol=1e-12, abs_tol=noise) for end in (self.low, self.high)
+        ):
             return self.is_inclusive
         return self.low < value < self.high
 
@@ -93,12 +95,17 @@ def _alternatives(prompt: str, text: str) -> list[Target]:
         return []
     if target := read_target(prompt, text):
         return [target]
-    parts = [part for part in re.split(r"(?i),? or |; | / |(?<= )\((?:or )?|\)\.?$", text) if part.strip()]
+    parts = [
+        part for part in re.split(r"(?i),? or | / |(?<= )\((?:or )?|\)\.?$", text) if part.strip()
+    ]
     found = [target for part in parts if (target := read_target(prompt, part))]
     if len(found) < len(parts):
         return []
     # In "46 (23 pairs)" the bracket explains, and is no second answer.
-    return [found[0], *(t for t in found[1:] if not (isinstance(t, Amount) and t.label and t.is_single))]
+    return [
+        found[0],
+        *(t for t in found[1:] if not (isinstance(t, Amount) and t.label and t.is_single)),
+    ]
 
 
 def read_target(prompt: str, reference: str) -> Target | None:
@@ -108,23 +115,36 @@ def read_target(prompt: str, reference: str) -> Target | None:
     # A name or working may come first: "x = 4", "150 / 3 = 50 km/h".
     string = numeric_text(text).string.removesuffix(".")
     before, _, string = re.sub("(?<=[<>])=", "\0", string).rpartition("=")
-    if re.search(r"[,;:]|\b(?:or|and|so|because)\b|(?:[a-z]{2,} ){3}", before):
+    if re.search(r"[,;:]|\(\w\)|\b(?:or|and|so|because)\b|(?:[a-z]{2,} ){3}", before):
         return None
-    if before and re.search(r"[a-zA-Z]", before) and re.search(r"[-+^]|\d[a-z]", before) and "=" not in before:
+    if (
+        before
+        and re.search(r"[a-zA-Z]", before)
+        and re.search(r"[-+^]|\d[a-z]", before)
+        and "=" not in before
+    ):
         return None  # An equation, such as "2x + y = 4".
     return _amount(reference, string.replace("\0", "=").strip())
 
 
 def _when(prompt: str, reference: str, string: str) -> When | None:
-    string = re.sub(r"(?i)^(?:(?:on|in|at|the|year|(?:mon|tues|wednes|thurs|fri|satur|sun)day,?) )*", "", string)
+    string = re.sub(
+        r"(?i)^(?:(?:on|in|at|the|year|(?:mon|tues|wednes|thurs|fri|satur|sun)day,?) )*", "", string
+    )
     for sort in Sort:
         match moments(string, sort):
             case [moment] if moment.start == 0 and string[moment.end :] in ("", "."):
                 if moment.sort is Sort.TIME:
                     is_plain = bool(re.search(r"(?i)\d:\d|[ap]\.?m|noon|mid|clock|past", string))
-                    is_meant = is_plain and not re.search(r"(?i)\b(?:ratio|scale|odds|verse)", prompt)
+                    is_meant = is_plain and not re.search(
+                        r"(?i)\b(?:ratio|scale|odds|verse)", prompt
+                    )
+                elif re.fullmatch(r"\d+/\d+\.?|c? ?\d\d?\.?", string, re.IGNORECASE):
+                    is_meant = False
                 elif string.rstrip(".").isdecimal():
-                    is_meant = bool(ASKS_WHEN.search(prompt)) and 1000 <= int(string.rstrip(".")) <= 2100
+                    is_meant = (
+                        bool(ASKS_WHEN.search(prompt)) and 1000 <= int(string.rstrip(".")) <= 2100
+                    )
                     is_meant &= not re.search(r"(?i)\bhow (?:many|much|far|long)|calculate", prompt)
                 elif re.fullmatch(r"\d+(?:st|nd|rd|th)\.?", string):
                     is_meant = "century" in prompt.lower()
@@ -159,7 +179,9 @@ def _amount(reference: str, string: str) -> Amount | None:
         slack = abs(first.value * last.value / 100)
         return replace(amount, low=first.value - slack, high=first.value + slack)
     if not first.units:
-        amount = replace(amount, quantity=replace(first, unit_name=last.unit_name, units=last.units))
+        amount = replace(
+            amount, quantity=replace(first, unit_name=last.unit_name, units=last.units)
+        )
     pair = common(last.units, first.units)
     if first.units and last.units and not pair:
         return None

@@ -13,6 +13,7 @@ _SPELLINGS = [
     (r"(?i)^(?:%|per ?cent)$", "percent"),
     (r"(?i)^(?:kph|kmh|kmph)$", "km/h"),
     (r"(?i)\bhrs?\b", "hour"),
+    (r"(?i)\bamps?\b", "ampere"),
     (r"(?i)\byrs?\b", "year"),
     (r"(?i)\bmcg\b", "microgram"),
     (r"(?i)\bkilos?\b", "kg"),
@@ -55,7 +56,7 @@ _MONEY = [
 ]
 # Pint takes these for units, some as a prefix and a plural.
 _EVERYDAY = re.compile(
-    r"\b(?:a|am|an|are|as|at|has|in|is|its?|us|my|me|x|e|pi|points?|units?|counts?|turns?|pins?"
+    r"\b(?:a|am|an|are|as|at|has|in|is|its?|us|my|me|x|e|pi|π|points?|units?|counts?|turns?|pins?"
     r"|[cfhmpr]ats?|mass|gas|plus|pm|AD|BC|CE|dp|sf|k|per$|^per)\b"
 )
 _LOCK = Lock()
