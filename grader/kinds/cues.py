@@ -16,7 +16,8 @@ _TOLD = r"(?:^|(?<=[.?:,] )|(?<=\n))"
 
 EXPLANATION = _any(
     "why|explain|explanation|justify|describe|discuss|compare|contrast|because",
-    r"(?:give|state|with|provide) (?:an?|your|one|the) reasons?|reasoning|how (?:do|did|can) you (?:know|tell)",
+    r"(?:give|state|with|provide) (?:an?|your|one|the) reasons?|reasoning"
+    r"|how (?:do|did|can) you (?:know|tell)",
     "define|difference between|prove",
 )
 TRUE_OR_FALSE = _any("true or false|true/false|t/f")
@@ -25,32 +26,39 @@ TRUE_OR_FALSE = _any("true or false|true/false|t/f")
 EXAMPLE = _any(
     r"(?:give|provide|name|state|write|suggest) (?:an?|one|another|your own) (?:\w+ )?example",
     rf"{_TOLD}(?:suggest|propose|invent|make up|think of) (?:an?|one)",
-    r"write (?:an?|one|your own) (?:\w+ )?(?:sentence|simile|metaphor) (?:using|with|that|containing|about)",
+    r"write (?:an?|one|your own) (?:\w+ )?(?:sentence|simile|metaphor) (?:using|with|that"
+    r"|containing|about)",
     r"use .{1,40} in a sentence",
     rf"{_TOLD}(?:name|give) (?:any|one|an?(?! reason| formula| value| name| definition| \w+ for))",
 )
 OPINION = _any("in your (?:opinion|view)|your (?:own )?(?:opinion|favou?rite)")
 OPEN_REFERENCE = _any(
     r"(?:answers?|responses?|opinions?) (?:will|may|can) vary",
-    r"any (?:other )?(?:valid|sensible|reasonable|reasoned|suitable|relevant|correct|appropriate|plausible|justified)",
+    r"any (?:other )?(?:valid|sensible|reasonable|reasoned|suitable|relevant|correct|appropriate"
+    r"|plausible|justified)",
     r"(?:student|pupil|learner)'?s'? own|^open[- ]ended",
 )
 
 # Code
 WRITE_CODE = _any(
     "write|complete|fix|correct|rewrite|declare|create|give|type|define|call|import|assign",
-    "how (?:do|would|can) you|(?:what|which) (?:\\w+ ){0,2}(?:statement|expression|line|command|code|query|tag|syntax|formula)",
+    "how (?:do|would|can) you|(?:what|which) (?:\\w+ ){0,2}(?:statement|expression|line|command"
+    "|code|query|tag|syntax|formula)",
     r"in (?:python|java|javascript|c\+\+|c#|sql)",
 )
 PROGRAMMING = _any(
-    "code|statement|loop|variable|array|string|method|query|regex|regular expression|spreadsheet|excel",
+    "code|statement|loop|variable|array|string|method|query|regex|regular expression|spreadsheet"
+    "|excel",
     "list comprehension|dictionary|selector|condition|program",
 )
 COMMAND = _any("commands?")
 OUTPUT = _any(
-    r"what (?:does|will|would|is|gets) .{0,200}?[)\]`] (?:\w+ )?(?:return|print|output|give|display|produce|evaluate to)",
-    r"what (?:does|will|would) .{0,60}?(?:code|program|snippet|expression|statement) (?:return|print|output|display)",
-    "what (?:is|gets|will be) (?:printed|returned)|what is the output of (?:this|the following|print)",
+    r"what (?:does|will|would|is|gets) .{0,200}?[)\]`] (?:\w+ )?(?:return|print|output|give"
+    r"|display|produce|evaluate to)",
+    r"what (?:does|will|would) .{0,60}?(?:code|program|snippet|expression|statement) (?:return"
+    r"|print|output|display)",
+    "what (?:is|gets|will be) (?:printed|returned)"
+    "|what is the output of (?:this|the following|print)",
 )
 LANGUAGES = {
     CodeLanguage.SQL: _any("sql|mysql|sqlite|postgresql"),
@@ -69,18 +77,22 @@ LANGUAGES = {
 }
 SYNTAX = {
     CodeLanguage.SQL: re.compile(
-        r"(?s)^(?:sql\s+)?(?:SELECT\b.+\bFROM\b|INSERT INTO\b|UPDATE \w+\s+SET\b|DELETE FROM\b|(?:CREATE|ALTER|DROP) TABLE\b"
-        r"|(?i:select (?:distinct )?[\w*.()]+(?:, ?[\w*.()]+)* from \w+(?:;|$| (?:where|order|group|join)\b)))"
+        r"(?s)^(?:sql\s+)?(?:SELECT\b.+\bFROM\b|INSERT INTO\b|UPDATE \w+\s+SET\b|DELETE FROM\b"
+        r"|(?:CREATE|ALTER|DROP) TABLE\b"
+        r"|(?i:select (?:distinct )?[\w*.()]+(?:, ?[\w*.()]+)* from \w+(?:;|$"
+        r"| (?:where|order|group|join)\b)))"
     ),
     CodeLanguage.PYTHON: re.compile(
-        r"(?m)^(?:def \w+\(.*\):|print\(.*\)$|import \w+(?: as \w+)?$|for \w+ in \S+:|\[.+ for \w+ in .+\]$)"
+        r"(?m)^(?:def \w+\(.*\):|print\(.*\)$|import \w+(?: as \w+)?$|for \w+ in \S+:"
+        r"|\[.+ for \w+ in .+\]$)"
     ),
     CodeLanguage.JAVASCRIPT: re.compile(r"^(?:console\.log\(|(?:const|let|var) \w+ = )"),
     CodeLanguage.OTHER: re.compile(r"^(?:=[A-Z]+\(|for ?\(.*;.*;|\w{2,}(?:\.\w+)+\(.*\);?$)"),
 }
 CODE_MARKS = re.compile(r"[\[\]{}=;<>*&|%#$\\]|\w\(|^import |:$|\w\.\w")
 PROSE = re.compile(
-    r"(?i)\b(?:the|an|it|that|which|are|because|will|can|you|by|using)\s+[a-z]{2}|(?:[a-z]{2,},? ){7}"
+    r"(?i)\b(?:the|an|it|that|which|are|because|will|can|you|by|using)\s+[a-z]{2}"
+    r"|(?:[a-z]{2,},? ){7}"
 )
 
 # Numbers
@@ -99,24 +111,29 @@ SOLUTIONS = _any("solve|roots|solutions|zeros|values")
 ROUNDING = _any("to the nearest")
 CONVERSION = _any("convert")
 IN_UNIT = _any(
-    r"(?<!how many )(?:in|into|to)(?= [^\d\s]+ ?[.?]?$)|how many \w+ (?:are |is )?(?:there )?(?:in|make)"
+    r"(?<!how many )(?:in|into|to)(?= [^\d\s]+ ?[.?]?$)"
+    r"|how many \w+ (?:are |is )?(?:there )?(?:in|make)"
 )
 QUOTIENT = _any("formula|equation|calculated?|units?|ratio|measured")
 UNIT_WANTED = _any(
-    r"(?:include|including|give|state|with|show|and) (?:the |its |your |a |correct |appropriate )*units?"
+    r"(?:include|including|give|state|with|show|and) (?:the |its |your |a |correct "
+    r"|appropriate )*units?"
 )
 TOLERANCE = re.compile(
     r"(?i)±|\+/?-|\b(?:any|anything|anywhere|accept|allow|within|tolerance|plus or minus)\b"
 )
 RANGE_WANTED = _any(
-    "(?:what|state|give) (?:is )?(?:the )?(?:\\w+ ){0,2}range|between (?:what|which)|interval|domain|solve|inequality|score"
+    "(?:what|state|give) (?:is )?(?:the )?(?:\\w+ ){0,2}range|between (?:what|which)|interval"
+    "|domain|solve|inequality|score"
 )
 VALUE_WANTED = _any(
-    "estimate|measure|read|guess|roughly|approximately|about how|(?:give|state|type|name|suggest|enter|write|choose) (?:an?|one|any)"
+    "estimate|measure|read|guess|roughly|approximately|about how"
+    "|(?:give|state|type|name|suggest|enter|write|choose) (?:an?|one|any)"
 )
 # Where digits are a way of writing, and not an amount.
 DIGITS_AS_TEXT = _any(
-    "(?:in|into|to|as) (?:an? )?(?:\\d+-bit )?(?:binary|hex|hexadecimal|octal|words|roman numerals?|figures|digits)(?! (?:tree|search))",
+    "(?:in|into|to|as) (?:an? )?(?:\\d+-bit )?(?:binary|hex|hexadecimal|octal|words"
+    "|roman numerals?|figures|digits)(?! (?:tree|search))",
     "spell|(?:in|into) (?:french|spanish|german|italian)",
 )
 
@@ -128,20 +145,25 @@ FORMULA_FORMS = {
         "the subject|solve|rearrange|isolate|in terms of|slope-intercept|in the form y"
     ),
     FormulaForm.SIMPLIFIED: _any(
-        "simplify|simplest|simplified|collect|complet(?:e|ing) the square|single fraction|rationali[sz]e"
+        "simplify|simplest|simplified|collect|complet(?:e|ing) the square|single fraction"
+        "|rationali[sz]e"
     ),
 }
 MATHS = _any(
-    "formula|equation|expression|inequality|simplify|expand|factori[sz]e|factor|solve|rearrange|the subject",
-    "differentiate|derivative|integrate|integral|antiderivative|in terms of|nth term|exact|the square|law|inverse|multiply",
+    "formula|equation|expression|inequality|simplify|expand|factori[sz]e|factor|solve|rearrange"
+    "|the subject",
+    "differentiate|derivative|integrate|integral|antiderivative|in terms of|nth term|exact"
+    "|the square|law|inverse|multiply",
 )
 NOT_MATHS = _any(
     "chemical|molecular|empirical|balanced?|ions?|ionic|reaction|compound|genotypes?|configuration",
-    "complexity|big[- ]o|boolean|regular expression|spreadsheet|excel|blood|binary|hexadecimal|unit",
+    "complexity|big[- ]o|boolean|regular expression|spreadsheet|excel|blood|binary|hexadecimal"
+    "|unit",
 )
 # Chemical formulas, orders of growth, and a number with a unit that we do not know.
 NOT_ALGEBRA = re.compile(
-    r"[A-Z][a-z]?[\d₀-₉]+[A-Z(]|\b[A-Z][a-z]?[\d₀-₉]\b(?!.*=)|^[OΘΩ]\(|(?:^|= )[\d.]+ (?!sin|cos|tan|sq|pi|ln|log)[A-Za-z]{2}|;|->|→"
+    r"[A-Z][a-z]?[\d₀-₉]+[A-Z(]|\b[A-Z][a-z]?[\d₀-₉]\b(?!.*=)|^[OΘΩ]\("
+    r"|(?:^|= )[\d.]+ (?!sin|cos|tan|sq|pi|ln|log)[A-Za-z]{2}|;|->|→"
 )
 
 # Lists
@@ -152,43 +174,67 @@ HOW_MANY = _any(
 )
 SEVERAL = _any(
     "which of (?:these|the following) (?:\\w+ )?(?:are|were|have)",
-    "list|all (?:of )?the|(?:what|which|who) (?:are|were)|make up|made (?:up )?of|consists? of|composed of",
-    r"(?:which|what|name the|state the|give the|identify the) (?:[\w-]+ ){0,2}?(?!is\b|was\b|does\b|has\b|its\b)\w+[^\Wsui]s",
+    "list|all (?:of )?the|(?:what|which|who) (?:are|were)|make up|made (?:up )?of|consists? of"
+    "|composed of",
+    r"(?:which|what|name the|state the|give the|identify the) (?:[\w-]+ ){0,2}?(?!is\b|was\b"
+    r"|does\b|has\b|its\b)\w+[^\Wsui]s",
 )
 ORDER = _any(
-    r"in (?:the |their )?(?:\w+ )?(?:order|sequence)(?! to| for)|order (?:of|from|these|the)|sequence|rank|sort|arrange",
-    "chronological(?:ly)?|ascending|descending|respectively|next (?:\\w+ )?(?:terms|numbers)|coordinates|starting (?:with|from)",
-    r"from (?:the )?(?:\w+est|most|least|first|top|bottom|inner\w*|outer\w*|left) (?:\w+ )?to|\w+est first",
+    r"in (?:the |their )?(?:\w+ )?(?:order|sequence)(?! to| for)|order (?:of|from|these|the)"
+    r"|sequence|rank|sort|arrange",
+    "chronological(?:ly)?|ascending|descending|respectively|next (?:\\w+ )?(?:terms|numbers)"
+    "|coordinates|starting (?:with|from)",
+    r"from (?:the )?(?:\w+est|most|least|first|top|bottom|inner\w*|outer\w*|left) (?:\w+ )?to"
+    r"|\w+est first",
 )
 ORDERED_REFERENCE = re.compile(r"->|→| [<>] |\bthen\b|^\(.*,.*\)$|(?i:in (?:this|that) order)")
 CLAUSE = _any(
-    "is|are|was|were|has|have|will|would|can|does|do|it|they|because|not|no|yes|which|that|if|when|but|so"
+    "is|are|was|were|has|have|will|would|can|does|do|it|they|because|not|no|yes|which|that|if|when"
+    "|but|so"
 )
 
 # Exact wording
 WORDING = _any(
-    "spell|spelling|spelt|spelled|misspel(?:t|led)|plural|singular|participle|conjugate|conjugation|infinitive|gerund",
-    r"(?:past|present|future) (?:simple|perfect|continuous|progressive|tense|form)|simple (?:past|present|future)",
-    r"(?:in|into|to) the (?:past|present|future|passive|active|negative|conditional)(?=[:.]| voice)|(?:passive|active) voice",
-    "comparative(?! advantage)|superlative|preterite?|imperfect(?! compet| inform)|subjunctive|passé composé",
-    r"(?:reported|indirect|direct) speech|(?:correct|right) (?:form|verb|article|pronoun|preposition|tense)|question tag",
-    r"correct (?:the|this) (?:sentence|grammar|error|mistake)|(?:adverb|noun|adjective|verb)(?: form)? (?:from|of)",
-    r"(?:make|turn|change) (?:this|it|the)(?: sentence| statement)? (?:into )?(?:a question|negative|positive|plural)",
-    r"rewrite (?:this|the) sentence|(?:using|add|adding|with) (?:a|the) (?:prefix|suffix)|(?:first|second|third)[- ]person",
-    r"(?:yo|tú|él|ella|usted|nosotros|vosotros|ellos|je|tu|il|elle|nous|vous|ils|ich|du|er|wir|ihr)\W? form",
-    "(?:feminine|masculine|negative|possessive) (?:form|of)|accusative|genitive|dative|ablative|homophone|unscramble",
+    "spell|spelling|spelt|spelled|misspel(?:t|led)|plural|singular|participle|conjugate"
+    "|conjugation|infinitive|gerund",
+    r"(?:past|present|future) (?:simple|perfect|continuous|progressive|tense|form)"
+    r"|simple (?:past|present|future)",
+    r"(?:in|into|to) the (?:past|present|future|passive|active|negative|conditional)(?=[:.]"
+    r"| voice)|(?:passive|active) voice",
+    "comparative(?! advantage)|superlative|preterite?|imperfect(?! compet| inform)|subjunctive"
+    "|passé composé",
+    r"(?:reported|indirect|direct) speech"
+    r"|(?:correct|right) (?:form|verb|article|pronoun|preposition|tense)|question tag",
+    r"correct (?:the|this) (?:sentence|grammar|error|mistake)"
+    r"|(?:adverb|noun|adjective|verb)(?: form)? (?:from|of)",
+    r"(?:make|turn|change) (?:this|it|the)(?: sentence| statement)? (?:into )?(?:a question"
+    r"|negative|positive|plural)",
+    r"rewrite (?:this|the) sentence|(?:using|add|adding|with) (?:a|the) (?:prefix|suffix)"
+    r"|(?:first|second|third)[- ]person",
+    r"(?:yo|tú|él|ella|usted|nosotros|vosotros|ellos|je|tu|il|elle|nous|vous|ils|ich|du|er|wir"
+    r"|ihr)\W? form",
+    "(?:feminine|masculine|negative|possessive) (?:form|of)|accusative|genitive|dative|ablative"
+    "|homophone|unscramble",
 )
-_LANGUAGE = "french|spanish|german|italian|portuguese|latin|dutch|russian|chinese|mandarin|japanese|korean|arabic|greek|welsh|irish|polish|swedish|turkish|hindi"
+_LANGUAGE = (
+    "french|spanish|german|italian|portuguese|latin|dutch|russian|chinese|mandarin|japanese|korean"
+    "|arabic|greek|welsh|irish|polish|swedish|turkish|hindi"
+)
 TRANSLATION = _any(
-    rf"translate\b.{{0,200}}?(?:\b(?:into|to|in) |\()(?:{_LANGUAGE})|(?:{_LANGUAGE}):|(?:say|write|is)\b.{{1,100}} in (?:{_LANGUAGE})(?= ?[?.:]|$)",
-    rf"(?:{_LANGUAGE}) (?:word |phrase |verb |noun |translation |equivalent )?(?:for|of(?= [\"']))|in (?:{_LANGUAGE})(?=[,:])|tradu(?:isez|is|ce|ci)|übersetzen?",
+    rf"translate\b.{{0,200}}?(?:\b(?:into|to|in) |\()(?:{_LANGUAGE})|(?:{_LANGUAGE}):"
+    rf"|(?:say|write|is)\b.{{1,100}} in (?:{_LANGUAGE})(?= ?[?.:]|$)",
+    rf"(?:{_LANGUAGE}) (?:word |phrase |verb |noun |translation |equivalent )?(?:for|of(?= [\"']))"
+    rf"|in (?:{_LANGUAGE})(?=[,:])|tradu(?:isez|is|ce|ci)|übersetzen?",
 )
 INTO_ENGLISH = _any(
     "(?:in|into|to) english|mean|means|meaning|derived|named?|known as|from the (?:latin|greek)"
 )
 PUNCTUATION = _any(
-    "punctuate|(?:correct|missing|right|add|the) punctuation(?! mark)|(?:contraction|contracted form|short form) (?:of|for)(?= [\"']| \\w+ (?:not|am|is|are|have|will)\\b)",
-    r"(?:add|insert|put in|place|with|missing|correct) (?:the |an? |any )?(?:\w+ )?(?:apostrophes?|commas?|semicolons?|speech marks|quotation marks)",
+    "punctuate|(?:correct|missing|right|add|the) punctuation(?! mark)"
+    "|(?:contraction|contracted form|short form) (?:of|for)(?= [\"']"
+    "| \\w+ (?:not|am|is|are|have|will)\\b)",
+    r"(?:add|insert|put in|place|with|missing|correct) (?:the |an? |any )?(?:\w+ )?(?:apostrophes?"
+    r"|commas?|semicolons?|speech marks|quotation marks)",
 )
 CAPITALS = _any("capital letters?|capitali[sz](?:e|ation)|(?:upper|lower) ?case|case[- ]sensitive")
 CONTRACTION = _any("contraction|contracted|apostrophes?|(?:short|full|long) form|formal(?:ly)?")
@@ -196,15 +242,19 @@ APOSTROPHE_WORDS = _any(r"(?:it's|they're|you're|who's|we're)(?=[,:/)?]| or )|po
 GAP = re.compile(r"_{2,}|\.{4,}")
 GAP_HINT = re.compile(r"(?:_{2,}|\.{4,}) ?\([^()]+\)|\([a-z /]+\)\.?$|\([a-z ]+\) ?_{2,}")
 _GRAMMAR_WORD = (
-    "a|an|the|am|is|are|was|were|be|been|has|have|had|do|does|did|will|would|in|on|at|to|too|for|since|by|of"
-    "|who|whom|whose|which|that|there|their|they're|its|it's|your|you're|than|then|fewer|less|much|many|I|me"
+    "a|an|the|am|is|are|was|were|be|been|has|have|had|do|does|did|will|would|in|on|at|to|too|for"
+    "|since|by|of"
+    "|who|whom|whose|which|that|there|their|they're|its|it's|your|you're|than|then|fewer|less|much"
+    "|many|I|me"
     "|affect|effect"
 )
 GRAMMAR_WORDS = re.compile(rf"(?i)(?:{_GRAMMAR_WORD})(?:(?: ?/ ?| or | )(?:{_GRAMMAR_WORD}))*\.?")
 SYMBOL = _any(
-    "symbols?|genotypes?|alleles?|(?:chemical|molecular|empirical) formula|formula (?:of|for)|abbreviation|prefix"
+    "symbols?|genotypes?|alleles?|(?:chemical|molecular|empirical) formula|formula (?:of|for)"
+    "|abbreviation|prefix"
 )
 # Co, NaCl, Ca(OH)2, Tt, bb, kW; but not a word such as "Iron".
 SYMBOLIC = re.compile(
-    r"(?!\d+$)(?:\d?(?:[A-Z][a-z]?|[()\d])+(?:\^?\d?[+-])?|[^\W\d]{1,2}|[a-zμ][A-Z][a-z]?|(?i:([a-z])\1)+)(?:/\w{1,4})?"
+    r"(?!\d+$)(?:\d?(?:[A-Z][a-z]?|[()\d])+(?:\^?\d?[+-])?|[^\W\d]{1,2}|[a-zμ][A-Z][a-z]?"
+    r"|(?i:([a-z])\1)+)(?:/\w{1,4})?"
 )

@@ -139,7 +139,8 @@ def _line(settings: Settings, question: Question) -> str:
             texts = _quoted(
                 [settings.options[i].text for i in right], "and" if settings.several else "or"
             )
-            return f"{'Several' if settings.several else 'One'} of {len(settings.options)} options: {texts}"
+            count = "Several" if settings.several else "One"
+            return f"{count} of {len(settings.options)} options: {texts}"
         case MeaningSettings(read_alternatives=True):
             return f"The same meaning as {_quoted(with_alternatives(question).references, 'or')}"
     return "The same meaning as the reference, in any words"
@@ -189,7 +190,8 @@ def _target(target: Target, settings: NumberSettings) -> str:
         return f"a number {'of at most' if target.is_inclusive else 'below'} {end}"
     if math.isinf(high):
         return f"a number {'of at least' if target.is_inclusive else 'above'} {start}"
-    return f"a number from {_number(low) if end.endswith(target.quantity.unit_name) else start} to {end}"
+    is_shared = end.endswith(target.quantity.unit_name)
+    return f"a number from {_number(low) if is_shared else start} to {end}"
 
 
 def _list(settings: ListSettings, question: Question) -> str:

@@ -51,7 +51,12 @@ def mark(
     distinct = list(dict.fromkeys(answers))
     if not settings.kind.is_final:
         to_result = open_result if isinstance(settings, OpenSettings) else meaning_result
-        results = list(map(to_result, assess(meaning_question(question, settings), distinct)))
+        asked = meaning_question(question, settings)
+        results = list(map(to_result, assess(asked, distinct)))
+        if isinstance(settings, OpenSettings):
+            results = [
+                _if_listed_as_wrong(asked, *each) for each in zip(distinct, results, strict=True)
+            ]
     else:
         results = list(map(_QuestionMarker(question, settings, assess).mark, distinct))
     if settings.kind.is_final and not settings.sure:
@@ -186,6 +191,13 @@ class _QuestionMarker:
             return result
         steps = min(math.floor(result.mark / step + 0.5 - 1e-9), math.ceil(1 / step - 1e-9) - 1)
         return replace(result, mark=round(steps * step, 9))
+
+
+def _if_listed_as_wrong(question: Question, answer: str, result: Result) -> Result:
+    for wrong in question.wrong_answers:
+        if not result.sure and _literal(wrong.text).casefold() == _literal(answer).casefold():
+            return Result(0.0, feedback=wrong.feedback)
+    return result
 
 
 def _in_any_form(settings: Settings) -> Settings:

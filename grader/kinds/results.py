@@ -27,6 +27,7 @@ class Cause(StrEnum):
     INCOMPLETE_DATE = "incomplete_date"
     REPEATS_PROMPT = "repeats_prompt"
     EXTRA_WORDS = "extra_words"
+    PROSE = "prose"
     OTHER_WORDING = "other_wording"
     OTHER_SYMBOLS = "other_symbols"
     OTHER_FORM = "other_form"
@@ -56,6 +57,7 @@ _SENTENCES = {
     Cause.INCOMPLETE_DATE: "The date is right as far as it goes, but part of it is missing.",
     Cause.REPEATS_PROMPT: "The answer equals the reference, but is copied from the question.",
     Cause.EXTRA_WORDS: "The answer holds the reference among other words.",
+    Cause.PROSE: "The answer is a paragraph, and its final value may have been missed.",
     Cause.OTHER_WORDING: "The wording differs from the reference, and may be right too.",
     Cause.OTHER_SYMBOLS: "The formula uses other letters than the reference.",
     Cause.OTHER_FORM: "The formula may equal the reference, but is written in another form.",

@@ -11,7 +11,7 @@ _MIRRORED: dict[type, type] = {exp.LT: exp.GT, exp.LTE: exp.GTE}
 def canonical_sql(code: str, unnamed: bool) -> str | None:
     """None if it does not parse. `unnamed` drops the names that it gives to its result columns."""
     try:
-        statements = [each for each in sqlglot.parse(code) if each]
+        statements = [each for each in sqlglot.parse(code) if each and each.key != "semicolon"]
         if any(isinstance(each, exp.Command) for each in statements):
             return None
         return "; ".join(_canonical(each, unnamed).sql(comments=False) for each in statements)

@@ -91,7 +91,10 @@ _LATEX_SYMBOLS = {
 }
 _MAX_LATEX_DEPTH = 12
 _GROUP = r"\{([^{}]*)\}"
-_TAG = r"</?(?:p|div|br|li|ul|ol|b|i|u|em|strong|span|code|pre|sub|sup)(?: [^<>]{0,200}=[^<>]{0,200})?/?>"
+_TAG = (
+    r"</?(?:p|div|br|li|ul|ol|b|i|u|em|strong|span|code|pre|sub"
+    r"|sup)(?: [^<>]{0,200}=[^<>]{0,200})?/?>"
+)
 
 
 def typography(text: Text) -> Text:

@@ -236,7 +236,14 @@ def read_formulas(question: Question) -> list[tuple[str, Formula]]:
             string = formula_text(text).sub(_EXPLANATION, "").strip(" .").sub(_UNIT, "").string
             try:
                 name, equals, rest = string.partition("=")
-                formula = parse(rest if equals and has_words(name) else string)
+                is_named = (
+                    equals
+                    and has_words(name)
+                    and re.fullmatch(r"(?:[A-Za-z]+ ?\b){1,3}", name.strip())
+                )
+                if equals and has_words(name) and not is_named:
+                    raise Unreadable
+                formula = parse(rest if is_named else string)
                 if has_words(rest or name):
                     raise Unreadable
                 for side in formula.sides:

@@ -9,25 +9,24 @@ from grader.kinds.references import alternatives, read_scheme
 from grader.kinds.settings import MAX_ITEMS, ListMode, ListSettings, SettingsError
 from grader.kinds.text import Text, excerpt, plain
 
-COUNTS = dict(
-    zip("one two three four five six seven eight nine ten".split(), range(1, 11), strict=True)
-)  # noqa: SIM905
+_COUNT_WORDS = "one two three four five six seven eight nine ten"
+COUNTS = {word: count for count, word in enumerate(_COUNT_WORDS.split(), 1)}
 COUNT = rf"(?:{'|'.join(COUNTS)}|[1-9])"
 ANY_OF = re.compile(
-    rf"(?i)^(?:any (?P<a>{COUNT})\b(?: [a-z]+(?= of\b| from\b|:))?|(?P<b>{COUNT})(?= of\b| from\b)|any(?= of\b| from\b))"
-    rf"(?: (?:of|from))?(?: (?:the following|these))?[:, -]*\s*|[ .,;]*\(any (?P<c>{COUNT})\b[^()]*\)\.?$"
+    rf"(?i)^(?:any (?P<a>{COUNT})\b(?: [a-z]+(?= of\b| from\b|:))?|(?P<b>{COUNT})(?= of\b| from\b)"
+    r"|any(?= of\b| from\b))"
+    r"(?: (?:of|from))?(?: (?:the following|these))?[:, -]*\s*"
+    rf"|[ .,;]*\(any (?P<c>{COUNT})\b[^()]*\)\.?$"
 )
 _ORDER_NOTE = re.compile(
     r"(?i)[ .,;]*\(?\b(?:in )?(?:any|either|this|that|the correct) order\)?[:.]? ?"
 )
 BULLET = re.compile(
-    r"(?m)(?:^|(?<=[\s,;]))(?:\(?(?:\d{1,2}|[a-h])\)|\d{1,2}\.(?= ?[^\W\d])|[•*])\s*|^- (?!\d)|^-(?=[^\W\d])"
+    r"(?m)(?:^|(?<=[\s,;]))(?:\(?(?:\d{1,2}|[a-h])\)|\d{1,2}\.(?= ?[^\W\d])|[•*])\s*|^- (?!\d)"
+    r"|^-(?=[^\W\d])"
 )
-_LABELS = [
-    list(ascii_lowercase),
-    "i ii iii iv v vi vii viii ix x".split(),
-    [str(n) for n in range(1, 21)],
-]  # noqa: SIM905
+_ROMAN = ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"]
+_LABELS = [list(ascii_lowercase), _ROMAN, [str(number) for number in range(1, 21)]]
 _OUTSIDE_BRACKETS = r"(?![^()]*\))"
 _NAMED = re.compile(r"([^\W\d][\w ]{0,30}?) ?[=:] ?([^=:]+)")
 
@@ -152,7 +151,8 @@ def read_parts(reference: str) -> list[Item]:
 
 def label_pattern(label: str) -> re.Pattern[str]:
     return re.compile(
-        rf"(?i)(?:^|(?<=[\s,;.:])|(?<!\b[a-z])(?=\([a-z]))(?<!\d\.)(?:part )?(?:\({label}\)[.:]?|{label}(?:\.?\)|[.:](?!\d| ?$)| -(?= \D)))"
+        r"(?i)(?:^|(?<=[\s,;.:])|(?<!\b[a-z])(?=\([a-z]))(?<!\d\.)(?<![-+*/=] )(?:part )?"
+        rf"(?:\({label}\)[.:]?|{label}(?:\.?\)|[.:](?!\d| ?$)| -(?= \D)))"
     )
 
 

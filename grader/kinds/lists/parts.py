@@ -83,7 +83,7 @@ class PartsMarker:
             if found and (labels == own or len(found) == len(parts)):
                 cause = Cause.UNLABELLED if set(stems(opening)) - FILLER else None
                 return [found.get(label) for label in labels], cause
-        text = text.strip("() ")
+        text = text.cut(1, len(text) - 1) if re.fullmatch(r"\([^()]*\)", text.string) else text
         for separator in (r"\n", ";", r",(?!\d{3}\b)", r",(?!\d{3}\b)| and |&", r"\. ", " "):
             if len(pieces := text.split(separator)) == len(parts):
                 return list(

@@ -8,20 +8,24 @@ from grader.kinds.results import Cause, Result, Span
 from grader.kinds.wording import FILLER, HEDGE, RETRACTION, is_denied, stems
 
 _OPERATOR_BEFORE = re.compile(
-    r"(?:[\d)%a-z] ?[-+×*/÷·]|[\d)] ?[a-zA-Z]{0,3} [xX]|[\d)][xX]|[\^√±]|\b(?:times|plus|minus|divided by|root of)"
+    r"(?:[\d)%a-z] ?[-+×*/÷·]|[\d)] ?[a-zA-Z]{0,3} [xX]|[\d)][xX]|[\^√±]"
+    r"|\b(?:times|plus|minus|divided by|root of)"
     r"|(?:sqrt|log|ln|sin|cos|tan|√)\(?|\d:) ?\(?$"
 )
 _OPERATOR_AFTER = re.compile(
-    r"\)? ?(?:[+×*/÷·] ?[\w(√$£€.-]|- ?[\d($£€]|[xX] ?[\d($£€.]|[\^√π]|pi\b|sqrt|(?:times|plus|minus|divided by|of) [\d$£€]"
+    r"\)? ?(?:[+×*/÷·] ?[\w(√$£€.-]|- ?[\d($£€]"
+    r"|[xX] ?[\d($£€.]|[\^√π]|pi\b|sqrt|(?:times|plus|minus|divided by|of) [\d$£€]"
     r"|squared|cubed)|[a-zA-Z](?![a-zA-Z])|[(:]\d|\.\d"
 )
 _QUALIFIER = re.compile(
-    r"(?i)(?:\b(?:than|over|under|above|below|least|most|before|after|between|up to)|(?<![-=])[<>]=?|[≤≥±]) ?$"
+    r"(?i)(?:\b(?:than|over|under|above|below|least|most|before|after|between|up to)"
+    r"|(?<![-=])[<>]=?|[≤≥±]) ?$"
 )
 _RESULT = re.compile(r"(?i)(?:[=≈→]|[-=]>|\b(?:equals?|gives|makes|get)) ?$")
 _CONCLUSION = re.compile(r"(?i)(?:\b(?:so|therefore|thus|hence|answer|ans)\b|∴)[^\d.;\n]{0,50}$")
 _REASON = re.compile(r"(?i)\b(?:because|since|as(?! an? )|check|though|although|whereas|while)\b")
 _NEAR = 60
+_MAX_WORDS = 20
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class Final:
 def final_answer(
     string: str, spans: Sequence[Span], unlikely: Sequence[set[int]], prompt: str
 ) -> Final | None:
-    """Which span is offered as the answer. Each set in `unlikely` is left out if others remain."""
+    """Which span is the answer. Each set in `unlikely` is left out if others remain."""
     live = [i for i, span in enumerate(spans) if not is_operand(string, span)]
     if not live:
         return None
@@ -83,9 +87,8 @@ def final_result(
             return replace(result, cause=Cause.SEVERAL_ANSWERS)
     elif any(bool(rival.mark) != bool(result.mark) for rival in rivals):
         offered = [spans[index] for index in sorted([final.index, *final.rivals])]
-        is_bare = (
-            not set(stems(string)) - FILLER - set(stems(" ".join(string[a:b] for a, b in offered)))
-        )
+        own = set(stems(" ".join(string[a:b] for a, b in offered)))
+        is_bare = all(len(word) == 1 for word in set(stems(string)) - FILLER - own)
         is_guessing = is_bare or _is_hedge(string, offered)
         return replace(
             result, mark=0.0 if is_guessing else result.mark, cause=Cause.SEVERAL_ANSWERS
@@ -98,6 +101,9 @@ def final_result(
     )
     if not result.mark and result.sure and any(judge(i).mark for i in others):
         return replace(result, cause=Cause.SEVERAL_ANSWERS)
+    # In a paragraph, the answer may be in words that we do not read.
+    if not result.mark and result.sure and len(re.findall(r"[^\W\d]{3,}", string)) > _MAX_WORDS:
+        return replace(result, cause=Cause.PROSE)
     return result
 
 

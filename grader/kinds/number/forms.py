@@ -13,6 +13,8 @@ ABOUT, _NEARLY_ABOUT = 0.05, 0.2
 # A rounded value is accepted from this many significant figures, and flagged with one fewer.
 _ENOUGH_FIGURES = 3
 _CLOSE = 0.015
+# With room for the error of floating point.
+_HALF = 0.500001
 
 
 def form_in_words(settings: NumberSettings) -> str:
@@ -71,8 +73,8 @@ def closeness(
     if is_whole and not wanted.units:
         return False, None
     # Either may be the other, rounded.
-    is_finer = given.precision * scale < wanted.precision and error <= wanted.precision / 2
-    is_coarser = error <= given.precision * scale / 2
+    is_finer = given.precision * scale < wanted.precision and error <= wanted.precision * _HALF
+    is_coarser = error <= given.precision * scale * _HALF
     if settings.form in (NumberForm.DECIMAL_PLACES, NumberForm.SIGNIFICANT_FIGURES):
         return is_finer and not has_form(given, settings), None
     is_converted = not math.log10(scale).is_integer()

@@ -21,7 +21,8 @@ _DATES = [
     r"(?P<first>\d\d?)/(?P<second>\d\d?)",
     rf"(?P<day>{_DAY}){_TH}?[ -]?(?:of )?(?P<month>{_MONTH})(?:\.?,?[ -](?:in |of )?{_YEAR})?",
     rf"(?P<year>\d{{4}}),? (?P<month>{_MONTH})(?: (?P<day>{_DAY}){_TH}?)?",
-    rf"(?P<month>{_MONTH})\.? (?:the )?(?P<day>{_DAY}){_TH}?(?! ?(?:{_ERA})\b)(?:(?:, ?| )(?:in |of )?{_YEAR})?",
+    rf"(?P<month>{_MONTH})\.? (?:the )?(?P<day>{_DAY}){_TH}?(?! ?(?:{_ERA})\b)(?:(?:, ?| )(?:in "
+    rf"|of )?{_YEAR})?",
     rf"(?P<month>{_MONTH})\.?,? (?:of )?{_YEAR}",
     rf"(?=\d{{3}}|\d+ ?(?:{_ERA})|A\.?D){_YEAR}",
 ]
@@ -33,7 +34,8 @@ _PERIODS = [
 ]
 _HALF = r"(?: ?(?P<half>[ap]\.? ?m\b\.?|in the (?:morning|afternoon|evening)|at night))"
 _TIMES = [
-    rf"(?P<minutes>half|quarter|\d\d?)(?: minutes?)? (?P<side>past|after|to) (?P<hour>\d\d?){_HALF}?",
+    r"(?P<minutes>half|quarter|\d\d?)(?: minutes?)? (?P<side>past|after"
+    rf"|to) (?P<hour>\d\d?){_HALF}?",
     rf"(?P<hour>\d\d?)[:.h ](?P<minutes>[0-5]\d)(?::00)?{_HALF}?",
     r"(?:12 )?(?P<name>noon|midday|midnight)",
     rf"(?P<hour>\d\d?)(?: o'? ?clock|(?= ?[ap]\.? ?m\b| in the | at night)){_HALF}?",

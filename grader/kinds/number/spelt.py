@@ -26,6 +26,8 @@ def with_digits(text: Text, *, ordinals: bool = False) -> Text:
     word = f"{_CARDINAL}|{_ORDINAL}" if ordinals else _CARDINAL
     first = f"(?:{word})" if ordinals else f"(?:{_PRONOUN}one|(?!one)(?:{word})|a(?= (?:{_SCALE})))"
     run = rf"(?i)\b{first}\b(?:[ -](?:(?:and|point) )?(?:{word}|{_SCALE})\b){{0,15}}"
+    if not ordinals:
+        text = text.sub(r"(?i)\bonce(?=\W*$|[,.])", "1").sub(r"(?i)\btwice(?=\W*$|[,.])", "2")
     return text.sub(run, _digits)
 
 

@@ -14,11 +14,14 @@ from grader.kinds.text import excerpt, plain
 
 MAX_REFERENCE_LENGTH = 200
 FORM_NOTE = re.compile(
-    r"(?i),? ?\(?\b(?:(?:correct )?to )?\d+ ?(?:d\.?p|s\.?f|decimal places?|sig\w*\.? fig\w*)\b\.?\)?"
+    r"(?i),? ?\(?\b(?:(?:correct )?to )?\d+ ?(?:d\.?p|s\.?f|decimal places?"
+    r"|sig\w*\.? fig\w*)\b\.?\)?"
 )
 ASKS_WHEN = re.compile(r"(?i)\b(?:when|year|date)\b")
 _OPENING = re.compile(
-    r"(?:(?:any [a-z]+(?= (?:between|from|below|above|under|over|less|more|greater))|any(?:thing|where)?|an?|the|values?|numbers?|answers?|in|within(?= the)|range|of|from|is|whole"
+    r"(?:(?:any [a-z]+(?= (?:between|from|below|above|under|over|less|more|greater))"
+    r"|any(?:thing|where)?|an?|the|values?|numbers?|answers?|in|within(?= the)|range|of|from|is"
+    r"|whole"
     r"|positive|temperature|ph|that|only|exactly)\b:? ?)*"
 )
 _ABOUT = re.compile(r"(?:about|approx(?:imately|\.)?|around|roughly|circa|c\.|nearly|[~≈]) ?")
@@ -169,6 +172,13 @@ def _amount(reference: str, string: str) -> Amount | None:
     first, last = found[0], found[-1]
     amount = Amount(reference, first, first.value, first.value, True, bool(is_approximate), label)
     if shape == "#":
+        # A twentieth either side of "about 1870" would be two centuries.
+        if (
+            is_approximate
+            and not first.units
+            and re.fullmatch(r"1\d\d[1-9]|1\d[1-9]0", first.written)
+        ):
+            return None
         return amount
     for (side, is_inclusive), pattern in _BOUNDS.items():
         if re.fullmatch(pattern, shape):
@@ -195,7 +205,7 @@ def _amount(reference: str, string: str) -> Amount | None:
 
 
 def _with_unit_of(first: Target, target: Target) -> Target:
-    """The range in "42° (accept 40 to 44)" is in degrees too, and the 0.5 in "50% or 0.5" is not."""
+    """The range in "42° (accept 40 to 44)" is in degrees, but not the 0.5 in "50% or 0.5"."""
     if isinstance(first, When) or isinstance(target, When) or target.quantity.units:
         return target
     if first.quantity.units == (PERCENT,) and target.holds(first.quantity.value / 100):

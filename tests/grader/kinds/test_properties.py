@@ -27,7 +27,8 @@ seeded = settings(derandomize=True, database=None, deadline=None, max_examples=5
 TREES = ["oak", "ash", "elm", "silver birch", "yew", "pine"]
 PIECES = [
     *"0123456789xy+-*/^()[]{}=<>.,:;!%$±√°²½|\n ",
-    *" or |not |any two of |accept |(a) |(b) |sin|\\frac|km|July |pm|one |e.g. |é| to ".split("|"),
+    *[" or ", "not ", "any two of ", "accept ", "(a) ", "(b) ", "sin", "\\frac", "km"],
+    *["July ", "pm", "one ", "e.g. ", "é", " to "],
 ]
 texts = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
 QUESTIONS = [
