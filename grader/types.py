@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
+from grader.kinds.settings import Settings
+
 MAX_TEXT_LENGTH = 10_000
 
 
@@ -36,6 +38,8 @@ class Reason(StrEnum):
     SUSPECTED_TRICK = "suspected_trick"
     OTHER_LANGUAGE = "other_language"
     ERROR = "error"
+    NOT_COMPARABLE = "not_comparable"
+    READERS_DISAGREE = "readers_disagree"
 
     @property
     def sentence(self) -> str:
@@ -47,10 +51,12 @@ _REASON_SENTENCES = {
     Reason.SUSPECTED_TRICK: "The answer may be written to fool the grader.",
     Reason.OTHER_LANGUAGE: "The answer does not seem to be in English.",
     Reason.ERROR: "The grader failed on this answer.",
+    Reason.NOT_COMPARABLE: "The grader cannot tell whether this answer is right.",
+    Reason.READERS_DISAGREE: "The grader and the second reader disagree.",
 }
 
 # With one of these reasons the mark means nothing, and must not count as a zero.
-UNJUDGED_REASONS = frozenset({Reason.OTHER_LANGUAGE, Reason.ERROR})
+UNJUDGED_REASONS = frozenset({Reason.OTHER_LANGUAGE, Reason.ERROR, Reason.NOT_COMPARABLE})
 
 
 class Verdict(StrEnum):
@@ -89,6 +95,27 @@ class Question:
     step: float | None = None
     # From -1 (lenient) to 1 (strict). The teacher's marks take over from it.
     strictness: float = 0.0
+    # A kind's name, or its settings in full. None is the kind that the texts suggest.
+    answer_kind: str | Settings | None = None
+    # What a teacher would tell a human marker. Only a second reader reads them.
+    marking_notes: str = ""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One idea, and the character ranges of the answer that say or contradict it."""
+
+    idea: str
+    verdict: Verdict
+    spans: tuple[tuple[int, int], ...] = ()
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """What a second reader says of one answer. It is evidence, and never the mark."""
+
+    mark: float
+    findings: tuple[Finding, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -99,15 +126,7 @@ class MarkedAnswer:
     answer: str
     mark: float
     label: Label | None = None
-
-
-@dataclass(frozen=True)
-class Finding:
-    """One idea, and the character ranges of the answer that say or contradict it."""
-
-    idea: str
-    verdict: Verdict
-    spans: tuple[tuple[int, int], ...] = ()
+    opinion: Opinion | None = None
 
 
 @dataclass(frozen=True)
@@ -123,6 +142,10 @@ class Assessment:
     # Safe to show while a quiz is open: it quotes the student, never a reference or an idea.
     feedback: str
     model_version: str
+    # Why an answer kind's marker flagged it. For teachers, as it may hint at a reference.
+    cause: str = ""
+    # The mark without the second reader's opinion, where one was weighed.
+    local_mark: float | None = None
 
     @property
     def needs_review(self) -> bool:

@@ -48,6 +48,8 @@ def _verdict(result: types.Assessment, wording_id: int) -> dict[str, Any]:
         ],
         "feedback": result.feedback,
         "model_version": result.model_version,
+        "cause": result.cause,
+        "local_mark": result.local_mark,
     }
 
 

@@ -99,6 +99,8 @@ class Assessment(Base):
     findings: Mapped[list[StoredFinding]] = mapped_column(FindingsJson)
     feedback: Mapped[str]
     model_version: Mapped[str]
+    cause: Mapped[str] = mapped_column(default="")
+    local_mark: Mapped[float | None]
     # What the grader took, for a first assessment.
     seconds: Mapped[float | None]
     created_at: Mapped[datetime] = mapped_column(default=now)

@@ -3,12 +3,13 @@
 import secrets
 from datetime import datetime
 from enum import StrEnum
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from sqlalchemy import JSON, CheckConstraint, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from grader import types
+from grader.kinds.settings import MeaningSettings, Settings, from_json
 from lti_app.core.clock import now
 from lti_app.models.base import Base, Terms
 from lti_app.models.courses import Course
@@ -66,6 +67,7 @@ class Quiz(Base):
     release: Mapped[ReleasePolicy] = mapped_column(default=ReleasePolicy.AT_ONCE)
     counting: Mapped[CountingPolicy] = mapped_column(default=CountingPolicy.BEST)
     reveal: Mapped[RevealPolicy] = mapped_column(default=RevealPolicy.AFTER_CLOSE)
+    uses_second_reader: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[datetime] = mapped_column(default=now)
     finalised_at: Mapped[datetime | None]
 
@@ -146,7 +148,14 @@ class Wording(Base):
     strictness: Mapped[float] = mapped_column(default=0.0)
     passage: Mapped[str] = mapped_column(default="")
     shows_passage: Mapped[bool] = mapped_column(default=False)
+    marking_notes: Mapped[str] = mapped_column(default="")
+    # The answer kind and its settings. None is plain marking by meaning.
+    answer_kind: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
     created_at: Mapped[datetime] = mapped_column(default=now)
+
+    @property
+    def kind_settings(self) -> Settings:
+        return from_json(self.answer_kind) if self.answer_kind else MeaningSettings()
 
     def for_grader(self) -> types.Question:
         return types.Question(
@@ -156,4 +165,6 @@ class Wording(Base):
             wrong_answers=tuple(types.WrongAnswer(**wrong) for wrong in self.wrong_answers),
             step=self.step,
             strictness=self.strictness,
+            answer_kind=self.kind_settings,
+            marking_notes=self.marking_notes,
         )
