@@ -53,7 +53,7 @@ def final_answer(
         live = _without(live, {i for i in live if spans[i][0] > reason.start()})
     before = _before(string, spans[live[-1]])
     if _RESULT.search(before) or _CONCLUSION.search(before):
-        # "x = 1, x = 2" gives one thing two values, where working would have an equals sign between.
+        # "x = 1, x = 2" gives one thing two values; working would have an equals sign between.
         names = [
             re.findall(r"(?:^|[,;\n]|and|so) ?(\w+) ?= ?$", _before(string, spans[i])) for i in live
         ]
