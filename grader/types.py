@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
-from grader.kinds.settings import Settings
+from grader.kind_settings import Settings
 
 MAX_TEXT_LENGTH = 10_000
 

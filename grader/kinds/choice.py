@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from string import ascii_lowercase
 
+from grader.kind_settings import ChoiceSettings, Option, SettingsError
 from grader.kinds.references import read_scheme
 from grader.kinds.results import Cause, Result, Span
-from grader.kinds.settings import ChoiceSettings, Option, SettingsError
 from grader.kinds.text import Text, excerpt, plain
 from grader.kinds.wording import HEDGE, RETRACTION
 from grader.types import Finding, Question, Verdict

@@ -6,8 +6,8 @@ import textwrap
 from collections.abc import Hashable
 from itertools import accumulate
 
+from grader.kind_settings import CodeLanguage, CodeSettings
 from grader.kinds.results import Cause, Result, single
-from grader.kinds.settings import CodeLanguage, CodeSettings
 from grader.kinds.text import Text
 from grader.types import Question
 

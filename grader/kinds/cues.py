@@ -2,8 +2,8 @@
 
 import re
 
+from grader.kind_settings import CodeLanguage, FormulaForm, NumberForm
 from grader.kinds.lists.items import COUNT
-from grader.kinds.settings import CodeLanguage, FormulaForm, NumberForm
 
 
 def _any(*patterns: str) -> re.Pattern[str]:

@@ -3,6 +3,20 @@
 import math
 from collections.abc import Sequence
 
+from grader.kind_settings import (
+    ChoiceSettings,
+    CodeLanguage,
+    CodeSettings,
+    ExactSettings,
+    FormulaForm,
+    FormulaSettings,
+    ListMode,
+    ListSettings,
+    MeaningSettings,
+    NumberSettings,
+    OpenSettings,
+    Settings,
+)
 from grader.kinds.choice import right_options
 from grader.kinds.code import accepted_code
 from grader.kinds.exact import accepted_wordings
@@ -17,20 +31,6 @@ from grader.kinds.number.moments import Sort, calendar_text, in_words, moments
 from grader.kinds.number.quantities import Quantity, quantities
 from grader.kinds.number.targets import Amount, Target, When, read_targets
 from grader.kinds.references import read_scheme, with_alternatives
-from grader.kinds.settings import (
-    ChoiceSettings,
-    CodeLanguage,
-    CodeSettings,
-    ExactSettings,
-    FormulaForm,
-    FormulaSettings,
-    ListMode,
-    ListSettings,
-    MeaningSettings,
-    NumberSettings,
-    OpenSettings,
-    Settings,
-)
 from grader.kinds.text import excerpt, joined, plain
 from grader.types import MAX_TEXT_LENGTH, Question
 

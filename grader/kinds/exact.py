@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
+from grader.kind_settings import ExactSettings
 from grader.kinds.references import alternatives, read_scheme
 from grader.kinds.results import Cause, Result, single
-from grader.kinds.settings import ExactSettings
 from grader.kinds.text import Text, plain, without_accents
 from grader.kinds.wording import FILLER, HEDGE, NEGATION, stems
 from grader.types import Question

@@ -5,17 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from grader.kinds.choice import ChoiceMarker, chosen_options
-from grader.kinds.code import CodeMarker
-from grader.kinds.exact import ExactMarker
-from grader.kinds.formula.marker import FormulaMarker
-from grader.kinds.lists.marker import ListMarker
-from grader.kinds.lists.parts import PartsMarker
-from grader.kinds.meaning import MeaningMarker, meaning_result, open_question, open_result
-from grader.kinds.number.marker import number_marker
-from grader.kinds.references import plain_question, read_scheme, with_alternatives
-from grader.kinds.results import Assess, Cause, Marker, Result
-from grader.kinds.settings import (
+from grader.kind_settings import (
     AnswerKind,
     ChoiceSettings,
     CodeSettings,
@@ -29,6 +19,16 @@ from grader.kinds.settings import (
     Settings,
     SettingsError,
 )
+from grader.kinds.choice import ChoiceMarker, chosen_options
+from grader.kinds.code import CodeMarker
+from grader.kinds.exact import ExactMarker
+from grader.kinds.formula.marker import FormulaMarker
+from grader.kinds.lists.marker import ListMarker
+from grader.kinds.lists.parts import PartsMarker
+from grader.kinds.meaning import MeaningMarker, meaning_result, open_question, open_result
+from grader.kinds.number.marker import number_marker
+from grader.kinds.references import plain_question, read_scheme, with_alternatives
+from grader.kinds.results import Assess, Cause, Marker, Result
 from grader.kinds.suggestion import suggest
 from grader.kinds.text import Text, plain
 from grader.kinds.wording import has_note, is_no_answer

@@ -8,20 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from string import ascii_lowercase
 
-from grader.kinds import cues
-from grader.kinds.choice import right_options
-from grader.kinds.formula.equivalence import symbols
-from grader.kinds.formula.forms import is_expanded, is_product
-from grader.kinds.formula.marker import FormulaMarker, read_formulas
-from grader.kinds.lists.items import ANY_OF, COUNTS, labelled, read_items, read_lists, read_parts
-from grader.kinds.lists.mentions import MAX_ITEM_WORDS, as_amounts
-from grader.kinds.meaning import EXAMPLE
-from grader.kinds.number.forms import has_form
-from grader.kinds.number.marker import asked_unit
-from grader.kinds.number.targets import ASKS_WHEN, Amount, read_targets
-from grader.kinds.number.units import common, units_named
-from grader.kinds.references import read_scheme, with_alternatives
-from grader.kinds.settings import (
+from grader.kind_settings import (
     MAX_ITEMS,
     SETTINGS,
     AnswerKind,
@@ -42,6 +29,19 @@ from grader.kinds.settings import (
     SettingsError,
     answer_kind,
 )
+from grader.kinds import cues
+from grader.kinds.choice import right_options
+from grader.kinds.formula.equivalence import symbols
+from grader.kinds.formula.forms import is_expanded, is_product
+from grader.kinds.formula.marker import FormulaMarker, read_formulas
+from grader.kinds.lists.items import ANY_OF, COUNTS, labelled, read_items, read_lists, read_parts
+from grader.kinds.lists.mentions import MAX_ITEM_WORDS, as_amounts
+from grader.kinds.meaning import EXAMPLE
+from grader.kinds.number.forms import has_form
+from grader.kinds.number.marker import asked_unit
+from grader.kinds.number.targets import ASKS_WHEN, Amount, read_targets
+from grader.kinds.number.units import common, units_named
+from grader.kinds.references import read_scheme, with_alternatives
 from grader.kinds.text import plain
 from grader.kinds.wording import stems
 from grader.types import Question

@@ -9,7 +9,7 @@ from sqlalchemy import JSON, CheckConstraint, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from grader import types
-from grader.kinds.settings import MeaningSettings, Settings, from_json
+from grader.kind_settings import MeaningSettings, Settings, from_json
 from lti_app.core.clock import now
 from lti_app.models.base import Base, Terms
 from lti_app.models.courses import Course

@@ -1,8 +1,8 @@
 """Whether an expression is written in a required form, given that it equals the reference."""
 
+from grader.kind_settings import FormulaForm
 from grader.kinds.formula.equivalence import ratio, symbols
 from grader.kinds.formula.parsing import Node
-from grader.kinds.settings import FormulaForm
 
 
 def has_form(given: Node, wanted: Node, form: FormulaForm) -> bool | None:

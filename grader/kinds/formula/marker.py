@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
+from grader.kind_settings import FormulaForm, FormulaSettings, SettingsError
 from grader.kinds.formula.equivalence import (
     are_equal,
     difference,
@@ -24,7 +25,6 @@ from grader.kinds.formula.parsing import (
 )
 from grader.kinds.references import read_scheme
 from grader.kinds.results import Cause, Result, best, single
-from grader.kinds.settings import FormulaForm, FormulaSettings, SettingsError
 from grader.kinds.text import Text, excerpt
 from grader.kinds.wording import HEDGE, NEGATION, RETRACTION
 from grader.types import Question

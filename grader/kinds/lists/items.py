@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from string import ascii_lowercase
 
+from grader.kind_settings import MAX_ITEMS, ListMode, ListSettings, SettingsError
 from grader.kinds.meaning import EXAMPLE
 from grader.kinds.references import alternatives, read_scheme
-from grader.kinds.settings import MAX_ITEMS, ListMode, ListSettings, SettingsError
 from grader.kinds.text import Text, excerpt, plain
 
 _COUNT_WORDS = "one two three four five six seven eight nine ten"

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from grader.kind_settings import ListMode, ListSettings
 from grader.kinds.lists.items import Item, read_lists
 from grader.kinds.lists.mentions import Mention, NumberFinder, WordFinder, as_amounts
 from grader.kinds.references import read_scheme
 from grader.kinds.results import Assess, Cause, Result, best
-from grader.kinds.settings import ListMode, ListSettings
 from grader.kinds.text import excerpt
 from grader.kinds.wording import HEDGE, RETRACTION
 from grader.types import Finding, Question, Verdict

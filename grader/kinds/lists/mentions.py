@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from grader.kind_settings import NumberSettings
 from grader.kinds.lists.items import BULLET, Item, both_signs
 from grader.kinds.number.final import is_operand
 from grader.kinds.number.marker import AmountMarker
 from grader.kinds.number.quantities import MAX_QUANTITIES, numeric_text, quantities
 from grader.kinds.number.targets import Amount, read_target
 from grader.kinds.results import Assess, Cause, Span
-from grader.kinds.settings import NumberSettings
 from grader.kinds.text import Text, plain
 from grader.kinds.wording import ARTICLES, FILLER, is_denied, stem, stems, words
 from grader.types import Question

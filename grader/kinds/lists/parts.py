@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from grader.kind_settings import ListSettings
 from grader.kinds.lists.items import (
     Item,
     following,
@@ -12,7 +13,6 @@ from grader.kinds.lists.items import (
     read_lists,
 )
 from grader.kinds.results import Cause, Marker, Result, best
-from grader.kinds.settings import ListSettings
 from grader.kinds.text import Text, joined, plain
 from grader.kinds.wording import ARTICLES, FILLER, stems
 from grader.types import Finding, Question, Verdict

@@ -2,11 +2,11 @@
 
 import math
 
+from grader.kind_settings import NumberForm, NumberSettings
 from grader.kinds.number.quantities import Quantity
 from grader.kinds.number.targets import Amount
 from grader.kinds.number.units import PERCENT
 from grader.kinds.results import Cause
-from grader.kinds.settings import NumberForm, NumberSettings
 
 # How far from a reference that says "about" is right, and how far is worth a look.
 ABOUT, _NEARLY_ABOUT = 0.05, 0.2

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from grader.kind_settings import NumberForm, NumberSettings, SettingsError
 from grader.kinds.number.dates import MomentMarker
 from grader.kinds.number.final import final_answer, final_result
 from grader.kinds.number.forms import ABOUT, closeness, form_in_words, has_form
@@ -12,7 +13,6 @@ from grader.kinds.number.quantities import MAX_QUANTITIES, Quantity, numeric_tex
 from grader.kinds.number.targets import FORM_NOTE, Amount, When, read_target, read_targets
 from grader.kinds.number.units import PERCENT, common, units_named
 from grader.kinds.results import Cause, Marker, Result, best, single
-from grader.kinds.settings import NumberForm, NumberSettings, SettingsError
 from grader.kinds.text import Text, plain
 from grader.kinds.wording import FILLER, stem, stems
 from grader.types import Question

@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from grader.kind_settings import SettingsError
 from grader.kinds.number.moments import Moment, Sort, calendar_text, moments
 from grader.kinds.number.quantities import Quantity, numeric_text, quantities
 from grader.kinds.number.units import PERCENT, common
 from grader.kinds.references import read_scheme
-from grader.kinds.settings import SettingsError
 from grader.kinds.text import excerpt, plain
 
 MAX_REFERENCE_LENGTH = 200

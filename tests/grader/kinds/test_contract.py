@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 import pytest
 
 from grader import MAX_TEXT_LENGTH, Question, Verdict, WrongAnswer
+from grader.kind_settings import AnswerKind, SettingsError, from_json
 from grader.kinds.description import describe, read_as
 from grader.kinds.marking import mark, validate
 from grader.kinds.results import Cause
-from grader.kinds.settings import AnswerKind, SettingsError, from_json
 from grader.kinds.suggestion import suggest
 
 
@@ -145,7 +145,7 @@ def test_every_cause_can_be_said():
 def test_the_web_process_loads_nothing_heavy():
     script = """
 import sys
-import grader.kinds.settings
+import grader.kind_settings
 from grader.kinds.description import describe, read_as
 from grader.kinds.suggestion import suggest
 heavy = {"numpy", "onnxruntime", "pint", "lark", "sqlglot", "pygments"}

@@ -2,15 +2,15 @@
 
 import pytest
 
-from grader.kinds.description import describe, read_as
-from grader.kinds.marking import validate
-from grader.kinds.settings import (
+from grader.kind_settings import (
     FormulaSettings,
     MeaningSettings,
     NumberSettings,
     SettingsError,
     from_json,
 )
+from grader.kinds.description import describe, read_as
+from grader.kinds.marking import validate
 from grader.kinds.suggestion import suggest
 
 

@@ -3,14 +3,14 @@
 import pytest
 
 from grader import Verdict, WrongAnswer
-from grader.kinds.results import Cause
-from grader.kinds.settings import (
+from grader.kind_settings import (
     ChoiceSettings,
     ExactSettings,
     ListSettings,
     NumberSettings,
     Option,
 )
+from grader.kinds.results import Cause
 
 TABLES = {
     ("A 90 km trip takes 2 hours. Find the speed.", "45 km/h"): [

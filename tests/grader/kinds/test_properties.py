@@ -7,9 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader import Question
-from grader.kinds.description import describe, read_as
-from grader.kinds.marking import mark, validate
-from grader.kinds.settings import (
+from grader.kind_settings import (
     AnswerKind,
     ChoiceSettings,
     CodeSettings,
@@ -21,6 +19,8 @@ from grader.kinds.settings import (
     Option,
     SettingsError,
 )
+from grader.kinds.description import describe, read_as
+from grader.kinds.marking import mark, validate
 from grader.kinds.suggestion import suggest
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=50)
