@@ -1,7 +1,7 @@
 """The SHORTMARK_* variables."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -19,6 +19,18 @@ LOG_LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR")
 
 
 @dataclass(frozen=True)
+class ReaderSettings:
+    """The second reader: a language model on an OpenAI-compatible server."""
+
+    url: str
+    model: str
+    key: str = field(default="", repr=False)
+    concurrency: int = 4
+    daily_limit: int = 10_000
+    timeout: float = 60
+
+
+@dataclass(frozen=True)
 class Settings:
     home: Path
     database_url: str
@@ -30,6 +42,7 @@ class Settings:
     frame_ancestors: tuple[str, ...] = ()
     retention_days: int | None = None
     log_level: str = "INFO"
+    second_reader: ReaderSettings | None = None
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Settings":
@@ -51,6 +64,7 @@ class Settings:
             frame_ancestors=tuple(get("FRAME_ANCESTORS").split()),
             retention_days=_days(get("RETENTION_DAYS")),
             log_level=get("LOG_LEVEL").upper() or "INFO",
+            second_reader=_second_reader(get),
         )
         if settings.log_level not in LOG_LEVELS:
             raise Refusal(f"SHORTMARK_LOG_LEVEL must be one of {', '.join(LOG_LEVELS)}.")
@@ -124,6 +138,41 @@ def _broker_url(value: str) -> str:
             example = "such as redis://host/0"
             raise Refusal(f"SHORTMARK_BROKER_URL must be an address {example}.") from None
     return value
+
+
+def _second_reader(get: Callable[[str], str]) -> ReaderSettings | None:
+    url, model, key = get("LLM_URL"), get("LLM_MODEL"), get("LLM_KEY")
+    if not (url or model):
+        return None
+    if not (url and model):
+        raise Refusal("A second reader needs both SHORTMARK_LLM_URL and SHORTMARK_LLM_MODEL.")
+    _check_address("LLM_URL", url)
+    parts = urlsplit(url)
+    if parts.scheme not in {"http", "https"} or not parts.hostname or "@" in parts.netloc:
+        raise Refusal(
+            "SHORTMARK_LLM_URL must be an address with no password in it, such as "
+            "http://llm.example.edu:8080/v1. A key goes in SHORTMARK_LLM_KEY."
+        )
+    if not (key.isascii() and key.isprintable()):
+        raise Refusal("SHORTMARK_LLM_KEY has a character that no key can have.")
+
+    def count(name: str, most: int) -> int:
+        variable = f"LLM_{name.upper()}"
+        value = get(variable) or str(getattr(ReaderSettings, name))
+        if not (value.isdecimal() and 0 < int(value) <= most):
+            raise Refusal(
+                f"SHORTMARK_{variable} is {value!r}. It must be a whole number from 1 to {most:,}."
+            )
+        return int(value)
+
+    return ReaderSettings(
+        url,
+        model,
+        key,
+        concurrency=count("concurrency", 64),
+        daily_limit=count("daily_limit", 1_000_000_000),
+        timeout=count("timeout", 3600),
+    )
 
 
 def _check_address(name: str, value: str) -> None:

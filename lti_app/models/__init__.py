@@ -29,6 +29,7 @@ from lti_app.models.imports import (
     UploadState,
 )
 from lti_app.models.marking import MarkerPreferences, Portion, SampledAnswer, Turn
+from lti_app.models.opinions import Opinion, Proposal, ReaderState
 from lti_app.models.platforms import Institution, Invitation, Login, Platform, ToolKey
 from lti_app.models.quizzes import (
     CountingPolicy,

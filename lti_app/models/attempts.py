@@ -34,6 +34,8 @@ class Participant(Base):
     extension: Mapped[Terms] = mapped_column(default=Terms())
     # A teacher gave a zero for never submitting.
     zeroed: Mapped[bool] = mapped_column(default=False)
+    # The page on which they last answered said that a second reader is sent their answers.
+    was_told: Mapped[bool] = mapped_column(default=False)
 
     quiz: Mapped[Quiz] = relationship()
     student: Mapped[Person] = relationship()
@@ -66,6 +68,10 @@ class Attempt(Base):
     references_seen_at: Mapped[datetime | None]
     # Made from a saved draft when the quiz locked. The student never pressed Submit.
     from_draft: Mapped[bool] = mapped_column(default=False)
+    # Its student had been told of the second reader, by the page or on a teacher's word.
+    may_be_sent: Mapped[bool] = mapped_column(default=False)
+    # While set, its grades are held for the second reader's opinions. A worker clears it.
+    awaits_opinions_until: Mapped[datetime | None] = mapped_column(index=True)
 
     participant: Mapped[Participant] = relationship(back_populates="attempts")
     answers: Mapped[list["Answer"]] = relationship(back_populates="attempt", order_by="Answer.id")
