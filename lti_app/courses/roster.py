@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from lti_app.core.clock import now
 from lti_app.core.roles import Role
 from lti_app.db.database import Database, get_or_create, lock_rows
+from lti_app.db.leases import Backlog
 from lti_app.db.queue import Queue, wake
 from lti_app.db.retries import run_leased
 from lti_app.lti.failures import LmsFailure
@@ -20,7 +21,7 @@ from lti_app.lti.services import Services
 from lti_app.models import Attempt, Course, Membership, Participant, Person, Quiz
 
 FRESH_FOR = timedelta(minutes=10)
-LEASE = timedelta(minutes=5)
+ROSTERS = Backlog(Course, Course.roster_due_at, timedelta(minutes=5))
 
 
 def request_roster(session: Session, course: Course, *, even_if_fresh: bool = False) -> None:
@@ -33,21 +34,13 @@ def request_roster(session: Session, course: Course, *, even_if_fresh: bool = Fa
 def read_next_roster(database: Database) -> bool:
     """Read one roster that has been asked for. Returns whether there was one."""
     with database() as session:
-        is_due = Course.roster_due_at <= now()
-        if (course_id := session.scalar(select(Course.id).where(is_due).limit(1))) is None:
-            return False
-        claim = update(Course).where(Course.id == course_id, is_due)
-        course = session.scalar(claim.values(roster_due_at=now() + LEASE).returning(Course))
-        if course is None:
-            return True
-        if cause := run_leased(
-            session, course, Course.roster_due_at, lambda: _read(session, course)
-        ):
-            course.roster_error = (
+        lease = ROSTERS.claim_next(session)
+        if lease and (cause := run_leased(session, lease, _read)):
+            lease.row.roster_error = (
                 f"Shortmark failed ({cause}). If it fails again, tell whoever runs Shortmark."
             )
-        session.commit()
-    return True
+            session.commit()
+    return lease is not None
 
 
 def _read(session: Session, course: Course) -> None:
@@ -65,7 +58,6 @@ def _read(session: Session, course: Course) -> None:
         _store_memberships(session, course, people, members)
         session.commit()
         course.roster_read_at, course.roster_error = now(), ""
-    course.roster_due_at = None
 
 
 def _store_person(session: Session, course: Course, fields: Message) -> Person:

@@ -1,19 +1,21 @@
 """Connections, migrations and the few helpers that must work alike on SQLite and PostgreSQL."""
 
 from collections.abc import Iterable
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from sqlalchemy import ColumnElement, Engine, create_engine, event, select, update
+from sqlalchemy import ColumnElement, Engine, create_engine, delete, event, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session, sessionmaker
 
+from lti_app.core.clock import now
 from lti_app.core.errors import Refusal
 from lti_app.core.settings import Settings
 from lti_app.core.vault import Vault
 from lti_app.db.queue import Waker
-from lti_app.models import Base, Quiz
+from lti_app.models import Base, QuestionCheck, Quiz, Trial
 
 if TYPE_CHECKING:
     from alembic.config import Config
@@ -152,6 +154,13 @@ def insert_those_absent(session: Session, model: type[Base], rows: list[dict[str
     dialect = sqlite if session.get_bind().dialect.name == "sqlite" else postgresql
     if rows:
         session.execute(dialect.insert(model).on_conflict_do_nothing(), rows)
+
+
+def delete_old(session: Session, model: type[QuestionCheck | Trial], kept_for: timedelta) -> None:
+    is_old = model.created_at < now() - kept_for
+    # Looking first spares every sweep SQLite's write lock.
+    if session.scalar(select(model.id).where(is_old).limit(1)):
+        session.execute(delete(model).where(is_old))
 
 
 def get_or_create(session: Session, model: type[Row], **key: Any) -> Row:

@@ -1,36 +1,83 @@
-"""Rows that are each one piece of work, which a worker takes by putting off its due time."""
+"""A worker takes a row by putting off its due time. If it dies, the row falls due again."""
 
-from datetime import timedelta
-from typing import TypeVar
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any, Generic
 
-from sqlalchemy import ColumnElement, delete, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, literal, select, update
+from sqlalchemy.orm import QueryableAttribute, Session
 
 from lti_app.core.clock import now
-from lti_app.models import QuestionCheck, Trial, Upload
-
-Work = TypeVar("Work", QuestionCheck, Trial, Upload)
+from lti_app.db.database import Row
 
 
-def lease_next(
-    session: Session, model: type[Work], lease: timedelta, *conditions: ColumnElement[bool]
-) -> Work | None:
-    """Take the row that has been due longest. Each try gets longer than the one before."""
-    is_due = model.due_at <= now()
-    waiting = select(model.id, model.tries).where(is_due, *conditions).order_by(model.due_at)
-    if (first := session.execute(waiting.limit(1)).first()) is None:
+class LeaseLost(Exception):
+    """The work was cancelled or asked for anew, or has passed to another worker."""
+
+
+@dataclass(frozen=True)
+class Backlog(Generic[Row]):
+    """The rows of a table that wait for one kind of work. Whoever claims one commits."""
+
+    model: type[Row]
+    due_at: QueryableAttribute[Any]
+    duration: timedelta
+    # With this column, each claim counts a try, and lasts `duration` times their number.
+    tries: QueryableAttribute[int] | None = None
+    order_by: QueryableAttribute[Any] | None = None
+
+    def claim_next(
+        self, session: Session, *conditions: ColumnElement[bool], **values: Any
+    ) -> "Lease[Row] | None":
+        """Lease the row that has been due longest, and give it these values."""
+        tries = self.tries or literal(0)
+        due = select(self.model.id, tries).where(self.due_at <= now(), *conditions)
+        while first := session.execute(due.order_by(self.order_by or self.due_at).limit(1)).first():
+            row_id, tried = first
+            if leases := self.claim(session, tried, self.model.id == row_id, *conditions, **values):
+                return leases[0]
+            session.commit()  # Another worker was quicker, and waiting for it locked the row.
         return None
-    tries = first.tries + 1
-    return session.scalar(
-        update(model)
-        .where(model.id == first.id, is_due)
-        .values(due_at=now() + lease * tries, tries=tries)
-        .returning(model)
-    )
+
+    def claim(
+        self, session: Session, tried: int, *conditions: ColumnElement[bool], **values: Any
+    ) -> "list[Lease[Row]]":
+        """Lease those of these rows that are still due. Each has had this many tries."""
+        until = values[self.due_at.key] = now() + self.duration * (tried + 1)
+        if self.tries:
+            values[self.tries.key] = tried + 1
+        taken = update(self.model).where(self.due_at <= now(), *conditions).values(values)
+        rows = session.scalars(taken.returning(self.model))
+        return [Lease(self, row, row.id, until) for row in rows]
 
 
-def delete_old(session: Session, model: type[Work], kept_for: timedelta) -> None:
-    is_old = model.created_at < now() - kept_for
-    # Looking first spares every sweep SQLite's write lock.
-    if session.scalar(select(model.id).where(is_old).limit(1)):
-        session.execute(delete(model).where(is_old))
+@dataclass
+class Lease(Generic[Row]):
+    """One worker's hold on a row, for as long as the row's due time is the one that it set."""
+
+    backlog: Backlog[Row]
+    row: Row
+    row_id: int
+    until: datetime
+    # Stands in for the due time where one thread renews the lease while another writes.
+    fence: ColumnElement[bool] | None = None
+
+    @property
+    def is_held(self) -> bool:
+        """As of when the row was last read."""
+        return bool(getattr(self.row, self.backlog.due_at.key) == self.until)
+
+    def renew(self, session: Session, **values: Any) -> None:
+        """This also locks the row."""
+        until = now() + self.backlog.duration
+        if not self.release(session, until, **values):
+            raise LeaseLost
+        self.until = until
+
+    def release(self, session: Session, next_due: datetime | None = None, **values: Any) -> bool:
+        """Set the row's due time and these values, if it is still ours. Returns whether it was."""
+        model, due_at = self.backlog.model, self.backlog.due_at
+        is_ours = due_at == self.until if self.fence is None else self.fence
+        ours = update(model).where(model.id == self.row_id, is_ours)
+        changed = ours.values({due_at.key: next_due, **values}).returning(model.id)
+        return session.scalar(changed) is not None

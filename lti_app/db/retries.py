@@ -2,16 +2,20 @@
 
 import logging
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import timedelta
+from typing import TypeVar
 
 from sqlalchemy import delete, update
-from sqlalchemy.orm import InstrumentedAttribute, Session
+from sqlalchemy.orm import Session
 
 from lti_app.core.clock import now
 from lti_app.db.database import get_or_create
+from lti_app.db.leases import Lease
 from lti_app.models import Course, Question, Retry
 
 log = logging.getLogger(__name__)
+
+Work = TypeVar("Work", Course, Question)
 
 MAX_FAILURES = 3
 # Times the number of failures.
@@ -22,16 +26,13 @@ GIVEN_UP = Retry.failures >= MAX_FAILURES
 
 
 def run_leased(
-    session: Session,
-    row: Course | Question,
-    due_at: InstrumentedAttribute[datetime | None],
-    work: Callable[[], None],
+    session: Session, lease: Lease[Work], work: Callable[[Session, Work], None]
 ) -> str | None:
-    """Commit the lease just taken in `due_at`, and do the work. Returns the cause of giving up.
+    """Commit the lease just taken, do the work, and release it. Returns the cause of giving up.
 
-    The work ends its own lease. After giving up, the caller commits.
+    After giving up, the caller commits.
     """
-    model, row_id, lease = type(row), row.id, getattr(row, due_at.key)
+    row = lease.row
     key = (
         {"course_id": row.course_id, "question_id": row.id}
         if isinstance(row, Question)
@@ -42,28 +43,24 @@ def run_leased(
     failures = retry.failures + has_died
     if has_died:
         retry.failures, retry.cause = failures, WORKER_STOPPED
-    retry.leased_until = lease
+    retry.leased_until = lease.until
     session.commit()
 
     cause = WORKER_STOPPED
     if not (has_died and failures >= MAX_FAILURES):
         try:
-            work()
-            session.flush()
+            work(session, row)
+            lease.release(session)
             session.execute(delete(Retry).filter_by(**key))
             session.commit()
             return None
         except Exception as error:
             session.rollback()
-            log.exception("The work due on %s %d failed", model.__name__.lower(), row_id)
+            log.exception("The work due on %s %d failed", type(row).__name__.lower(), lease.row_id)
             failures, cause = failures + 1, type(error).__name__
 
     gives_up = failures >= MAX_FAILURES
-    next_try = None if gives_up else now() + RETRY_DELAY * failures
-    # A request made meanwhile has replaced the lease, and stands.
-    session.execute(
-        update(model).where(model.id == row_id, due_at == lease).values({due_at: next_try})
-    )
+    lease.release(session, None if gives_up else now() + RETRY_DELAY * failures)
     session.execute(
         update(Retry).filter_by(**key).values(failures=failures, cause=cause, leased_until=None)
     )

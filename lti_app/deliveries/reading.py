@@ -4,11 +4,12 @@ import logging
 from contextlib import closing, suppress
 from datetime import timedelta
 
-from sqlalchemy import select, update
+from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from lti_app.core.clock import now
 from lti_app.db.database import Database, lock_quiz
+from lti_app.db.leases import Backlog
 from lti_app.db.queue import Queue, wake
 from lti_app.deliveries.columns import can_read_grade, is_hidden_from_results
 from lti_app.grades.history import record
@@ -25,7 +26,7 @@ from lti_app.models import Delivery, DeliveryState, Quiz
 
 log = logging.getLogger(__name__)
 
-LEASE = timedelta(minutes=2)
+COLUMNS = Backlog(Quiz, Quiz.column_due_at, timedelta(minutes=2))
 
 
 def request_reading(session: Session, quiz: Quiz) -> None:
@@ -38,25 +39,18 @@ def request_reading(session: Session, quiz: Quiz) -> None:
 def read_next_column(database: Database) -> bool:
     """Read one column that has been asked for. Returns whether there was one."""
     with database() as session:
-        is_due = Quiz.column_due_at <= now()
-        if (quiz_id := session.scalar(select(Quiz.id).where(is_due).limit(1))) is None:
+        if (lease := COLUMNS.claim_next(session)) is None:
             return False
-        lease = now() + LEASE
-        claim = update(Quiz).where(Quiz.id == quiz_id, is_due).values(column_due_at=lease)
-        quiz = session.scalar(claim.returning(Quiz))
         session.commit()
-        if quiz is None:
-            return True
         # No failure is tried again: no score waits on it, and the teacher's next launch asks anew.
         try:
-            _read_column(session, quiz)
+            _read_column(session, lease.row)
         except LmsFailure as failure:
-            log.warning("The column of quiz %d: %s", quiz_id, failure)
+            log.warning("The column of quiz %d: %s", lease.row_id, failure)
         except Exception:
-            log.exception("The column of quiz %d could not be read", quiz_id)
+            log.exception("The column of quiz %d could not be read", lease.row_id)
         session.rollback()
-        ours = update(Quiz).filter_by(id=quiz_id, column_due_at=lease)
-        session.execute(ours.values(column_due_at=None))
+        lease.release(session)
         session.commit()
     return True
 

@@ -6,13 +6,14 @@ from collections import Counter
 from contextlib import closing
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, or_, select, update
+from sqlalchemy import ColumnElement, or_, update
 from sqlalchemy.orm import Session
 
 from lti_app.core.clock import now
 from lti_app.core.formatting import number
 from lti_app.core.settings import Settings
 from lti_app.db.database import Database, lock_quiz
+from lti_app.db.leases import Backlog, Lease
 from lti_app.deliveries.columns import can_read_grade, column_maximum
 from lti_app.deliveries.reading import note_line_item, read_next_column, services_for
 from lti_app.grades.history import record
@@ -28,6 +29,7 @@ log = logging.getLogger(__name__)
 
 # Renewed before the score is posted, and longer than a post and its token requests can take.
 LEASE = timedelta(seconds=90)
+DELIVERIES = Backlog(Delivery, Delivery.leased_until, LEASE, order_by=Delivery.due_at)
 MAX_WAIT = timedelta(minutes=10)
 BRIEF_TRIES = 6
 RATE_LIMIT_REST = timedelta(seconds=3)
@@ -55,14 +57,13 @@ def _send_next(database: Database, settings: Settings) -> bool:
     with database() as session:
         with _claiming:
             busy = [key for key, count in _in_flight.items() if count >= MAX_IN_FLIGHT]
-            claimed = _claim(session, busy)
-            session.commit()
-            if claimed is None:
+            if (lease := _claim(session, busy)) is None:
                 return False
-            delivery, institution_id = claimed
+            institution_id = lease.row.participant.quiz.course.institution_id
+            session.commit()
             _in_flight[institution_id] += 1
         try:
-            _Sending(session, settings, delivery).run()
+            _Sending(session, settings, lease).run()
         finally:
             session.close()  # Whoever is claiming may be waiting for a lock that it holds.
             with _claiming:
@@ -70,32 +71,15 @@ def _send_next(database: Database, settings: Settings) -> bool:
     return True
 
 
-def _claim(session: Session, busy: list[int]) -> tuple[Delivery, int] | None:
-    """Lease a delivery to any but the busy institutions. Returns it and its institution's id."""
-    is_due = (
-        (Delivery.state == DeliveryState.WAITING)
-        & (Delivery.due_at <= now())
-        & (Delivery.leased_until <= now())
+def _claim(session: Session, busy: list[int]) -> Lease[Delivery] | None:
+    """Lease a delivery to any but the busy institutions."""
+    is_free = Course.institution.has(_is_not_resting() & Institution.id.not_in(busy))
+    return DELIVERIES.claim_next(
+        session,
+        Delivery.state == DeliveryState.WAITING,
+        Delivery.due_at <= now(),
+        Delivery.participant.has(Participant.quiz.has(Quiz.course.has(is_free))),
     )
-    candidates = session.execute(
-        select(Delivery.id, Institution.id)
-        .join(Delivery.participant)
-        .join(Participant.quiz)
-        .join(Quiz.course)
-        .join(Course.institution)
-        .where(is_due, _is_not_resting(), Institution.id.not_in(busy))
-        .order_by(Delivery.due_at)
-        .limit(20)
-    ).all()
-    for delivery_id, institution_id in candidates:
-        if delivery := session.scalar(
-            update(Delivery)
-            .where(Delivery.id == delivery_id, is_due)
-            .values(leased_until=now() + LEASE)
-            .returning(Delivery)
-        ):
-            return delivery, institution_id
-    return None
 
 
 def _is_not_resting() -> ColumnElement[bool]:
@@ -109,21 +93,20 @@ class _Superseded(Exception):
 class _Sending:
     """One try at a delivery. No lock is held while the LMS is being waited for."""
 
-    def __init__(self, session: Session, settings: Settings, delivery: Delivery) -> None:
+    def __init__(self, session: Session, settings: Settings, lease: Lease[Delivery]) -> None:
         self.session = session
         self.settings = settings
-        self.delivery = delivery
-        self.quiz = delivery.participant.quiz
-        self.revision = delivery.revision
-        self.lease = delivery.leased_until
+        self.lease = lease
+        self.delivery = lease.row
+        self.quiz = self.delivery.participant.quiz
+        self.revision = self.delivery.revision
         self._institution = update(Institution).filter_by(id=self.quiz.course.institution_id)
 
     def run(self) -> None:
-        delivery_id = self.delivery.id
         try:
             self._try()
         except Exception:
-            log.exception("Delivery %d failed unexpectedly", delivery_id)
+            log.exception("Delivery %d failed unexpectedly", self.lease.row_id)
             self.session.rollback()
             if self._lock() and self.delivery.cause != OWN_FAULT:
                 self.delivery.tries = 0  # Those spent on an LMS that was down do not count.
@@ -143,8 +126,7 @@ class _Sending:
 
     def _end_lease(self) -> None:
         """The caller holds the quiz's lock."""
-        if self.delivery.leased_until == self.lease:
-            self.delivery.leased_until = now() + GAP_BETWEEN_SCORES
+        self.lease.release(self.session, now() + GAP_BETWEEN_SCORES)
         self.session.commit()
 
     def _send(self, services: Services) -> None:
@@ -186,17 +168,16 @@ class _Sending:
         share, expected_before = delivery.share, delivery.expected_shares
         # Noted first: if the reply is lost, the next try must know this score for our own.
         delivery.expected_shares = list({*expected_before, share})
-        delivery.leased_until = lease = now() + LEASE
         if attempt:
             attempt.seen_at = attempt.seen_at or now()
+        self.lease.renew(self.session)
         self.session.commit()
-        self.lease = lease
 
         try:
             services.post_score(url, score)
         except LmsFailure as failure:
             self._lock()
-            if not failure.may_have_arrived and delivery.leased_until == self.lease:
+            if not failure.may_have_arrived and self.lease.is_held:
                 delivery.expected_shares = expected_before
             if failure.handling is Handling.RESEND_AS_REGRADE and attempt:
                 delivery.sent_attempt_ids = [*delivery.sent_attempt_ids, attempt.id]
@@ -205,7 +186,7 @@ class _Sending:
         if self._lock():
             delivery.stray_share = None
         # A worker that has taken over the lease may have sent a later score.
-        if self.quiz.line_item_url == url and delivery.leased_until == self.lease:
+        if self.quiz.line_item_url == url and self.lease.is_held:
             # A score taken back on its way is for the teacher to clear.
             delivery.expected_shares = [share] if delivery.stray_share is None else [share, None]
         if attempt and is_new:
@@ -248,7 +229,7 @@ class _Sending:
     def _lock(self) -> bool:
         """Take the quiz's lock, and say whether this is still the delivery to make."""
         lock_quiz(self.session, self.quiz.id)
-        return (self.delivery.revision, self.delivery.leased_until) == (self.revision, self.lease)
+        return self.delivery.revision == self.revision and self.lease.is_held
 
     def _note_failure(self, failure: LmsFailure) -> None:
         if not self._lock():

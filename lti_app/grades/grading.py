@@ -5,11 +5,12 @@ import time
 from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlalchemy import func, select, update
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session, joinedload
 
 from lti_app.core.clock import now
 from lti_app.db.database import Database, lock_quiz
+from lti_app.db.leases import Backlog
 from lti_app.grades.assessments import FAILED, offer, to_row
 from lti_app.grades.graders import MAX_TRIES, QuestionGrader
 from lti_app.grades.learning import request_learning, request_ranking
@@ -23,6 +24,7 @@ BATCH_SIZE = 16
 BATCH_CHARACTERS = 5_000
 # A worker that dies leaves its answers for this long, times the number of tries.
 LEASE = timedelta(seconds=20)
+ANSWERS = Backlog(Answer, Answer.grading_due_at, LEASE, Answer.grading_tries)
 # The least that even a small, busy server grades.
 MIN_ANSWERS_A_SECOND = 10
 PACE_SECONDS = 10
@@ -95,11 +97,10 @@ def _recent_pace(session: Session) -> float:
 
 def _claim(session: Session) -> list[Answer]:
     """Lease the answer that has waited longest, and others to the same question."""
-    is_due = Answer.grading_due_at <= now()
     length = func.length(Answer.text).label("length")
     waiting = (
         select(Answer.id, Answer.question_id, Answer.grading_tries, length)
-        .where(is_due)
+        .where(Answer.grading_due_at <= now())
         .order_by(Answer.grading_due_at)
         # Never waiting for a row, it cannot deadlock with whoever holds the quiz's lock.
         .with_for_update(skip_locked=True, key_share=True)
@@ -119,15 +120,9 @@ def _claim(session: Session) -> list[Answer]:
             characters += other.length
             if characters <= BATCH_CHARACTERS:
                 ids.append(other.id)
-    claimed = session.scalars(
-        update(Answer)
-        .where(Answer.id.in_(ids), is_due)
-        .values(grading_due_at=now() + LEASE * (tries + 1), grading_tries=tries + 1)
-        .returning(Answer.id)
-    ).all()
-    if not claimed:  # Another worker was quicker.
-        return _claim(session)
-    return _load(session, claimed)
+    leases = ANSWERS.claim(session, tries, Answer.id.in_(ids))
+    # With none, another worker was quicker.
+    return [lease.row for lease in leases] or _claim(session)
 
 
 def _load(session: Session, answer_ids: Sequence[int]) -> list[Answer]:

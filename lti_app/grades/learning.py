@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session, selectinload
 from grader import types
 from lti_app.core.clock import now
 from lti_app.db.database import Database, lock_quiz
+from lti_app.db.leases import Backlog
 from lti_app.db.queue import Queue, wake
 from lti_app.db.retries import run_leased
 from lti_app.grades.assessments import offer, says_the_same, to_row
@@ -17,9 +18,9 @@ from lti_app.grades.settling import settle_answers
 from lti_app.grades.verdicts import store_verdicts
 from lti_app.models import Answer, Assessment, Attempt, Question
 
-LEASE = timedelta(minutes=5)
+QUESTIONS = Backlog(Question, Question.learning_due_at, timedelta(minutes=5))
 # Results are stored a few at a time, so that students submitting meanwhile hardly wait.
-STORE_AT_ONCE = 100
+BATCH_SIZE = 100
 # New answers are ranked and grouped many at a time, not once each.
 RANKING_DELAY = timedelta(seconds=10)
 OTHER_QUESTIONS_DELAY = timedelta(seconds=30)
@@ -52,16 +53,14 @@ def _request_within(question: Question, delay: timedelta) -> None:
 def learn_next(database: Database) -> bool:
     """Bring one question's assessments up to date. Returns whether any was due."""
     with database() as session:
-        question = _claim(session)
-        if question is None:
-            return False
-        run_leased(session, question, Question.learning_due_at, lambda: _learn(session, question))
-        session.commit()
-    return True
+        if lease := QUESTIONS.claim_next(session):
+            run_leased(session, lease, _learn)
+            session.commit()
+    return lease is not None
 
 
 def _learn(session: Session, question: Question) -> None:
-    revision, lease = question.revision, question.learning_due_at
+    revision = question.revision
     grader = QuestionGrader(session, question)
     answers = session.scalars(
         select(Answer).where(Answer.question_id == question.id, Answer.latest_id.is_not(None))
@@ -91,11 +90,11 @@ def _learn(session: Session, question: Question) -> None:
     session.commit()
 
     rows: dict[str, Assessment] = {}
-    for start in range(0, len(stale), STORE_AT_ONCE):
+    for start in range(0, len(stale), BATCH_SIZE):
         lock_quiz(session, question.quiz_id)
         if question.revision != revision:
             break  # A newer mark or edit has made these results stale.
-        offered = _load(session, stale[start : start + STORE_AT_ONCE])
+        offered = _load(session, stale[start : start + BATCH_SIZE])
         for answer in offered:
             if answer.text not in rows:
                 rows[answer.text] = to_row(results[answer.text], grader.wording_id)
@@ -104,24 +103,6 @@ def _learn(session: Session, question: Question) -> None:
         # Even unapplied, an assessment's doubts decide whether "when sure" holds the attempt.
         settle_answers(session, offered)
         session.commit()
-
-    lock_quiz(session, question.quiz_id)
-    if question.learning_due_at == lease:
-        question.learning_due_at = None
-    session.commit()
-
-
-def _claim(session: Session) -> Question | None:
-    is_due = Question.learning_due_at <= now()
-    first = select(Question.id).where(is_due).order_by(Question.learning_due_at).limit(1)
-    if (question_id := session.scalar(first)) is None:
-        return None
-    return session.scalar(
-        update(Question)
-        .where(Question.id == question_id, is_due)
-        .values(learning_due_at=now() + LEASE)
-        .returning(Question)
-    )
 
 
 def _ranks(

@@ -6,14 +6,13 @@ from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from lti_app.core.clock import now
 from lti_app.core.roles import Role
 from lti_app.db.actor import Actor
 from lti_app.db.database import Database, lock_quiz
-from lti_app.db.leases import lease_next
+from lti_app.db.leases import Backlog, Lease, LeaseLost
 from lti_app.files.errors import FileError
 from lti_app.files.reports import read_report
 from lti_app.files.reports.times import parse_time
@@ -29,8 +28,7 @@ from lti_app.models import ImportedAttempt, ImportedStudent, Upload, UploadState
 
 log = logging.getLogger(__name__)
 
-# A worker that dies leaves the upload for this long, times the number of tries.
-LEASE = timedelta(minutes=1)
+UPLOADS = Backlog(Upload, Upload.due_at, timedelta(minutes=1), Upload.tries)
 MAX_TRIES = 4
 # Answers are stored a few at a time, so that students submitting meanwhile hardly wait.
 STORE_AT_ONCE = 40
@@ -42,33 +40,27 @@ TURN_SECONDS = 30.0
 _CAN_START = (Upload.state != UploadState.STORING) | Upload.course.has(roster_due_at=None)
 
 
-class _Overtaken(Exception):
-    """The upload was cancelled, or its lease has passed to another worker."""
-
-
 def import_next(database: Database) -> bool:
     """Read, store or delete one upload that is due. Returns whether there was one."""
     with database() as session:
-        upload = lease_next(session, Upload, LEASE, _CAN_START)
-        session.commit()
-        if upload is None:
+        if (lease := UPLOADS.claim_next(session, _CAN_START)) is None:
             return False
-        upload_id = upload.id
+        session.commit()
         try:
-            _Job(session, upload).run()
+            _Import(session, lease).run()
             session.commit()
-        except _Overtaken:
+        except LeaseLost:
             pass
         except Exception:
-            log.exception("Upload %d failed, and will be tried again", upload_id)
+            log.exception("Upload %d failed, and will be tried again", lease.row_id)
     return True
 
 
-class _Job:
-    def __init__(self, session: Session, upload: Upload) -> None:
-        self.session = session
-        self.upload = upload
-        self.upload_id, self.lease = upload.id, upload.due_at
+class _Import:
+    """Each write begins by renewing the lease, which locks the upload."""
+
+    def __init__(self, session: Session, lease: Lease[Upload]) -> None:
+        self.session, self.lease, self.upload = session, lease, lease.row
 
     def run(self) -> None:
         if self.upload.state is UploadState.READING:
@@ -76,15 +68,8 @@ class _Job:
         elif self.upload.state is UploadState.STORING:
             self._store()
         else:
-            self._hold()
+            self.lease.renew(self.session)
             self.session.delete(self.upload)
-
-    def _hold(self) -> None:
-        """Lock the upload and renew its lease, if that is still ours."""
-        ours = update(Upload).filter_by(id=self.upload_id, due_at=self.lease)
-        self.lease = now() + LEASE
-        if not self.session.scalar(ours.values(due_at=self.lease).returning(Upload.id)):
-            raise _Overtaken
 
     def _read(self) -> None:
         upload = self.upload
@@ -93,17 +78,17 @@ class _Job:
                 raise FileError(upload.name, "Shortmark failed to read it; try it in smaller parts")
             outline = uploads.read_outline(upload.kind, upload.content or b"", upload.name)
         except FileError as error:
-            self._hold()
+            self.lease.renew(self.session)
             uploads.close(upload, UploadState.REFUSED, f"{error}.")
         else:
-            self._hold()
+            self.lease.renew(self.session)
             uploads.make_ready(upload, outline)
 
     def _store(self) -> None:
         """Each turn plans afresh, and finds that what earlier turns stored is no longer new."""
         session, upload = self.session, self.upload
         if upload.tries > MAX_TRIES:
-            self._hold()
+            self.lease.renew(self.session)
             error = "Shortmark failed part of the way. Import the file again to add the rest."
             uploads.close(upload, UploadState.STOPPED, error)
             return
@@ -115,7 +100,7 @@ class _Job:
         todo.reverse()
         while True:
             assert upload.quiz_id
-            self._hold()
+            self.lease.renew(self.session)
             lock_quiz(session, upload.quiz_id)
             upload.to_add, upload.known, upload.unasked = counts
             stored = 0

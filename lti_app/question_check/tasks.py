@@ -7,14 +7,15 @@ from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from grader.difficulty.types import Report
-from lti_app.db.database import Database
-from lti_app.db.leases import delete_old, lease_next
+from lti_app.db.database import Database, delete_old
+from lti_app.db.leases import Backlog
 from lti_app.grades.graders import MAX_TRIES, QuestionGrader
 from lti_app.grades.grading import LEASE
 from lti_app.models import Question, QuestionCheck, Wording
 
 log = logging.getLogger(__name__)
 
+CHECKS = Backlog(QuestionCheck, QuestionCheck.due_at, LEASE, QuestionCheck.tries)
 KEPT_FOR = timedelta(hours=1)
 FAILED = Report(message="The check failed on this question. Grading is not affected.")
 
@@ -23,12 +24,12 @@ def check_next_question(database: Database) -> bool:
     """Delete old checks, and run one that waits. Returns whether there was one."""
     with database() as session:
         delete_old(session, QuestionCheck, KEPT_FOR)
-        check = lease_next(session, QuestionCheck, LEASE)
+        lease = CHECKS.claim_next(session)
         session.commit()
-        if check is None:
+        if lease is None:
             return False
-        check_id, wording_id = check.id, check.wording_id
-        report = FAILED if check.tries > MAX_TRIES else _run(session, wording_id)
+        check_id, wording_id = lease.row_id, lease.row.wording_id
+        report = FAILED if lease.row.tries > MAX_TRIES else _run(session, wording_id)
         session.rollback()
         done = update(QuestionCheck).filter_by(id=check_id, wording_id=wording_id)
         session.execute(done.values(report=vars(report), due_at=None))

@@ -9,8 +9,8 @@ from sqlalchemy.orm.attributes import set_committed_value
 from lti_app.core.errors import TooMany
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
-from lti_app.db.database import Database, lock_quiz
-from lti_app.db.leases import delete_old, lease_next
+from lti_app.db.database import Database, delete_old, lock_quiz
+from lti_app.db.leases import Backlog
 from lti_app.db.queue import Queue, wake
 from lti_app.feedback.explaining import Feedback, explain
 from lti_app.grades.assessments import FAILED, to_row
@@ -20,6 +20,7 @@ from lti_app.models import Assessment, Course, Question, Quiz, RevealPolicy, Tri
 from lti_app.quizzes.operations import require_may_change
 from lti_app.quizzes.values import BadField, QuestionValues, checked, checked_text
 
+TRIALS = Backlog(Trial, Trial.due_at, LEASE, Trial.tries)
 KEPT_FOR = timedelta(hours=1)
 # Trials share a worker with students, who must not wait behind one author.
 MAX_WAITING = 5
@@ -80,11 +81,12 @@ def try_next(database: Database) -> bool:
     """Delete old trials, and assess one that waits. Returns whether there was one."""
     with database() as session:
         delete_old(session, Trial, KEPT_FOR)
-        trial = lease_next(session, Trial, LEASE)
+        lease = TRIALS.claim_next(session)
         session.commit()
-        if trial is None:
+        if lease is None:
             return False
 
+        trial = lease.row
         trial_id, quiz_id, question_id = trial.id, trial.quiz_id, trial.question_id
         is_given_up = trial.tries > MAX_TRIES
         grader = None if is_given_up else QuestionGrader(session, _stand_in(session, trial))

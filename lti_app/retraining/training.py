@@ -9,11 +9,12 @@ from grader.types import ModelError
 from lti_app.core.errors import Refusal
 from lti_app.db.audit import audit
 from lti_app.db.database import Database
+from lti_app.db.leases import LeaseLost
 from lti_app.db.manager import SHORTMARK
 from lti_app.grades.learning import learn_next
 from lti_app.models import JobState, TrainingJob
 from lti_app.retraining.build_version import make_version
-from lti_app.retraining.leases import Lease, Lost
+from lti_app.retraining.leases import Lease
 
 log = logging.getLogger(__name__)
 
@@ -39,12 +40,12 @@ def train_next(database: Database, job_id: int | None = None, show: Progress | N
             _let_learning_pass(database)
             learning_due = time.monotonic() + LEARNING_EVERY_SECONDS
 
-    with lease, database() as session, suppress(Lost):
+    with lease, database() as session, suppress(LeaseLost):
         try:
             if lease.tries > MAX_TRIES:
                 raise Refusal(f"Its worker stopped {MAX_TRIES} times. It may be short of memory.")
             make_version(session, lease, progress)
-        except Lost:
+        except LeaseLost:
             raise
         except Exception as error:
             session.rollback()
