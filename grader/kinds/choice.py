@@ -17,6 +17,7 @@ _NO = ["false", "f", "no", "n", "nope", "incorrect", "not true"]
 _LEAD_IN = (
     r"(?i)^(?:i think )?(?:(?:the )?(?:answers?|statement)(?: is| are|:)|it is|it's|options?) "
 )
+_AFTER_CHOICE = r"[,.;:!\n]| - | (?=(?:because|since|as|it|they|there|he|she)\b)"
 _LABELLED = re.compile(r"\(?([a-z])(?:[.):]| -) ?(.*)", re.IGNORECASE)
 
 
@@ -30,12 +31,10 @@ class ChoiceMarker:
         if chosen is not None:
             return self._result(chosen)
         # "No, because…": the choice is plain, unless the rest takes it back.
-        opening, *rest = plain(answer).split(
-            r"[,.;:!\n]| - | (?=(?:because|since|as|it|they|there|he|she)\b)"
-        ) or [None]
-        if opening and (chosen := chosen_options(opening.string, self.options)):
-            result = self._result(dict.fromkeys(chosen, opening.span()))
-            others = " ".join(piece.string for piece in rest)
+        pieces = plain(answer).split(_AFTER_CHOICE)
+        if pieces and (chosen := chosen_options(pieces[0].string, self.options)):
+            result = self._result(dict.fromkeys(chosen, pieces[0].span()))
+            others = " ".join(piece.string for piece in pieces[1:])
             names = "|".join(
                 re.escape(o.text) for i, o in enumerate(self.options) if i not in chosen
             )
@@ -111,6 +110,8 @@ def _option(string: str, options: Sequence[Option]) -> int | None:
     texts = [option.text for option in options]
     if (ticked := " ".join(string.split())) in texts:
         return texts.index(ticked)
+    if len(string) > 2 * max(map(len, texts)) + 40:
+        return None
     keys = [_key(text) for text in texts]
     whole = _key(string)
     for key in (whole, re.sub(_LEAD_IN, "", whole)):

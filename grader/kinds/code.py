@@ -53,6 +53,8 @@ def canonical_form(code: str, language: CodeLanguage, unnamed: bool = False) -> 
     code = _unwrapped(code)
     if _is_too_complex(code):
         return code
+    if not _tokens(code, language):  # The answer is a comment.
+        return code
     if language is CodeLanguage.PYTHON and (tree := _python_tree(code)):
         return tree
     if language is CodeLanguage.SQL:
@@ -64,10 +66,11 @@ def canonical_form(code: str, language: CodeLanguage, unnamed: bool = False) -> 
 
 
 def _unwrapped(code: str) -> str:
-    """Without Markdown's fences, and with the quotes and spaces that a phone's keyboard changes."""
+    """Without what stands around it, and with the quotes that a phone's keyboard changes."""
     code = code.translate(str.maketrans("‘’“”\u00a0", "''\"\" ")).replace("\r\n", "\n")
     if fenced := re.fullmatch(r"(?s)```(?:[\w+#]*\n)?(.*)```|`([^`]*)`", code.strip()):
         code = fenced[1] or fenced[2] or ""
+    code = re.sub(r"^[Tt]he (\S+) (?:operator|keyword|command|function|method)\.?$", r"\1", code)
     return textwrap.dedent(code).strip()
 
 

@@ -49,7 +49,7 @@ WRITE_CODE = _any(
 PROGRAMMING = _any(
     "code|statement|loop|variable|array|string|method|query|regex|regular expression|spreadsheet"
     "|excel",
-    "list comprehension|dictionary|selector|condition|program",
+    "list comprehension|slice|index|dictionary|selector|condition|program",
 )
 COMMAND = _any("commands?")
 OUTPUT = _any(
@@ -84,7 +84,7 @@ SYNTAX = {
     ),
     CodeLanguage.PYTHON: re.compile(
         r"(?m)^(?:def \w+\(.*\):|print\(.*\)$|import \w+(?: as \w+)?$|for \w+ in \S+:"
-        r"|\[.+ for \w+ in .+\]$)"
+        r"|\[.+ for \w+ in .+\]$|[a-z_]\w*\[-?\w*:[-\w:]*\]$)"
     ),
     CodeLanguage.JAVASCRIPT: re.compile(r"^(?:console\.log\(|(?:const|let|var) \w+ = )"),
     CodeLanguage.OTHER: re.compile(r"^(?:=[A-Z]+\(|for ?\(.*;.*;|\w{2,}(?:\.\w+)+\(.*\);?$)"),
@@ -108,6 +108,7 @@ NUMBER_FORMS = {
     NumberForm.PERCENTAGE: _any("(?:as|to|into) (?:a )?percent(?:age)?"),
 }
 SOLUTIONS = _any("solve|roots|solutions|zeros|values")
+CALCULATION = _any("how many|calculate|find|work out|compute|determine|estimate")
 ROUNDING = _any("to the nearest")
 CONVERSION = _any("convert")
 IN_UNIT = _any(
@@ -183,9 +184,11 @@ ORDER = _any(
     r"in (?:the |their )?(?:\w+ )?(?:order|sequence)(?! to| for)|order (?:of|from|these|the)"
     r"|sequence|rank|sort|arrange",
     "chronological(?:ly)?|ascending|descending|respectively|next (?:\\w+ )?(?:terms|numbers)"
-    "|coordinates|starting (?:with|from)",
+    "|coordinates|(?:starting|beginning) (?:with|from|at)",
     r"from (?:the )?(?:\w+est|most|least|first|top|bottom|inner\w*|outer\w*|left) (?:\w+ )?to"
-    r"|\w+est first",
+    r"|\w+est first"
+    r"|from (?:the )?\w+ (?:up|down|out|in)(?:wards?)?(?=\W*$)"
+    r"|from (?:\w+ ){1,2}to (?:the )?\w+(?=\W*$)",
 )
 ORDERED_REFERENCE = re.compile(r"->|→| [<>] |\bthen\b|^\(.*,.*\)$|(?i:in (?:this|that) order)")
 CLAUSE = _any(
@@ -213,6 +216,7 @@ WORDING = _any(
     r"|(?:first|second|third)[- ]person",
     r"(?:yo|tú|él|ella|usted|nosotros|vosotros|ellos|je|tu|il|elle|nous|vous|ils|ich|du|er|wir"
     r"|ihr)\W? form",
+    r"(?:ing|ed|past|present|future|command|imperative) form|(?:correct|right) word(?=:)",
     "(?:feminine|masculine|negative|possessive) (?:form|of)|accusative|genitive|dative|ablative"
     "|homophone|unscramble",
 )

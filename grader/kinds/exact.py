@@ -26,6 +26,8 @@ _GAP = re.compile(r"(?:_{2,}|\.{3,})(?: ?\([^()]*\))?")
 _LEAD_IN = re.compile(
     r"(.{0,200}(?:\b(?:is|are|be|[Ii]t's|returns|prints|gives)\b:?|[:=]|->)) ?(.+)"
 )
+# An article or a pronoun that a translation may add.
+_LITTLE_WORD = re.compile(r"(?i)^(?:el|la|los|las|le|les|une?|der|die|das|il|yo|je|io|ich) ")
 _ADVICE = {
     "case": "Check your capital letters.",
     "accents": "Check your accents.",
@@ -54,6 +56,9 @@ class ExactMarker:
             lenient = replace(self.settings, **{name: False})
             if any(self._matches(r.string, x, lenient) for r in readings for x in self.references):
                 return single(first, text.span(), 0.0, feedback=f"Not quite. {advice}")
+        bare = _LITTLE_WORD.sub("", text.string) if self.settings.review_others else ""
+        if bare and any(self._matches(bare, each, self.settings) for each in self.references):
+            return single(first, text.span(), 1.0, Cause.EXTRA_WORDS)
         return single(first, text.span(), 0.0, self._doubt(text.string))
 
     def _readings(self, text: Text) -> list[Text]:

@@ -1,5 +1,6 @@
 """Marks answers by their question's kind."""
 
+import logging
 import math
 from collections.abc import Sequence
 from contextlib import suppress
@@ -36,6 +37,7 @@ from grader.types import MAX_TEXT_LENGTH, Assessment, Finding, Question, Verdict
 
 # Changes whenever a marker may give an answer another result.
 VERSION = "kinds-1"
+_log = logging.getLogger(__name__)
 _WAITING = "Your teacher will look at this answer."
 
 
@@ -143,6 +145,14 @@ class _QuestionMarker:
             self.wrong.append((wrong, marker))
 
     def mark(self, answer: str) -> Result:
+        try:
+            return self._mark(answer)
+        except (ArithmeticError, LookupError, RecursionError):
+            # One answer must not leave the rest of a class unmarked.
+            _log.exception("The %s marker failed on an answer.", self.settings.kind)
+            return Result(0.0, Cause.ERROR)
+
+    def _mark(self, answer: str) -> Result:
         if len(answer) > MAX_TEXT_LENGTH:
             return Result(0.0, Cause.TOO_COMPLEX)
         if not answer.strip():

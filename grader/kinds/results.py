@@ -15,6 +15,7 @@ Assess = Callable[[Question, Sequence[str]], Sequence[Assessment]]
 class Cause(StrEnum):
     """Why a person should look at an answer."""
 
+    ERROR = "error"
     UNREADABLE = "unreadable"
     TOO_COMPLEX = "too_complex"
     SEVERAL_ANSWERS = "several_answers"
@@ -45,6 +46,7 @@ class Cause(StrEnum):
 
 
 _SENTENCES = {
+    Cause.ERROR: "The grader failed on this answer.",
     Cause.UNREADABLE: "The answer could not be read as the kind of answer that was asked for.",
     Cause.TOO_COMPLEX: "The answer is too long or too large to work out.",
     Cause.SEVERAL_ANSWERS: "The answer holds several possible answers.",
@@ -70,7 +72,14 @@ _SENTENCES = {
 }
 # With one of these, a mark of 0 says only that the marker could give no credit.
 _UNJUDGED = frozenset(
-    {Cause.UNREADABLE, Cause.TOO_COMPLEX, Cause.OTHER_CODE, Cause.OTHER_WORDING, Cause.NO_MATCH}
+    {
+        Cause.ERROR,
+        Cause.UNREADABLE,
+        Cause.TOO_COMPLEX,
+        Cause.OTHER_CODE,
+        Cause.OTHER_WORDING,
+        Cause.NO_MATCH,
+    }
 )
 
 

@@ -5,14 +5,23 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError
 from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
 
+# The parser backtracks, and a run of joins alone takes it exponential time. This counts every try.
+MAX_NODES = 1000
+MAX_DEPTH = 30
 _MIRRORED: dict[type, type] = {exp.LT: exp.GT, exp.LTE: exp.GTE}
 
 
 def canonical_sql(code: str, unnamed: bool) -> str | None:
-    """None if it does not parse. `unnamed` drops the names that it gives to its result columns."""
+    """None if it does not parse in bounds. `unnamed` drops the names of its result columns."""
     try:
-        statements = [each for each in sqlglot.parse(code) if each and each.key != "semicolon"]
+        statements = [
+            each
+            for each in sqlglot.parse(code, max_nodes=MAX_NODES)
+            if each and each.key != "semicolon"
+        ]
         if any(isinstance(each, exp.Command) for each in statements):
+            return None
+        if any(node.depth > MAX_DEPTH for each in statements for node in each.walk()):
             return None
         return "; ".join(_canonical(each, unnamed).sql(comments=False) for each in statements)
     # On broken input sqlglot's parser also raises errors that are not its own.

@@ -203,17 +203,18 @@ def _number(written: _Written) -> _Proposal:
             digits = _count(match.groupdict().get("digits") or "0")
             formed = replace(settings, form=form, digits=digits)
             is_fraction = form is not NumberForm.LOWEST_TERMS or target.quantity.fraction
-            if has_form(target.quantity, formed) and is_fraction:
+            if has_form(target.quantity, formed) and is_fraction and target.is_single:
                 settings = formed
                 break
     else:
         # "To the nearest tenth" asks for the reference's own number of places.
-        if written.asks(cues.ROUNDING) and target.quantity.digits:
+        if written.asks(cues.ROUNDING) and target.quantity.digits and target.is_single:
             settings = replace(
                 settings, form=NumberForm.DECIMAL_PLACES, digits=target.quantity.places
             )
     # In "6 geese a-laying" and "7 Up", the words are part of the answer.
     is_counted = not target.label or bool(set(stems(target.label)) & set(stems(written.prompt)))
+    is_counted |= " " not in target.label and written.asks(cues.CALCULATION)
     is_rate = " per " in target.label or not target.is_single
     if target.is_single and written.asks(cues.EXAMPLE):
         return settings, False
@@ -345,6 +346,10 @@ def _exact(written: _Written) -> _Proposal:
     # A gap for one of the small words of grammar. Other gaps ask for a term, in any spelling.
     is_gap = written.asks(cues.GAP) and (
         written.asks(cues.GAP_HINT) or bool(cues.GRAMMAR_WORDS.fullmatch(answer))
+    )
+    is_gap |= bool(
+        cues.GRAMMAR_WORDS.fullmatch(answer)
+        and re.search(rf"/ ?{re.escape(answer)}\b|\b{re.escape(answer)} ?/", written.prompt)
     )
     is_ratio = bool(re.fullmatch(r"\d+(?: ?: ?\d+)+", answer))
     is_digits = written.asks(cues.DIGITS_AS_TEXT) and (length == 1 or not re.search(r"\d", answer))

@@ -33,14 +33,13 @@ _NO_ANSWER = re.compile(
 _WORD = re.compile(r"(?:(?<![\w)])-)?\d+(?:\.\d+)?(?!\w)|\w+(?:'\w+)?(?:\+\+?(?!\w)|#)?")
 ARTICLES = frozenset({"a", "an", "the"})
 # Words that can stand around an answer without changing it.
-_FILLER = """a an the it its it's this that these those they they're them there i we you my our
-is are
-was were be been am has have had do does did will would should can of to in on at by for from with
-as and so then also too both each all only just answer answers final ans think believe say guess
-called named known include includes including contain contains consist consists made up following
-first firstly second secondly third thirdly fourth fifth next last lastly finally followed one two
-three four five another other example examples eg order thanks thank please therefore thus hence
-total exactly altogether"""
+_FILLER = """a an the it its it's this that these those they they're them there i we you my our is
+are was were be been am has have had do does did will would should can of to in on at by for from
+with as and so then also too both each all only just answer answers final ans think believe say
+guess called named known include includes including contain contains consist consists made up
+following first firstly second secondly third thirdly fourth fifth next last lastly finally
+followed one two three four five another other example examples eg order thanks thank please
+therefore thus hence total exactly altogether"""
 
 
 def words(string: str) -> list[re.Match[str]]:

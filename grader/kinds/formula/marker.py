@@ -157,8 +157,8 @@ class FormulaMarker:
             outcome = self._compare_expressions(given.sides[-1], wanted.sides[-1])
             if not outcome.mark and given.relations and are_equal(given.sides[0], wanted.sides[-1]):
                 # The answer may stand on the left, as in "(x + 1)(x + 2) = 0".
-                left = self._compare_expressions(given.sides[0], wanted.sides[-1])
-                return replace(left, cause=Cause.SEVERAL_ANSWERS) if left.mark else outcome
+                first = self._compare_expressions(given.sides[0], wanted.sides[-1])
+                return replace(first, cause=Cause.SEVERAL_ANSWERS) if first.mark else outcome
             return outcome
         subject, left, right = _subject(wanted), given.sides[0], given.sides[-1]
         if given.relations and subject and right == wanted.sides[0]:

@@ -82,6 +82,7 @@ def formula_text(string: str) -> Text:
     text = text.sub(r"(?<![\w)])([fghyPCV]'*)\([a-z]\)(?= ?=)", r"\1").sub(
         r"\(?\(?d([a-z])\)?/\(?d[a-z]\)?\)?(?= ?=)", r"\1'"
     )
+    text = text.sub(r"(?m)^(?:∫| ?int\b| ?lim)[^=\n]{0,200}=", "")
     return text.sub("Δ ", "Δ").strip(" \n.")
 
 
@@ -114,8 +115,8 @@ def _times_or_x(match: re.Match[str], other_way: bool) -> str:
     is_letter = FUNCTION_NAME.match(after) or re.search(
         rf"(?:{FUNCTION_NAME.pattern})(?:\^\d)? *$", before
     )
-    is_letter = is_letter or "x" in re.sub(r"(?<=[\w)]) x (?=[\w(])", "", match.string)
-    return match[0] if bool(is_letter) != other_way else "*"
+    is_elsewhere = "x" in re.sub(r"(?<=[\w)]) x (?=[\w(])", "", match.string)
+    return match[0] if bool(is_letter or is_elsewhere) != other_way else "*"
 
 
 @cache

@@ -105,6 +105,10 @@ class WordFinder:
             r"(?s):.*|[\w-]+(?=,)|(?:,|\bor) (?:(?:and|or|the|an?) )*[\w-]+", " ", prompt
         )
         self.harmless = FILLER | _JOINING | set(stems(asking))
+        # In "left and right lungs", the prompt's noun is not part of the last item.
+        *rest, noun = self._phrase(items[-1].text) or ("",)
+        if rest and assess and noun in self.harmless:
+            self.phrases.setdefault(tuple(rest), len(items) - 1)
 
     def mentions(self, answer: str) -> list[Mention]:
         text = plain(answer).sub(BULLET, "\n")

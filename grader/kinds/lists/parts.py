@@ -83,6 +83,16 @@ class PartsMarker:
             if found and (labels == own or len(found) == len(parts)):
                 cause = Cause.UNLABELLED if set(stems(opening)) - FILLER else None
                 return [found.get(label) for label in labels], cause
+        # Labels without their brackets, as in "A nucleus B membrane".
+        bare = {
+            label: re.search(
+                rf"(?i)(?<!\w){re.escape(label)}(?: ?= ?| (?=\w)|-?(?=[A-Z]\b))", text.string
+            )
+            for label in own
+        }
+        matched = {label: match for label, match in bare.items() if match}
+        if len(matched) == len(own) and min(match.start() for match in matched.values()) == 0:
+            return list(following(text, matched).values()), Cause.UNLABELLED
         text = text.cut(1, len(text) - 1) if re.fullmatch(r"\([^()]*\)", text.string) else text
         for separator in (r"\n", ";", r",(?!\d{3}\b)", r",(?!\d{3}\b)| and |&", r"\. ", " "):
             if len(pieces := text.split(separator)) == len(parts):

@@ -42,7 +42,9 @@ class MomentMarker:
     def _judge(self, given: Moment, target: When, text: Text) -> Result:
         wanted, span = target.moment, text.span(given.start, given.end)
         if given.sort is not wanted.sort:
-            return single(target.text, span, 0.0, Cause.UNREADABLE)
+            first, last, year = *wanted.readings[0][:2], given.readings[0][0]
+            is_within = wanted.sort is Sort.PERIOD and year in range(first or 0, (last or 0) + 1)
+            return single(target.text, span, float(is_within), Cause.UNREADABLE)
         written = text.string[given.start : given.end]
         marks = [
             self._agreement(each, wanted.readings[0], given.is_short) for each in given.readings
@@ -57,7 +59,8 @@ class MomentMarker:
             is_plain &= not given.is_short or wanted.is_short
             return single(target.text, span, 1.0, None if is_plain else Cause.AMBIGUOUS)
         if not set(given.readings).isdisjoint(wanted.readings):
-            return single(target.text, span, 1.0, Cause.AMBIGUOUS)
+            # The reference does not say am or pm.
+            return single(target.text, span, float("24" not in self.prompt), Cause.AMBIGUOUS)
         year = given.readings[0][0]
         if year and -year == wanted.readings[0][0] and written.isdecimal():  # It names no era.
             marks.append(0.5)

@@ -53,7 +53,7 @@ def final_answer(
         live = _without(live, {i for i in live if spans[i][0] > reason.start()})
     before = _before(string, spans[live[-1]])
     if _RESULT.search(before) or _CONCLUSION.search(before):
-        # "x = 1, x = 2" gives one thing two values; working would have an equals sign between.
+        # "x = 1, x = 2" gives one thing two values, and is not working.
         names = [
             re.findall(r"(?:^|[,;\n]|and|so) ?(\w+) ?= ?$", _before(string, spans[i])) for i in live
         ]
@@ -64,8 +64,9 @@ def final_answer(
         return Final(live[0])
     asked = {word[:3] for word in stems(re.split(r"[.!] ", prompt)[-1]) if word not in FILLER}
     likeness = {i: sum(w[:3] in asked for w in stems(_clause(string, spans, i))) for i in live}
+    has_working = any(is_operand(string, span) for span in spans)
     opens = not set(stems(string[: spans[live[0]][0]])) - FILLER
-    index = live[0] if opens else max(reversed(live), key=likeness.__getitem__)
+    index = live[0] if opens else max(live[::-1] if has_working else live, key=likeness.__getitem__)
     return Final(index, tuple(i for i in live if i != index), is_clear=False)
 
 

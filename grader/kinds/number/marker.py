@@ -41,7 +41,9 @@ def asked_unit(prompt: str) -> str:
 
 def working(answer: str) -> Text:
     """The answer, as numbers are looked for in it."""
-    return numeric_text(plain(answer).sub(FORM_NOTE, " "))
+    text = numeric_text(plain(answer).sub(FORM_NOTE, " "))
+    # In "9.7 ± 0.1 m", the unit is the 9.7's.
+    return text.sub(r"(?<=\d) ?± ?[\d.]{1,30}+(?! ?%)", "")
 
 
 @dataclass(frozen=True)
@@ -190,7 +192,8 @@ class AmountMarker:
         return None
 
     def _is_given(self, quantity: Quantity) -> bool:
-        return any(each.value == quantity.value for each in self.givens)
+        """A 1 is, as in "8 bits in 1 byte", since prompts write it as "a"."""
+        return quantity.value in (1, *(each.value for each in self.givens))
 
     def _is_copied(self, quantity: Quantity) -> bool:
         return any(

@@ -18,7 +18,9 @@ _TH = "(?:st|nd|rd|th)"
 _DATES = [
     r"(?P<year>\d{4})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)",
     r"(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark)(?P<year>\d{4}|\d\d)",
+    r"(?P<month>\d\d?)/(?P<year>\d{4})",
     r"(?P<first>\d\d?)/(?P<second>\d\d?)",
+    r"^(?P<year>\d\d?)(?=\.?$)",
     rf"(?P<day>{_DAY}){_TH}?[ -]?(?:of )?(?P<month>{_MONTH})(?:\.?,?[ -](?:in |of )?{_YEAR})?",
     rf"(?P<year>\d{{4}}),? (?P<month>{_MONTH})(?: (?P<day>{_DAY}){_TH}?)?",
     rf"(?P<month>{_MONTH})\.? (?:the )?(?P<day>{_DAY}){_TH}?(?! ?(?:{_ERA})\b)(?:(?:, ?| )(?:in "
@@ -28,8 +30,11 @@ _DATES = [
 ]
 _PERIODS = [
     rf"(?P<century>[12]?\d){_TH}?[ -](?:century|c\b\.?)(?: (?P<era>{_ERA}))?",
-    r"(?:c ?|^)(?P<century>[12]?\d)(?:th)?(?=\.?$)",
     r"(?P<decade>\d{3}0|[2-9]0)'?s",
+]
+# These are centuries only where one is asked for.
+_BARE_CENTURIES = [
+    r"(?:c ?|^)(?P<century>[12]?\d)(?:th)?(?=\.?$)",
     rf"(?P<century>[12]?\d){_TH}(?! (?:of )?(?:{_MONTH}))(?: (?P<era>{_ERA}))?",
 ]
 _HALF = r"(?: ?(?P<half>[ap]\.? ?m\b\.?|in the (?:morning|afternoon|evening)|at night))"
@@ -72,9 +77,11 @@ def calendar_text(text: Text) -> Text:
 
 def moments(string: str, sort: Sort) -> list[Moment]:
     """Those in `calendar_text` that could answer a question of this sort, in order."""
-    patterns = [(Sort.TIME, _TIMES)] if sort is Sort.TIME else [(Sort.DATE, _DATES)]
-    if sort is not Sort.TIME:
-        patterns.insert(0 if sort is Sort.PERIOD else 1, (Sort.PERIOD, _PERIODS))
+    patterns = {
+        Sort.DATE: [(Sort.DATE, _DATES), (Sort.PERIOD, _PERIODS)],
+        Sort.PERIOD: [(Sort.PERIOD, _PERIODS + _BARE_CENTURIES), (Sort.DATE, _DATES)],
+        Sort.TIME: [(Sort.TIME, _TIMES)],
+    }[sort]
     found: list[Moment] = []
     for each, group in patterns:
         for pattern in group:
@@ -99,13 +106,11 @@ def in_words(sort: Sort, reading: Reading) -> str:
     if sort is Sort.PERIOD:
         return f"the years {_year_in_words(reading[0])} to {_year_in_words(reading[1])}"
     year, month, day = reading
-    return " ".join(
-        filter(None, [day and str(day), month and _MONTHS[month - 1], _year_in_words(year)])
-    )
+    return f"{day or ''} {_MONTHS[month - 1] if month else ''} {_year_in_words(year)}".strip()
 
 
 def _year_in_words(year: int | None) -> str:
-    return "" if year is None else f"{-year} BC" if year < 0 else str(year)
+    return "" if year is None else f"{-year} BC" if year < 0 else "AD " * (year < 1000) + str(year)
 
 
 def _era(parts: dict[str, str]) -> int:

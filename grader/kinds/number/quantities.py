@@ -9,6 +9,9 @@ from grader.kinds.text import Text
 
 MAX_QUANTITIES = 60
 _SCALES = {"thousand": 3, "k": 3, "million": 6, "billion": 9, "bn": 9, "trillion": 12}
+_SCALES |= {"K": 3, "mn": 6, "m": 6, "M": 6, "tn": 12}
+# After an amount of money these are scales, and elsewhere units.
+_MONEY_SCALES = "K|m|M"
 _NUMBER = re.compile(
     rf"""(?<![\w.^])(?<!\^-)
     (?P<sign>(?<![)%°])-|(?:(?<==)|(?<==\ )|^)-\ |(?<!\d\ )(?i:minus|negative)\ |(?<![\w)]\ )\+)?
@@ -23,7 +26,8 @@ _NUMBER = re.compile(
         | \d{{1,30}}(?:\.\d{{1,30}}|(?<!,\d)(?<!,\d\d),\d{{1,30}}(?!,?\d))? | \.\d{{1,30}})
       (?:(?:[eE]|\ ?[xX×*·]\ ?10\ ?(?:\^|\*\*)\ ?(?P<bracket>\()?)
           (?P<power>[-+]?\d{{1,2}})(?(bracket)\))
-        | \ ?(?P<scale>{"|".join(_SCALES)})\b | (?:st|nd|rd|th)\b)?
+        | \ ?(?P<scale>(?(money)|(?!(?:{_MONEY_SCALES})\b))(?:{"|".join(_SCALES)}))\b
+        | (?:st|nd|rd|th)\b)?
     )(?!\d)""",
     re.VERBOSE,
 )

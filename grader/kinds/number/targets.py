@@ -30,9 +30,15 @@ _TOLERANCE = re.compile(r"#,? ?\(?(?:±|plus or minus|(?:to )?within|tolerance(?
 _RANGE = re.compile(r"between # and #|(?:between )?# ?(?:to|-|\.\.) ?#")
 _BOUNDS = {
     (-1, False): r"(?:below|under|(?:less|fewer|lower|smaller) than|<) ?#",
-    (-1, True): r"(?:at most|no more than|up to|≤|<=) ?#|# or (?:less|fewer|below|under|lower)",
+    (
+        -1,
+        True,
+    ): r"(?:at most|at or below|no more than|up to|≤|<=) ?#|# or (?:less|fewer|below|under|lower)",
     (1, False): r"(?:above|over|(?:more|greater|higher|larger|bigger) than|>) ?#",
-    (1, True): r"(?:at least|no less than|≥|>=) ?#|# or (?:more|above|over|higher|greater)",
+    (
+        1,
+        True,
+    ): r"(?:at least|at or above|no less than|≥|>=) ?#|# or (?:more|above|over|higher|greater)",
 }
 _LABEL = re.compile(r"(?<=[#)])((?: (?!or\b|and\b|inclusive)[a-z]+){1,3}(?:/[a-z]+)?)$")
 
@@ -102,8 +108,13 @@ def _alternatives(prompt: str, text: str) -> list[Target]:
         part for part in re.split(r"(?i),? or | / |(?<= )\((?:or )?|\)\.?$", text) if part.strip()
     ]
     found = [target for part in parts if (target := read_target(prompt, part))]
-    if len(found) < len(parts):
+    if not found or len(found) < len(parts):
         return []
+    match found:
+        case [Amount(high=math.inf) as above, Amount() as below] if (
+            below.low == -math.inf and above.low < below.high
+        ):
+            return [replace(above, high=below.high)]  # "above 7 (up to 14)"
     # In "46 (23 pairs)" the bracket explains, and is no second answer.
     return [
         found[0],

@@ -135,7 +135,13 @@ def test_hostile_text_is_marked_from_any_thread_and_never_run(kind, tmp_path):
         results = pool.submit(mark, question, settings, answers, None).result()
     assert {result.mark for result in results} == {0}
     assert results[-1].cause is Cause.TOO_COMPLEX
+    assert Cause.ERROR not in {result.cause for result in results}
     assert not path.exists()
+
+
+@pytest.mark.parametrize("answer", ["SELECT * FROM a" + " JOIN b" * 40, "x=" * 900 + "x"])
+def test_sql_that_would_hold_up_the_parser_goes_to_a_person(answer, marked):
+    assert marked("Write the query.", "SELECT x FROM y", answer).cause is Cause.OTHER_CODE
 
 
 def test_every_cause_can_be_said():

@@ -21,6 +21,7 @@ TABLES = {
         ("45 km/h, because 45 x 2 = 90", 1),
         ("90 x 2 = 180 km/h", 0),
         ("45 kg", 0),
+        ("45 ± 2 kg", 0),
         ("40 or 45", 0, Cause.SEVERAL_ANSWERS),
         ("v = 40, v = 45", 0, Cause.SEVERAL_ANSWERS),
         ("more than 45 km/h", 0, Cause.NEGATED),
@@ -112,6 +113,8 @@ TABLES = {
         ("not true", 0),
         ("True. No wait, false", 1, Cause.SEVERAL_ANSWERS),
     ],
+    ("How many sides has a square?", "4"): [("There are 4 sides on 1 square", 1)],
+    ("Name the two valves.", "Inlet and outlet valves"): [("outlet, inlet", 1)],
     ("Name a bird.", "For example, a robin"): [("robin", 1), ("heron", 0, Cause.NO_MATCH)],
 }
 ROWS = [(*question, *row, None)[:5] for question, rows in TABLES.items() for row in rows]

@@ -21,6 +21,7 @@ from grader.kind_settings import (
 )
 from grader.kinds.description import describe, read_as
 from grader.kinds.marking import mark, validate
+from grader.kinds.results import Cause
 from grader.kinds.suggestion import suggest
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=50)
@@ -64,6 +65,7 @@ def test_any_answer_gets_a_well_formed_result(answer):
         found = result(reference, kind, answer)
         assert 0 <= found.mark <= 1
         assert found.feedback
+        assert found.cause is not Cause.ERROR
         assert all(0 <= a <= b <= len(answer) for each in found.findings for a, b in each.spans)
         assert read_as(kind, "", [reference], answer) != ""
 
