@@ -1,9 +1,12 @@
-"""Text and numbers as people type them into a form."""
+"""Text and numbers as people type them, into a form or a file."""
 
-from math import nan
+import re
+import unicodedata
 
 from lti_app.core.errors import Conflict, Refusal
 from lti_app.core.formatting import counted, number
+
+_NUMBER = re.compile(r"[-+]?(\d{1,15}([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
 
 
 def as_typed(text: str) -> str:
@@ -11,12 +14,10 @@ def as_typed(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\0", "\N{REPLACEMENT CHARACTER}")
 
 
-def read_number(text: str) -> float:
-    """With a decimal point or comma. Anything else is NaN, which fails every test of a range."""
-    try:
-        return float(text.replace(",", "."))
-    except ValueError:
-        return nan
+def parse_number(text: str) -> float | None:
+    """A finite number with a decimal point or comma, or None."""
+    text = unicodedata.normalize("NFKC", text).strip().replace("−", "-")
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
 def read_share(text: str, points: float, seen_points: float | None) -> float:
@@ -27,7 +28,7 @@ def read_share(text: str, points: float, seen_points: float | None) -> float:
             "Check it and give it again."
         )
     # Pages round the points and group their digits. Typed as shown, they are full marks.
-    earned = points if text.strip() == number(points) else read_number(text)
-    if not 0 <= earned <= points:
+    earned = points if text.strip() == number(points) else parse_number(text)
+    if earned is None or not 0 <= earned <= points:
         raise Refusal(f"Give the mark as a number from 0 to {counted(points, 'point')}.")
     return round(abs(earned) / points, 12)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
+from lti_app.core.form_input import parse_number
 from lti_app.files.archive import is_zip
 from lti_app.files.errors import MAX_CELLS, MAX_ROWS, FileError, check_size, quoted
 from lti_app.files.text import decode
@@ -18,7 +19,6 @@ MAX_ROW_NUMBER = 1_048_576
 MAX_ROW_LENGTH = 5_000_000
 _SEPARATORS = ",;\t|"
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
-_NUMBER = re.compile(r"[-+]?(\d{1,15}([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?", re.ASCII)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 _Records = Iterator[tuple[int, list[str]]]
@@ -80,12 +80,6 @@ def column_name(text: str) -> str:
     """`max_score` for " Max Score ", "max-score" and "MaxScore"."""
     text = re.sub("(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", text))
     return "_".join(re.split(r"[\s_\-\ufeff\u200b]+", text.casefold())).strip("_")
-
-
-def parse_number(text: str) -> float | None:
-    """A finite number with a decimal point or comma, or None."""
-    text = unicodedata.normalize("NFKC", text).strip().replace("−", "-")
-    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
 def read_table(data: bytes, name: str, required: Sequence[str]) -> Table:

@@ -11,7 +11,7 @@ from flask.typing import ResponseReturnValue
 
 from lti_app.core.errors import Forbidden, Refusal
 from lti_app.core.tokens import token_matches
-from lti_app.launches.arrival import arrive
+from lti_app.launches.dispatch import dispatch_launch
 from lti_app.lti.keys import public_key_set
 from lti_app.lti.login import LIFETIME, begin_login, find_login, use_login
 from lti_app.lti.text import refuse_nul_parameters
@@ -71,7 +71,7 @@ def launch() -> ResponseReturnValue:
             "web/message.html", title="Please sign in", message="Sign in to your course first."
         )
 
-    destination = arrive(login.platform, message)
+    destination = dispatch_launch(login.platform, message)
     # Without cookies a redirect would lose the token, so a script carries it there.
     response = make_response(
         redirect(destination, 303)

@@ -26,7 +26,7 @@ def question(question: Question) -> str:
         report=report,
         metric_names=METRICS,
         measures=measures_of(session, question.quiz)[question.id] if shows_class else None,
-        fewest_to_correlate=MIN_TO_CORRELATE,
+        min_to_correlate=MIN_TO_CORRELATE,
         may_change=may_change(session, actor, question.quiz),
     )
 

@@ -1,9 +1,11 @@
+from math import nan
+
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import func
 
 from lti_app.core.errors import Refusal
-from lti_app.core.form_input import read_number
+from lti_app.core.form_input import parse_number
 from lti_app.core.formatting import counted
 from lti_app.core.roles import Permission
 from lti_app.grades.conditions import UNJUDGED, counted_answers
@@ -97,7 +99,9 @@ def change_scoring(question: Question) -> ResponseReturnValue:
 def _chosen() -> tuple[Scoring, float]:
     if request.values.get("scoring") not in list(Scoring):
         raise Refusal("Choose how the question is scored.")
-    return Scoring(request.values["scoring"]), read_number(request.values.get("points", ""))
+    points = parse_number(request.values.get("points", ""))
+    # NaN fails the test of a range, which words the refusal.
+    return Scoring(request.values["scoring"]), nan if points is None else points
 
 
 def _scoring_page(question: Question, refusal: Refusal | None = None) -> ResponseReturnValue:

@@ -14,7 +14,7 @@ from lti_app.quizzes.terms import is_late
 
 
 @dataclass(frozen=True)
-class Standing:
+class StudentResult:
     """A student's counting attempt, or their zero for never submitting."""
 
     participant: Participant
@@ -96,12 +96,12 @@ def load_participants(session: Session, ids: Sequence[int]) -> list[Participant]
     return [by_id[row_id] for row_id in ids if row_id in by_id]
 
 
-def standings(session: Session, ids: Sequence[int]) -> list[Standing]:
+def standings(session: Session, ids: Sequence[int]) -> list[StudentResult]:
     deliveries = {
         delivery.participant_id: delivery
         for delivery in session.scalars(select(Delivery).where(Delivery.participant_id.in_(ids)))
     }
     return [
-        Standing(participant, counting_attempt(participant), deliveries.get(participant.id))
+        StudentResult(participant, counting_attempt(participant), deliveries.get(participant.id))
         for participant in load_participants(session, ids)
     ]

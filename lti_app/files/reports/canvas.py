@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from lti_app.core.form_input import parse_number
 from lti_app.files.errors import FileError, quoted
 from lti_app.files.html import html_to_text
 from lti_app.files.reports.types import (
@@ -13,7 +14,7 @@ from lti_app.files.reports.types import (
     ReportAttempt,
     ReportQuestion,
 )
-from lti_app.files.table import Row, Table, column_name, parse_number
+from lti_app.files.table import Row, Table, column_name
 
 
 def _canvas_attempt(

@@ -19,7 +19,7 @@ from lti_app.web import context
 from lti_app.web.access import fetch, start_launch
 
 
-def arrive(platform: Platform, message: Message) -> str:
+def dispatch_launch(platform: Platform, message: Message) -> str:
     session = context.session()
     check_test_site_is_apart(session, platform)
     _check_admin_has_rights(message)
