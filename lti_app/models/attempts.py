@@ -117,6 +117,13 @@ class Assessment(Base):
     def judged(self) -> bool:
         return UNJUDGED_REASONS.isdisjoint(self.reasons)
 
+    @property
+    def doubts(self) -> list[str]:
+        """Why it asks for a person. For teachers only, as a cause may hint at a reference."""
+        if self.reasons and self.cause:
+            return [self.cause]
+        return [Reason(name).sentence for name in self.reasons]
+
 
 class Mark(Base):
     """A teacher's mark on one answer."""
@@ -218,7 +225,7 @@ class Answer(Base):
         """Why it needs one, in sentences."""
         if self.mark or not self.latest or self.question.scoring is not Scoring.COUNTED:
             return []
-        doubts = [Reason(name).sentence for name in self.latest.reasons]
+        doubts = self.latest.doubts
         if self.pulled_out:
             doubts.append("A marker pulled this answer out of its group, to be marked apart.")
         return doubts

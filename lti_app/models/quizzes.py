@@ -9,7 +9,8 @@ from sqlalchemy import JSON, CheckConstraint, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from grader import types
-from grader.kind_settings import MeaningSettings, Settings, from_json
+from grader.kind_settings import AnswerKind, ChoiceSettings, MeaningSettings, Settings, from_json
+from grader.kinds.choice import right_options
 from lti_app.core.clock import now
 from lti_app.models.base import Base, Terms
 from lti_app.models.courses import Course
@@ -151,11 +152,33 @@ class Wording(Base):
     marking_notes: Mapped[str] = mapped_column(default="")
     # The answer kind and its settings. None is plain marking by meaning.
     answer_kind: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    # No teacher has chosen the kind, so each edit suggests it afresh.
+    kind_is_suggested: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[datetime] = mapped_column(default=now)
 
     @property
     def kind_settings(self) -> Settings:
         return from_json(self.answer_kind) if self.answer_kind else MeaningSettings()
+
+    @property
+    def kind(self) -> AnswerKind:
+        return self.kind_settings.kind
+
+    @property
+    def options(self) -> dict[str, bool]:
+        """A choice's options in order, each with whether it is right. Other kinds have none."""
+        if not isinstance(settings := self.kind_settings, ChoiceSettings):
+            return {}
+        right = right_options(self.references, settings.options)
+        return {option.text: index in right for index, option in enumerate(settings.options)}
+
+    @property
+    def full_answers(self) -> list[str]:
+        """The references as people read them. Those of a choice may be only letters."""
+        if not isinstance(settings := self.kind_settings, ChoiceSettings):
+            return self.references
+        right = [text for text, is_right in self.options.items() if is_right]
+        return ["\n".join(right)] if settings.several else right
 
     def for_grader(self) -> types.Question:
         return types.Question(
