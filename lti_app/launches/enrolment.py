@@ -1,5 +1,6 @@
 """Records who launched, from which course."""
 
+from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from lti_app.core.clock import now
@@ -20,9 +21,10 @@ def enrol(session: Session, platform: Platform, message: Message) -> Membership:
     institution.name = message.text("name", "tool_platform")
     institution.product = message.product
 
-    person = get_or_create(
-        session, Person, institution_id=institution.id, lms_id=message.text("sub")
-    )
+    key = {"institution_id": institution.id, "lms_id": message.text("sub")}
+    # A write waits for an erasure on both databases. They then arrive as someone new.
+    session.execute(update(Person).filter_by(**key).values(name=Person.name))
+    person = get_or_create(session, Person, **key)
     person.name = message.name or person.name
     person.email = message.text("email") or person.email
     sis_id = message.text("person_sourcedid", "lis")
