@@ -21,10 +21,13 @@ def arrival_time() -> datetime:
     """
     _ = request.form  # Waits for the last byte.
     connection = request.environ.get("gunicorn.socket")
-    if sys.platform != "linux" or connection is None or connection.family == socket.AF_UNIX:
+    if sys.platform != "linux" or connection is None:
         return now()
     # Read first, so that waiting for the interpreter between the two calls makes nobody late.
     asked_at = now()
-    info = connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, _LAST_DATA_RECEIVED.size)
-    (milliseconds,) = _LAST_DATA_RECEIVED.unpack(info)
+    try:
+        info = connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, _LAST_DATA_RECEIVED.size)
+        (milliseconds,) = _LAST_DATA_RECEIVED.unpack(info)
+    except (OSError, struct.error):
+        return asked_at  # An emulated Linux may not have the option, or only part of it.
     return asked_at - timedelta(milliseconds=milliseconds)
