@@ -47,9 +47,11 @@ def dispatch_launch(platform: Platform, message: Message) -> str:
     if (attempt_id := message.in_target("attempt")).isdecimal():
         # SpeedGrader, which launches the address that came with the score.
         attempt = fetch(Attempt, int(attempt_id[:10]))
+        if actor.may(Permission.TAKE):
+            # Canvas offers students this address after the lock too, so it does not open the quiz.
+            return url_for("attempts.show", attempt=attempt)
         launch.quiz_id = attempt.quiz.id
-        page = "attempts.show" if actor.may(Permission.TAKE) else "results.attempt"
-        return url_for(page, attempt=attempt)
+        return url_for("results.attempt", attempt=attempt)
 
     quiz = open_link(session, platform, membership, message)
     launch.quiz_id = quiz.id if quiz else None

@@ -8,16 +8,16 @@ down_revision = "0004"
 
 participants = sa.table("participants", sa.column("id"), sa.column("lms_terms", sa.JSON))
 
-# A copied date cannot be told from a student's own. Someone who has a draft or an open page keeps
-# theirs until their next launch, as without one the draft would never be submitted.
+# A copied date cannot be told from a student's own. Someone who has submitted here, or has a draft
+# or an open page, has launched, and so was given their own.
 _IDLE_PARTICIPANTS = """
 SELECT p.id, p.lms_terms AS theirs, q.lms_terms AS teachers
 FROM participants p JOIN quizzes q ON q.id = p.quiz_id
 WHERE NOT EXISTS (
-    SELECT 1 FROM drafts d
-    WHERE d.participant_id = p.id AND NOT EXISTS (
-        SELECT 1 FROM attempts a WHERE a.participant_id = p.id AND a.number = d.number
-    )
+    SELECT 1 FROM drafts d WHERE d.participant_id = p.id
+) AND NOT EXISTS (
+    SELECT 1 FROM attempts a
+    WHERE a.participant_id = p.id AND a.id NOT IN (SELECT attempt_id FROM imported_attempts)
 ) AND NOT EXISTS (
     SELECT 1 FROM launches l JOIN memberships m ON m.id = l.membership_id
     WHERE l.quiz_id = p.quiz_id AND m.person_id = p.student_id

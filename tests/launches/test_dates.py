@@ -11,7 +11,7 @@ from sqlalchemy import delete, select
 from lti_app.core.clock import now
 from lti_app.models import Draft, Launch, Participant, Person, Quiz, Terms
 from lti_app.quizzes.terms import enter_student, is_closed_for_everyone
-from tests.support.assessing import assess
+from tests.support.assessing import assess, deliver
 from tests.support.site import ICE
 
 
@@ -71,15 +71,28 @@ def test_a_teachers_later_date_keeps_the_quiz_open_for_whoever_it_belongs_to(sit
             assert is_closed_for_everyone(session, session.get(Quiz, quiz.id)) is is_closed
 
 
+def test_a_student_cannot_get_past_the_lock_by_opening_their_submission(site):
+    quiz = site.place_quiz(terms=Terms(attempts=2))
+    assess(site, quiz.submit("student-1", "It is cold."), 0.5)
+    deliver(quiz, {"student-1": 1})
+    site.lms.update_activity(quiz.activity.id, lock_at=in_days(-1))
+
+    activity_url = site.lms.launch_url(quiz.activity.id, "student-1")
+    student = site.user().launch(activity_url.replace("/launch", "/submissions/student-1/launch"))
+    assert "It is cold." in student.page.text
+    assert student.send(f"/quizzes/{quiz.id}/take", number=2, **{"answer-1": "Late."}).status == 404
+
+
 def test_migrating_forgets_copied_dates_and_ends_administrators_launches(site):
     quiz = site.place_quiz()
     teachers, own = in_days(8), in_days(1)
     site.lms.update_activity(quiz.activity.id, lock_at=teachers)
     for number in (1, 2, 3):
         quiz.launch(f"student-{number}")
+    quiz.submit("student-5", "Density.")
     with site.database.begin() as session:
         session.execute(delete(Launch))
-        _, other, drafting = session.scalars(select(Participant).order_by("id"))
+        _, other, drafting, _ = session.scalars(select(Participant).order_by("id"))
         other.lms_terms = Terms(locks_at=own)
         session.add(Draft(participant=drafting, number=1))
     present, admin = quiz.launch("student-4"), quiz.launch("admin")
@@ -90,5 +103,5 @@ def test_migrating_forgets_copied_dates_and_ends_administrators_launches(site):
         Operations.context(MigrationContext.configure(session.connection())),
     ):
         import_module(f"migrations.versions.{file.stem}").upgrade()
-    assert lock_dates(site) == [None, own, teachers, teachers]
+    assert lock_dates(site) == [None, own, teachers, teachers, teachers]
     assert (present.reload().status, admin.reload().status) == (200, 401)
