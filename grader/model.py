@@ -12,19 +12,13 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from grader import head, learning, prepare
-from grader.head import Head
-from grader.learning import Correction
+from grader.evidence import readers
+from grader.scoring.head import Head
+from grader.scoring.learning import PREDICTION_LENGTH, Correction, width
 from grader.types import Label, ModelError
 
 FORMAT = 1
-BASE_FOLDER = Path(__file__).parent / "data" / "base"
 _MANIFEST, _ARRAYS = "model.json", "arrays.safetensors"
-_SHAPES = {
-    "head": (head.WIDTH, len(Label)),
-    "course": (learning.COURSE_WIDTH, learning.BELIEF_LENGTH),
-    "question": (learning.QUESTION_WIDTH, learning.BELIEF_LENGTH),
-}
 
 
 class Model:
@@ -34,26 +28,31 @@ class Model:
         self._settings, self._stored = settings, stored
         content = json.dumps(settings, sort_keys=True).encode() + stored
         self.version = f"{settings['name']}-{hashlib.sha256(content).hexdigest()[:12]}"
-        self.tuned: bool = settings["tuned"]
+        self.reader = reader = _reader_of(settings)
         # The steps that the teacher marks in: by question, and under "course" for the rest.
         self.steps: dict[str, float] = settings["steps"]
         arrays = load(stored)
+        shapes = {
+            "head": (width(reader, reader.head_prior_scale) + 1, len(Label)),
+            "course": (width(reader, reader.course_prior_scale), PREDICTION_LENGTH),
+            "question": (width(reader, reader.question_prior_scale), PREDICTION_LENGTH),
+        }
         for name, array in arrays.items():
-            if array.shape != _SHAPES[name.partition(".")[0]] or not np.isfinite(array).all():
+            if array.shape != shapes[name.partition(".")[0]] or not np.isfinite(array).all():
                 raise ValueError(f"the array {name} has the wrong shape or values")
-        self.head = Head(arrays.pop("head"))
+        self.head = Head(reader, arrays.pop("head"))
         course = arrays.pop("course", None)
-        self.correction = Correction(course, {k.partition(".")[2]: v for k, v in arrays.items()})
+        questions = {name.partition(".")[2]: array for name, array in arrays.items()}
+        self.correction = Correction(reader, course, questions)
+
+    @property
+    def is_on_newest_reader(self) -> bool:
+        """If not, it marks as it always did, and training it again may do better."""
+        return self.reader is readers.newest(from_scratch=self.reader.base_model is None)
 
     @classmethod
     def assemble(
-        cls,
-        name: str,
-        head: Head,
-        correction: Correction,
-        steps: Mapping[str, float],
-        *,
-        tuned: bool,
+        cls, name: str, head: Head, correction: Correction, steps: Mapping[str, float]
     ) -> "Model":
         arrays = {
             f"question.{key}": v.astype(np.float16) for key, v in correction.questions.items()
@@ -61,45 +60,66 @@ class Model:
         arrays["head"] = head.weights.astype(np.float32)
         if correction.course is not None:
             arrays["course"] = correction.course.astype(np.float32)
-        encoders = prepare.identity(tuned=tuned)
-        settings = {"format": FORMAT, "name": name, "encoders": encoders, "tuned": tuned}
+        settings = {"format": FORMAT, "name": name, "reader": head.reader.id}
+        settings |= {"encoders": head.reader.encoders, "tuned": bool(head.reader.adapter)}
         stored = save({key: np.ascontiguousarray(array) for key, array in arrays.items()})
         return cls(settings | {"steps": dict(steps)}, stored)
 
     @staticmethod
-    @cache
     def base() -> "Model":
-        return Model.load(BASE_FOLDER)
+        return base_of(readers.newest())
 
     @classmethod
     def load(cls, folder: str | PathLike[str]) -> "Model":
-        manifest = Path(folder, _MANIFEST)
         try:
-            settings = json.loads(manifest.read_bytes())
-            if settings["format"] != FORMAT:
-                raise ModelError(
-                    f"{manifest} is in format {settings['format']}, "
-                    f"and this version of Shortmark reads format {FORMAT}."
-                )
-            if settings["encoders"] != (ours := prepare.identity(tuned=bool(settings["tuned"]))):
-                raise ModelError(
-                    f"The model in {folder} was made for other encoders ({settings['encoders']}) "
-                    f"than these ({ours}). Train it again."
-                )
-            version = settings.pop("version")
-            model = cls(settings, Path(folder, _ARRAYS).read_bytes())
-        except ModelError:
-            raise
+            files = {name: Path(folder, name).read_bytes() for name in (_MANIFEST, _ARRAYS)}
         except OSError as error:
             raise ModelError(f"Cannot read {error.filename}: {error.strerror}.") from error
-        except (ValueError, KeyError, TypeError, SafetensorError) as error:
-            raise ModelError(f"The model in {folder} is damaged ({error!r}).") from error
-        if model.version != version:
-            raise ModelError(f"The model in {folder} is damaged: it does not match its checksum.")
-        return model
+        return from_files(files, folder)
 
     def save(self, folder: str | PathLike[str]) -> None:
         Path(folder).mkdir(parents=True, exist_ok=True)
-        Path(folder, _ARRAYS).write_bytes(self._stored)
-        manifest = json.dumps({"version": self.version} | self._settings, indent=2)
-        Path(folder, _MANIFEST).write_text(f"{manifest}\n", encoding="utf-8")
+        for name, content in to_files(self).items():
+            Path(folder, name).write_bytes(content)
+
+
+def to_files(model: Model) -> dict[str, bytes]:
+    manifest = json.dumps({"version": model.version} | model._settings, indent=2)
+    return {_ARRAYS: model._stored, _MANIFEST: f"{manifest}\n".encode()}
+
+
+def from_files(files: Mapping[str, bytes], source: object) -> Model:
+    try:
+        settings = json.loads(files[_MANIFEST])
+        if (found := settings["format"]) != FORMAT:
+            raise ModelError(f"is in format {found}, and this Shortmark reads format {FORMAT}.")
+        version = settings.pop("version")
+        model = Model(settings, files[_ARRAYS])
+    except ModelError as error:
+        raise ModelError(f"The model in {source} {error}") from error
+    except (ValueError, KeyError, TypeError, SafetensorError) as error:
+        raise ModelError(f"The model in {source} is damaged ({error!r}).") from error
+    if model.version != version:
+        raise ModelError(f"The model in {source} is damaged: it does not match its checksum.")
+    return model
+
+
+@cache
+def base_of(reader: readers.Reader) -> Model:
+    assert reader.base_model
+    return Model.load(reader.base_model)
+
+
+def _reader_of(settings: dict[str, Any]) -> readers.Reader:
+    # A file that names no reader is on one of the first two.
+    first = readers.ENGLISH_1 if settings.get("tuned") else readers.UNTUNED_1
+    name = settings.get("reader", first.id)
+    reader = next((reader for reader in readers.READERS if reader.id == name), None)
+    if reader is None:
+        raise ModelError(f"needs the reader {name!r:.60}. Upgrade Shortmark to use it.")
+    if settings["encoders"] != reader.encoders:
+        raise ModelError(
+            f"was made for other encoders ({settings['encoders']}) "
+            f"than these ({reader.encoders}). Train it again."
+        )
+    return reader

@@ -10,7 +10,11 @@ MAX_TEXT_LENGTH = 10_000
 
 
 class ModelError(ValueError):
-    """A model's files are missing, damaged, or made for other encoders."""
+    """A model's files are missing, damaged, or made for a reader that is not here."""
+
+
+class EncoderError(RuntimeError):
+    """An encoder's files cannot be found, fetched or exported."""
 
 
 class Cache(Protocol):

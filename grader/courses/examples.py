@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from grader.types import MarkedAnswer
 
 # More than training needs, so that some can be held out to test the result on.
-FEWEST_MARKS = 15
+MIN_MARKS = 15
 
 # Told the stage, and how much of it is done out of how much. It may raise, to stop the work.
 Progress = Callable[[str, int, int], None]
@@ -17,7 +17,7 @@ class TooLittleToLearn(ValueError):
 
 
 @dataclass(frozen=True)
-class Example:
+class CourseMark:
     marked: MarkedAnswer
     # Stands for the answer in a report, which holds no answer's text.
     key: str = ""
@@ -31,10 +31,10 @@ class Example:
     known: bool = False
 
 
-def check_enough(marks: Sequence[float]) -> None:
-    if len(marks) < FEWEST_MARKS:
+def require_enough(marks: Sequence[float]) -> None:
+    if len(marks) < MIN_MARKS:
         raise TooLittleToLearn(
-            f"Retraining needs at least {FEWEST_MARKS} marked answers, and this course has "
+            f"Retraining needs at least {MIN_MARKS} marked answers, and this course has "
             f"{len(marks)}. Mark some more, or upload marked answers."
         )
     if len(set(marks)) == 1:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from grader.marks import Array
+from grader.scoring.curves import Array
 
 # A value and its 95% interval. A part is None where it is undefined.
 Estimate = list[float | None]

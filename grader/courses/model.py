@@ -1,20 +1,17 @@
 """A model with any word vectors of its course, and a grader that uses both."""
 
 import hashlib
-import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
 from safetensors import SafetensorError
 
-from grader import prepare
 from grader.courses import file
 from grader.courses.words import PARTS, Words
 from grader.grading import Grader
-from grader.model import Model
+from grader.model import Model, from_files, to_files
 from grader.types import Assessment, Cache, MarkedAnswer, ModelError, Question
 
 
@@ -36,25 +33,16 @@ class CourseModel:
 
     @property
     def encoders(self) -> str:
-        return prepare.identity(tuned=self.model.tuned)
+        return self.model.reader.encoders
 
     def to_bytes(self) -> bytes:
-        with tempfile.TemporaryDirectory() as folder:
-            self.model.save(folder)
-            parts = {path.name: path.read_bytes() for path in Path(folder).iterdir()}
-        return file.pack(parts | (self.words.parts() if self.words else {}))
+        return file.pack(to_files(self.model) | (self.words.parts() if self.words else {}))
 
     @classmethod
     def from_bytes(cls, data: bytes, name: str) -> "CourseModel":
         """Errors call the file `name`."""
         parts = file.unpack(data, name)
-        with tempfile.TemporaryDirectory() as folder:
-            for part, content in parts.items():
-                Path(folder, part).write_bytes(content)
-            try:
-                model = Model.load(folder)
-            except ModelError as error:
-                raise ModelError(str(error).replace(folder, name)) from error
+        model = from_files(parts, name)
         try:
             return cls(model, Words.from_parts(parts) if parts.keys() & PARTS else None)
         except (ValueError, KeyError, TypeError, SafetensorError) as error:

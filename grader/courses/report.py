@@ -9,20 +9,20 @@ import numpy as np
 from grader.courses import figures
 from grader.courses.figures import Resampling
 from grader.courses.trials import Trial, same_question
-from grader.marks import Array
+from grader.scoring.curves import Array
 
 Json = dict[str, Any]
 
 SIDES = ("current", "candidate")
-FEWEST_TRIALS = 10
+MIN_TRIALS = 10
 # A rise in mean error that counts as worse, even where it may be chance.
 TOLERANCE = 0.01
 UNTESTED = "This course has too few marks of its own to test it on."
 _WORST_SHOWN = 10
 # Fewer questions than this cannot show how much questions differ.
-_FEWEST_QUESTIONS_TO_RESAMPLE = 5
+_MIN_QUESTIONS_TO_RESAMPLE = 5
 _LENGTHS = {10: "Up to 10 words", 25: "11 to 25 words", 60: "26 to 60 words"}
-_LONGEST = "Over 60 words"
+_OVER_THE_LENGTHS = "Over 60 words"
 _PLACES = {
     "answers": "new answers",
     "questions": "new questions",
@@ -36,7 +36,7 @@ def comparisons(trials: Mapping[str, Sequence[Trial]]) -> Json:
     return {
         name: _comparison(each, by_question=name == "questions")
         for name, each in trials.items()
-        if len(each) >= FEWEST_TRIALS
+        if len(each) >= MIN_TRIALS
     }
 
 
@@ -86,7 +86,7 @@ def errors(trials: Sequence[Trial], side: str) -> Array:
 
 def _comparison(trials: Sequence[Trial], *, by_question: bool) -> Json:
     questions = [same_question(trial.example) for trial in trials]
-    by_question &= len(set(questions)) >= _FEWEST_QUESTIONS_TO_RESAMPLE
+    by_question &= len(set(questions)) >= _MIN_QUESTIONS_TO_RESAMPLE
     resampling = Resampling(questions if by_question else range(len(trials)))
     marks = np.array([trial.example.marked.mark for trial in trials], float)
     given = {side: np.array([getattr(t, side).mark for t in trials], float) for side in SIDES}
@@ -127,4 +127,6 @@ def _word_count(trial: Trial) -> int:
 
 
 def _length(trial: Trial) -> str:
-    return next((name for most, name in _LENGTHS.items() if _word_count(trial) <= most), _LONGEST)
+    return next(
+        (name for most, name in _LENGTHS.items() if _word_count(trial) <= most), _OVER_THE_LENGTHS
+    )

@@ -4,18 +4,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from grader.courses import report
-from grader.courses.examples import Example, Progress, TooLittleToLearn, check_enough
+from grader.courses.examples import CourseMark, Progress, TooLittleToLearn, require_enough
 from grader.courses.model import CourseModel
 from grader.courses.report import Json
 from grader.courses.trials import (
     Fold,
     Trial,
     current_for,
-    deal,
     grade,
+    make_folds,
     same_answer,
     same_question,
-    stand_in,
+    surrogate,
 )
 from grader.courses.tricks import try_tricks
 from grader.courses.words import Words, WordVectors, train_word_vectors
@@ -37,7 +37,7 @@ class _Round:
 
 
 def retrain(
-    examples: Sequence[Example],
+    examples: Sequence[CourseMark],
     current: CourseModel,
     *,
     material: Sequence[str] = (),
@@ -45,7 +45,7 @@ def retrain(
     progress: Progress,
 ) -> tuple[CourseModel, Json]:
     """A model fitted on all the examples, and the report that compares it with the current one."""
-    check_enough([example.marked.mark for example in examples])
+    require_enough([example.marked.mark for example in examples])
     marked = [example.marked for example in examples]
     try:
         model = train(
@@ -55,7 +55,9 @@ def retrain(
         )
     except ValueError as error:
         raise TooLittleToLearn(str(error)) from error
-    rounds = _play(examples, current, lambda fold: stand_in(fold.rest, cache), cache, progress)
+    rounds = _cross_validate(
+        examples, current, lambda fold: surrogate(fold.rest, cache), cache, progress
+    )
 
     words, verdict = None, None
     if material:
@@ -68,7 +70,7 @@ def retrain(
 
 
 def compare(
-    examples: Sequence[Example],
+    examples: Sequence[CourseMark],
     current: CourseModel,
     candidate: CourseModel,
     *,
@@ -77,15 +79,15 @@ def compare(
     progress: Progress,
 ) -> Json:
     """The report on a candidate that was fitted elsewhere, on none of these examples."""
-    rounds = _play(examples, current, lambda _: candidate, cache, progress)
+    rounds = _cross_validate(examples, current, lambda _: candidate, cache, progress)
     # Tricks can be tried on a question that nobody has answered.
     marked = [each.marked for each in examples] + [MarkedAnswer(q, "", 0) for q in questions]
     tried = try_tricks(marked, {"current": current, "candidate": candidate}, cache, progress)
     return _report(rounds, tried) | {"words": None}
 
 
-def _play(
-    examples: Sequence[Example],
+def _cross_validate(
+    examples: Sequence[CourseMark],
     current: CourseModel,
     candidate_for: Callable[[Fold], CourseModel | None],
     cache: Cache,
@@ -93,8 +95,8 @@ def _play(
 ) -> list[_Round]:
     # Without live marks, next term is no different from this one.
     on_answers = ["answers", *(["next_term"] if any(each.live for each in examples) else [])]
-    plan = [(fold, on_answers) for fold in deal(examples, same_answer)]
-    plan += [(fold, ["questions"]) for fold in deal(examples, same_question)]
+    plan = [(fold, on_answers) for fold in make_folds(examples, same_answer)]
+    plan += [(fold, ["questions"]) for fold in make_folds(examples, same_question)]
     rounds = []
     for done, (fold, names) in enumerate(plan):
         progress("Comparing the models", done, len(plan))
@@ -112,7 +114,7 @@ def _play(
 def _try_words(
     vectors: WordVectors, rounds: list[_Round], cache: Cache, progress: Progress
 ) -> tuple[Words | None, list[_Round], Json]:
-    """The words if they measure better, the rounds as the chosen model plays them, and why."""
+    """The words if they measure better, the rounds as the chosen model grades them, and why."""
     # They are fitted on what the model misses with no marks to go by, which is where they count.
     cold = [trial for each in rounds if each.name != "answers" for trial in each.trials]
     misses = [
@@ -124,7 +126,7 @@ def _try_words(
         for trial in cold or [trial for each in rounds for trial in each.trials]
     ]
 
-    def fit(without: Sequence[Example]) -> Words:
+    def fit(without: Sequence[CourseMark]) -> Words:
         held_out = set(without)
         return Words.fit(vectors, [(row, miss) for of, row, miss in misses if of not in held_out])
 

@@ -1,7 +1,7 @@
 """Tests models on marks that they were not fitted on.
 
-A finished model has learnt from every mark, so none is left to test it on. The marks are dealt
-into folds instead, and each fold is graded by a stand-in: the same fitting, without that fold.
+A finished model has learnt from every mark, so none is left to test it on. The marks are split
+into folds instead, and each fold is graded by a surrogate: the same fitting, without that fold.
 """
 
 import hashlib
@@ -9,50 +9,51 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from grader.courses.examples import Example
+from grader.courses.examples import CourseMark
 from grader.courses.model import CourseGrader, CourseModel
-from grader.text import normalise
-from grader.training import train
+from grader.evidence import readers
+from grader.text.tokenising import normalise
+from grader.training import train_on
 from grader.types import Assessment, Cache, MarkedAnswer, Question
 
 FOLDS = 5
-MOST_TESTED = 2_000
+MAX_TESTED = 2_000
 # With this many marks that are new to it, the current model is tested itself, on those alone.
-ENOUGH_NEW_MARKS = 20
+MIN_NEW_MARKS = 20
 
 # What must stay on one side of a split.
-Unit = Callable[[Example], str]
+Unit = Callable[[CourseMark], str]
 
 
 @dataclass(frozen=True)
 class Fold:
-    tested: list[Example]
-    rest: list[Example]
-    # The current model was fitted on part of what is held out, so it needs a stand-in too.
+    tested: list[CourseMark]
+    rest: list[CourseMark]
+    # The current model was fitted on part of what is held out, so it needs a surrogate too.
     is_known: bool
 
 
 @dataclass(frozen=True)
 class Trial:
-    example: Example
+    example: CourseMark
     current: Assessment
     candidate: Assessment
 
 
-def same_question(example: Example) -> str:
+def same_question(example: CourseMark) -> str:
     return normalise(example.marked.question.prompt)
 
 
-def same_answer(example: Example) -> str:
+def same_answer(example: CourseMark) -> str:
     return f"{same_question(example)}\n{normalise(example.marked.answer)}"
 
 
-def deal(examples: Sequence[Example], unit_of: Unit) -> list[Fold]:
+def make_folds(examples: Sequence[CourseMark], unit_of: Unit) -> list[Fold]:
     units = [(unit_of(example), example) for example in examples]
     known = {unit for unit, example in units if example.known}
     own = [(unit, example) for unit, example in units if not example.inherited]
     new = [(unit, example) for unit, example in own if unit not in known]
-    tested = sorted(new if len(new) >= ENOUGH_NEW_MARKS else own, key=_shuffled)[:MOST_TESTED]
+    tested = sorted(new if len(new) >= MIN_NEW_MARKS else own, key=_shuffled)[:MAX_TESTED]
     order = list(dict.fromkeys(unit for unit, _ in tested))
     return [
         Fold(
@@ -65,10 +66,13 @@ def deal(examples: Sequence[Example], unit_of: Unit) -> list[Fold]:
     ]
 
 
-def stand_in(examples: Sequence[Example], cache: Cache) -> CourseModel | None:
+def surrogate(
+    examples: Sequence[CourseMark], cache: Cache, reader: readers.Reader | None = None
+) -> CourseModel | None:
     """None if these are too few, or too much alike, to fit anything on."""
+    marked = [example.marked for example in examples]
     try:
-        return CourseModel(train([example.marked for example in examples], cache=cache))
+        return CourseModel(train_on(reader or readers.newest(), marked, cache))
     except ValueError:
         return None
 
@@ -76,7 +80,8 @@ def stand_in(examples: Sequence[Example], cache: Cache) -> CourseModel | None:
 def current_for(fold: Fold, current: CourseModel, cache: Cache) -> CourseModel:
     if not fold.is_known:
         return current
-    refitted = stand_in([example for example in fold.rest if example.known], cache)
+    reader = current.model.reader if current.model.reader.base_model else None
+    refitted = surrogate([example for example in fold.rest if example.known], cache, reader)
     return CourseModel(refitted.model, current.words) if refitted else CourseModel.base()
 
 
@@ -97,5 +102,5 @@ def grade(model: CourseModel, fold: Fold, cache: Cache, *, with_marks: bool) -> 
     return [next(results[example.marked.question]) for example in fold.tested]
 
 
-def _shuffled(pair: tuple[str, Example]) -> bytes:
+def _shuffled(pair: tuple[str, CourseMark]) -> bytes:
     return hashlib.sha256(pair[0].encode(errors="replace")).digest()

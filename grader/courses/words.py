@@ -15,15 +15,15 @@ import numpy as np
 from safetensors.numpy import load, save
 
 from grader.courses.examples import Progress
-from grader.marks import Array
-from grader.text import STOP_WORDS, stem
+from grader.scoring.curves import Array
+from grader.text.tokenising import STOP_WORDS, stem
 from grader.types import Question
 
-FEWEST_WORDS = 500
-MOST_WORDS = 1_000_000
+MIN_WORDS = 500
+MAX_WORDS = 1_000_000
 PARTS = _VOCABULARY, _ARRAYS = "words.json", "words.safetensors"
 _DIMENSIONS = 64
-_MOST_DISTINCT_WORDS = 20_000
+_MAX_VOCABULARY = 20_000
 _FEATURE_COUNT = 3
 _RIDGE = 0.5
 # About how far one unit of strictness moves an expected mark.
@@ -110,10 +110,10 @@ def train_word_vectors(material: Sequence[str], progress: Progress) -> WordVecto
 
     stems: list[str] = []
     for text in material:
-        if len(stems) < MOST_WORDS:
-            progress("Reading course material", len(stems), MOST_WORDS)
-            stems += _stems(text)[: MOST_WORDS - len(stems)]
-    if len(stems) < FEWEST_WORDS:
+        if len(stems) < MAX_WORDS:
+            progress("Reading course material", len(stems), MAX_WORDS)
+            stems += _stems(text)[: MAX_WORDS - len(stems)]
+    if len(stems) < MIN_WORDS:
         return None
     # A PDF's line breaks say nothing of its sentences, so the text is cut into equal runs.
     runs = [stems[start : start + 200] for start in range(0, len(stems), 200)]
@@ -131,7 +131,7 @@ def train_word_vectors(material: Sequence[str], progress: Progress) -> WordVecto
         vector_size=_DIMENSIONS,
         sg=1,
         min_count=2,
-        max_final_vocab=_MOST_DISTINCT_WORDS,
+        max_final_vocab=_MAX_VOCABULARY,
         workers=1,
         hashfxn=lambda word: zlib.crc32(word.encode()),
     )

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
-from grader.checks.language import is_foreign
-from grader.checks.spelling import words_in
 from grader.difficulty.advice import passage_remarks
 from grader.difficulty.locating import is_verdict, locate
 from grader.difficulty.matching import entity_matching, matching
@@ -12,32 +10,37 @@ from grader.difficulty.parsing import NoParser, parse
 from grader.difficulty.passage import Field, Passage, field_of, read_passage
 from grader.difficulty.readability import readability
 from grader.difficulty.regression import shipped
-from grader.difficulty.types import MAX_PASSAGE_LENGTH, Report, Stretch
+from grader.difficulty.types import MAX_PASSAGE_LENGTH, CheckReport, Stretch
 from grader.difficulty.wording import copies_of_prompt, pasted_back, wording_remarks
+from grader.text.language import is_foreign
+from grader.text.spelling import words_in
 from grader.types import MAX_TEXT_LENGTH, Assessment, Question
 
 # Assesses answers to the question being checked.
 Assess = Callable[[Sequence[str]], Sequence[Assessment]]
 
 _SHADES = 4
+_NOT_ENGLISH = "The {} does not seem to be in English, so it was not {}."
 # A file often asks several questions of one passage.
 _parse = lru_cache(maxsize=16)(parse)
 _read_passage = lru_cache(maxsize=4)(read_passage)
 
 
-def check_question(question: Question, passage: str = "", assess: Assess | None = None) -> Report:
+def check_question(
+    question: Question, passage: str = "", assess: Assess | None = None
+) -> CheckReport:
     """With `assess`, the prompt is also tried as an answer. Bad input gets only a message."""
     if refusal := fault_in(question, passage):
-        return Report(message=refusal)
+        return CheckReport(message=refusal)
     is_english = not is_foreign(passage, frozenset())
     # A question may be made mostly of an English passage's foreign names.
     if is_foreign(question.prompt, words_in(passage if is_english else "")):
-        return Report(message="The question does not seem to be in English, so it was not checked.")
+        return CheckReport(message=_NOT_ENGLISH.format("question", "checked"))
 
     if not passage.strip():
-        report = Report(message="There is no passage, so word matching was not measured.")
+        report = CheckReport(message="There is no passage, so word matching was not measured.")
     elif not is_english:
-        report = Report(message="The passage does not seem to be in English, so it was not read.")
+        report = CheckReport(message=_NOT_ENGLISH.format("passage", "read"))
     else:
         report = _measure(question, _read_passage(passage))
     warnings = wording_remarks(question)
@@ -68,10 +71,10 @@ def fault_in(question: Question, passage: str) -> str:
     return ""
 
 
-def _measure(question: Question, passage: Passage) -> Report:
+def _measure(question: Question, passage: Passage) -> CheckReport:
     if not any(word.word[0].isalpha() for word in passage.words):
-        return Report(message="The passage has no words.")
-    report = Report(metrics=readability(passage))
+        return CheckReport(message="The passage has no words.")
+    report = CheckReport(metrics=readability(passage))
     try:
         parsed = _parse(passage.text)
         report.metrics |= parsed.metrics
@@ -94,7 +97,7 @@ def _measure(question: Question, passage: Passage) -> Report:
     report.metrics |= matching(field, place.words)
     if parsed:
         report.metrics |= entity_matching(passage, field, place.words, parsed.entities)
-    report.difficulty = shipped(parsed=parsed is not None).chance(report.metrics)
+    report.difficulty = shipped(parsed=parsed is not None).probability(report.metrics)
     first, last = passage.words[place.words[0]], passage.words[place.words[-1]]
     report.answer = passage.text[first.start : last.end]
     report.remarks += passage_remarks(report.metrics, field, place)

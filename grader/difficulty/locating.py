@@ -4,9 +4,9 @@ from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from grader import wordnet
 from grader.difficulty.passage import Field, Passage, content_stems, words_of
-from grader.text import Token
+from grader.text import wordnet
+from grader.text.tokenising import Token
 
 _VERDICTS = {"yes", "no", "true", "false"}
 # A passage may take this many more words than twice the reference's to say the same.

@@ -8,7 +8,7 @@ from functools import cache
 from statistics import fmean
 from typing import Any, NamedTuple, TypeAlias
 
-from grader.text import sentences
+from grader.text.tokenising import sentences
 
 MODEL_NAME = "en_core_web_sm"
 MODEL_SETTING = "SHORTMARK_SPACY_MODEL"

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from grader import wordnet
-from grader.text import Token, sentences, tokens
+from grader.text import wordnet
+from grader.text.tokenising import Token, sentences, tokens
 
 # Density counts this many words on each side, so that it spans about one sentence.
 CONTEXT = 10

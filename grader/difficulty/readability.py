@@ -10,10 +10,10 @@ from functools import cache
 from importlib.resources import files
 from statistics import fmean
 
-from grader import wordnet
 from grader.difficulty.passage import Passage
 from grader.difficulty.types import Metrics
-from grader.text import Token
+from grader.text import wordnet
+from grader.text.tokenising import Token
 
 _PRONOUN = re.compile(r"s?he|his|hers|its|they|theirs?|(?:him|her|it|them)(?:self|selves)?")
 

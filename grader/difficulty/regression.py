@@ -9,7 +9,7 @@ from importlib.resources import files
 import numpy as np
 from numpy.typing import NDArray
 
-from grader.difficulty.types import Metrics
+from grader.difficulty.types import MATCHING_METRICS, PARSED_METRICS, Metrics
 
 FORMAT = 1
 Array = NDArray[np.float64]
@@ -25,13 +25,13 @@ class Regression:
     weights: list[float]
     intercept: float
 
-    def chances(self, table: Array) -> Array:
+    def predict_proba(self, table: Array) -> Array:
         """For each row of a `table_of` these names."""
         held = np.log1p(np.clip(table, self.lowest, self.highest))
         return 1 / (1 + np.exp(-(held @ self.weights + self.intercept)))
 
-    def chance(self, metrics: Metrics) -> float:
-        return float(self.chances(table_of([metrics], self.names))[0])
+    def probability(self, metrics: Metrics) -> float:
+        return float(self.predict_proba(table_of([metrics], self.names))[0])
 
 
 def table_of(rows: Sequence[Metrics], names: Sequence[str]) -> Array:
@@ -56,6 +56,12 @@ def fit(table: Array, labels: NDArray[np.bool_], names: Sequence[str]) -> Regres
         weights=weights.round(6).tolist(),
         intercept=round(float(model.intercept_[0] - weights @ mean), 6),
     )
+
+
+def shipped_names(*, parsed: bool) -> list[str]:
+    """Readability is left out: it says almost nothing of difficulty."""
+    names = [*MATCHING_METRICS, "answer_length"]
+    return [name for name in names if parsed or name not in PARSED_METRICS]
 
 
 def file_name(*, parsed: bool) -> str:

@@ -5,46 +5,25 @@ from typing import NamedTuple
 
 MAX_PASSAGE_LENGTH = 100_000
 
-READABILITY_METRICS = (
-    "sentence_length",
-    "syllables",
-    "synsets",
-    "coreference_links",
-    "cross_entropy",
-    "dependency_depth",
-    "longest_dependency",
-    "tree_depth",
-    "missing_from_cmu",
-    "missing_from_wordnet",
-    "sentence_count",
-    "verb_phrases",
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+READABILITY_METRICS = _names(
+    """sentence_length syllables synsets coreference_links cross_entropy dependency_depth
+    longest_dependency tree_depth missing_from_cmu missing_from_wordnet sentence_count
+    verb_phrases"""
 )
-MATCHING_METRICS = (
-    "density",
-    "entropy",
-    "proximity",
-    "nearest",
-    "spread",
-    "typed",
-    "competing",
-    "competing_ner",
-    "equivalent",
-    "equivalent_ner",
-    "rank",
-    "rank_ner",
-    "position",
+MATCHING_METRICS = _names(
+    """density entropy proximity nearest spread typed competing competing_ner equivalent
+    equivalent_ner rank rank_ner position"""
 )
 METRICS = (*READABILITY_METRICS, *MATCHING_METRICS, "answer_length", "reading_level")
 # These need spaCy.
-PARSED_METRICS = (
-    "dependency_depth",
-    "longest_dependency",
-    "tree_depth",
-    "verb_phrases",
-    "typed",
-    "competing_ner",
-    "equivalent_ner",
-    "rank_ner",
+PARSED_METRICS = _names(
+    """dependency_depth longest_dependency tree_depth verb_phrases typed competing_ner
+    equivalent_ner rank_ner"""
 )
 
 # By name. A metric that could not be measured is absent.
@@ -70,7 +49,7 @@ class Stretch(NamedTuple):
 
 
 @dataclass
-class Report:
+class CheckReport:
     # From 0 to 1, and higher is harder for word matching. Without it, `message` says why.
     difficulty: float | None = None
     message: str = ""

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from grader.difficulty.locating import is_verdict
 from grader.difficulty.passage import content_stems, words_of
 from grader.difficulty.types import Remark
-from grader.text import sentences, tokens
+from grader.text.tokenising import sentences, tokens
 from grader.types import Assessment, Question
 
 # Rules of thumb, in words. Ideas tell the grader what matters in a longer reference.
-LONGEST_REFERENCE = 60
-LONGEST_WITH_IDEAS = 150
+MAX_REFERENCE_WORDS = 60
+MAX_WORDS_WITH_IDEAS = 150
 
 _NOT_AN_ANSWER = re.compile(
     r"\b(?:answers?|responses?) (?:will|may|can|might) (?:vary|differ)\b"
@@ -56,7 +56,7 @@ def _on_reference(question: Question, reference: str) -> Iterator[Remark]:
             f"The prompt gives {name} away: it has all of its key words.",
             "Take them out of the prompt. If it offers a choice, ask for the reason too.",
         )
-    if len(words) > (LONGEST_WITH_IDEAS if question.ideas else LONGEST_REFERENCE):
+    if len(words) > (MAX_WORDS_WITH_IDEAS if question.ideas else MAX_REFERENCE_WORDS):
         yield Remark(
             "too_long",
             f"At {len(words):,} words, {name} is too long to grade well.",

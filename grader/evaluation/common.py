@@ -1,39 +1,35 @@
 """What the benchmarks of Shortmark's own grader share."""
 
-import sqlite3
-from collections import defaultdict
+import os
 from collections.abc import Iterable, Sequence
-from contextlib import closing
 from pathlib import Path
 
 from tqdm import tqdm
 
 from grader.evaluation.datasets import Row
 from grader.grading import Grader
+from grader.scoring.learning import by_question
 from grader.types import Assessment, Label, MarkedAnswer, Question
 
 
 class DiskCache:
+    """A file for each entry."""
+
     def __init__(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        self.path = folder / "evidence.sqlite"
-        self._run("CREATE TABLE IF NOT EXISTS evidence (key TEXT PRIMARY KEY, value BLOB)")
+        self.folder = folder / "entries"
+        self.folder.mkdir(parents=True, exist_ok=True)
 
     @classmethod
     def at(cls, folder: Path | None) -> "DiskCache | None":
         return cls(folder) if folder else None
 
     def get(self, key: str) -> bytes | None:
-        rows = self._run("SELECT value FROM evidence WHERE key = ?", key)
-        return rows[0][0] if rows else None
+        return path.read_bytes() if (path := self.folder / key).exists() else None
 
     def put(self, key: str, value: bytes) -> None:
-        self._run("INSERT OR REPLACE INTO evidence VALUES (?, ?)", key, value)
-
-    def _run(self, statement: str, *values: str | bytes) -> list[tuple[bytes]]:
-        with closing(sqlite3.connect(self.path, timeout=60, isolation_level=None)) as database:
-            database.execute("PRAGMA synchronous = OFF")
-            return database.execute(statement, values).fetchall()
+        partial = self.folder / f"{os.getpid()}.part"
+        partial.write_bytes(value)
+        partial.replace(self.folder / key)
 
 
 def as_marked(rows: Iterable[Row]) -> list[MarkedAnswer]:
@@ -46,13 +42,6 @@ def as_marked(rows: Iterable[Row]) -> list[MarkedAnswer]:
         )
         for row in rows
     ]
-
-
-def by_question(marked: Sequence[MarkedAnswer]) -> dict[Question, list[int]]:
-    rows = defaultdict(list)
-    for row, each in enumerate(marked):
-        rows[each.question].append(row)
-    return rows
 
 
 def assess_all(

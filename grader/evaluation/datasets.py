@@ -106,6 +106,14 @@ def read_records(path: Path, columns: tuple[str, ...]) -> list[tuple[int, dict[s
     return records
 
 
+def is_number(text: str | bytes) -> bool:
+    try:
+        float(text)
+    except ValueError:
+        return False
+    return True
+
+
 def _row(record: dict[str, str]) -> Row:
     for column, value in record.items():
         if not value and column not in ("answer", "other_references"):
@@ -134,10 +142,6 @@ def _row(record: dict[str, str]) -> Row:
 
 
 def _number(record: dict[str, str], column: str) -> float:
-    try:
-        number = float(record[column])
-    except ValueError:
-        number = math.nan
-    if not math.isfinite(number):
+    if not is_number(record[column]) or not math.isfinite(float(record[column])):
         raise ValueError(f"{column} is {record[column]!r}, not a number such as 2.5")
-    return number
+    return float(record[column])

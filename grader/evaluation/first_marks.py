@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from random import Random
 
 import numpy as np
 
-from grader.evaluation.common import DiskCache, as_marked, assess_all, by_question
-from grader.evaluation.datasets import load
+from grader.evaluation.common import DiskCache, as_marked, assess_all
+from grader.evaluation.datasets import DataError, load
 from grader.evaluation.metrics import markdown_table
 from grader.grading import Grader
-from grader.marks import Array
+from grader.scoring.curves import Array
+from grader.scoring.learning import by_question
 from grader.types import Assessment, MarkedAnswer
 
 COUNTS = (0, 5, 10, 20)
@@ -51,6 +53,8 @@ class Outcome:
 
 
 def first_marks(data: Path, cache: Path | None, plot: Path | None = None) -> Iterator[str]:
+    if plot and not find_spec("matplotlib"):
+        raise DataError("--plot needs matplotlib. Run `pip install matplotlib`.")
     # SAF's answers are long, so only as many are read as can be drawn.
     saf = split(as_marked(load(data, "saf", "train")), max(COUNTS), Random(0))[0]
     courses = {
@@ -64,9 +68,8 @@ def first_marks(data: Path, cache: Path | None, plot: Path | None = None) -> Ite
         results[name] = {count: with_random_marks(grader, course, count) for count in COUNTS}
         rows: list[list[object]] = [[count, *each.row()] for count, each in results[name].items()]
         if not course.unseen:
-            rows.append(
-                ["10, of the grader's choosing", *with_chosen_marks(grader, course, 10).row()]
-            )
+            chosen = with_chosen_marks(grader, course, 10)
+            rows.append(["10, of the grader's choosing", *chosen.row()])
         lost = 1 - np.array([each.mark for each in course.unseen or course.pool])
         constant = [lost.mean(), f"{lost.mean():+.3f}", f"{np.mean(lost >= 0.5):.1%}"]
         rows.append(["Full marks for everyone", *constant, None, None, None])

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from sklearn.metrics import f1_score
 
 
 class LabelMetrics(NamedTuple):
@@ -25,15 +26,10 @@ def label_metrics(
 ) -> LabelMetrics:
     """Macro-F1 is the mean over the teacher's labels, except those in `leave_out`."""
     true, predicted = _paired(np.asarray(true), np.asarray(predicted))
-    labels, counts = np.unique(true, return_counts=True)
-    right = np.array([np.sum((true == label) & (predicted == label)) for label in labels])
-    given = np.array([np.sum(predicted == label) for label in labels])
-    f1 = 2 * right / (counts + given)
-    return LabelMetrics(
-        accuracy=float(right.sum() / len(true)),
-        macro_f1=float(f1[[label not in leave_out for label in labels]].mean()),
-        weighted_f1=float(np.average(f1, weights=counts)),
-    )
+    kept = [label for label in np.unique(true) if label not in leave_out]
+    macro = f1_score(true, predicted, labels=kept, average="macro")
+    weighted = f1_score(true, predicted, average="weighted")
+    return LabelMetrics(float(np.mean(true == predicted)), float(macro), float(weighted))
 
 
 def score_metrics(true: ArrayLike, predicted: ArrayLike) -> ScoreMetrics:

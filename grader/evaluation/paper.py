@@ -10,13 +10,13 @@ import numpy as np
 from sklearn.dummy import DummyClassifier
 from tqdm import tqdm
 
-from grader.encoder import Vectors
 from grader.evaluation import paper_models as models
 from grader.evaluation.datasets import SPLIT_NAMES, SPLITS, DataError, Row, collapse, load
 from grader.evaluation.metrics import cell, label_metrics, markdown_table, score_metrics
 from grader.evaluation.paper_features import BASELINES, VARIANTS, Features, Indices
 from grader.evaluation.paper_figures import TABLE_5, TABLE_6, TABLE_7
 from grader.evaluation.paper_models import Labels, Scores
+from grader.networks.encoder import Vectors
 
 FOREST_RUNS = 5
 SYSTEMS = (*BASELINES, *VARIANTS)
@@ -64,7 +64,7 @@ def ablation(
     table = []
     for name, blocks in tqdm(ABLATIONS.items(), "Ablation"):
         X = features.token_matrix(blocks)
-        runs = _predictions(models.forests(X[train], labels[train], forest_runs), X)
+        runs = [each.predict(X) for each in models.forests(X[train], labels[train], forest_runs)]
         ours = _mean_metrics(labels, runs, splits).ravel()
         table.append([name, X.shape[1], *_beside(ours, TABLE_7[name])])
     yield "SciEntsBank, correct / partial / incorrect (the paper's Table 7 in brackets)"
@@ -139,7 +139,7 @@ def _classify(
     table, without_non_domain = [], []
     for system in tqdm(SYSTEMS, f"{ways}-way"):
         X = features.matrix(system, train)
-        runs = _predictions(_classifiers(system, X[train], labels[train], forest_runs), X)
+        runs = [c.predict(X) for c in _classifiers(system, X[train], labels[train], forest_runs)]
         ours = _mean_metrics(labels, runs, tests).ravel()
         table.append([system, *_beside(ours, published.get(system, ()))])
         macro_f1 = _mean_metrics(labels, runs, tests, leave_out=["non_domain"])[:, 1]
@@ -156,10 +156,6 @@ def _classifiers(system: str, X: Vectors, y: Labels, forest_runs: int) -> Iterab
     if system == "TF":
         return models.forests(X, y, forest_runs)
     return [models.logistic_regression(X, y)]
-
-
-def _predictions(classifiers: Iterable[Any], X: Vectors) -> list[Labels]:
-    return [classifier.predict(X) for classifier in classifiers]
 
 
 def _mean_metrics(

@@ -15,12 +15,13 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import StandardScaler
 from tqdm import tqdm
 
-from grader.encoder import Encoder, Vectors
 from grader.evaluation.datasets import Row
-from grader.features.sentence import sentence_features
-from grader.features.token import PAPER_BLOCKS, WordVectors, token_blocks
-from grader.text import content_tokens, normalise
-from grader.word_vectors import FileVectors, load_word_vectors
+from grader.evaluation.word_vectors import FileVectors, load_word_vectors
+from grader.evidence.features.sentence import sentence_features
+from grader.evidence.features.token import PAPER_BLOCKS, WordVectors, token_blocks
+from grader.evidence.readers import MINILM
+from grader.networks.encoder import Encoder, Vectors
+from grader.text.tokenising import content_tokens, normalise
 
 Indices = NDArray[np.intp]
 
@@ -36,7 +37,10 @@ class Features:
         self.rows = rows
         self.cache = cache
         self.word_vectors = word_vectors
-        self._encoder = Encoder()
+
+    @cached_property
+    def _encoder(self) -> Encoder:
+        return Encoder(MINILM)
 
     def matrix(self, system: str, train: Indices) -> Vectors:
         """A row for every answer. Scales and word weights come from the `train` rows alone."""
@@ -77,7 +81,7 @@ class Features:
             print(f"{self.word_vectors.name} has {known}.", file=sys.stderr)
             return found
         vectors = self._encoded(words, self._encoder.word_vectors, "Words")
-        return FileVectors(dict(zip(words, vectors, strict=True)), self._encoder.dimensions)
+        return FileVectors(dict(zip(words, vectors, strict=True)))
 
     @cached_property
     def _sentence_vectors(self) -> Vectors:

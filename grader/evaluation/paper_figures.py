@@ -1,4 +1,4 @@
-"""The figures printed in Saha et al. (2018), to set beside ours."""
+"""The figures printed in Saha et al. (2018), to set beside those measured here."""
 
 # Accuracy, macro-F1 and weighted F1 on unseen answers, then questions, then domains.
 TABLE_5: dict[int, dict[str, tuple[float, ...]]] = {

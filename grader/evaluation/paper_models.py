@@ -8,8 +8,8 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import KFold
 
-from grader.encoder import Vectors
 from grader.evaluation.paper_features import Indices
+from grader.networks.encoder import Vectors
 
 Labels = NDArray[np.str_]
 Scores = NDArray[np.float64]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from grader.evaluation.common import as_marked
 from grader.evaluation.datasets import load
-from grader.head import label_shares
+from grader.scoring.head import label_shares
 from grader.types import Label, MarkedAnswer
 
 # One question in this many is kept from tuning, to fit and calibrate the head on.
@@ -30,7 +30,7 @@ SALAD = (0.0,) * len(Label)
 
 
 @dataclass(frozen=True)
-class Example:
+class Sample:
     prompt: str
     reference: str
     answer: str
@@ -48,7 +48,7 @@ def read_training(data: Path, name: str) -> tuple[list[MarkedAnswer], list[Marke
     return tuning, as_marked(row for row in rows if row.question_id in held)
 
 
-def example_of(marked: MarkedAnswer) -> Example:
+def example_of(marked: MarkedAnswer) -> Sample:
     """The answer beside the reference that shares most words with it."""
     words = set(marked.answer.lower().split())
 
@@ -57,4 +57,4 @@ def example_of(marked: MarkedAnswer) -> Example:
         return len(words & others) / len(words | others)
 
     reference = max(marked.question.references, key=likeness)
-    return Example(marked.question.prompt, reference, marked.answer, label_shares(marked))
+    return Sample(marked.question.prompt, reference, marked.answer, label_shares(marked))

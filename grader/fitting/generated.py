@@ -8,16 +8,7 @@ from collections.abc import Callable, Sequence
 from random import Random
 
 from grader.fitting import edits
-from grader.fitting.examples import (
-    BESIDE,
-    OPPOSITE,
-    PARTLY,
-    RIGHT,
-    SALAD,
-    WRONG,
-    Example,
-    Target,
-)
+from grader.fitting.examples import BESIDE, OPPOSITE, PARTLY, RIGHT, SALAD, WRONG, Sample, Target
 from grader.fitting.lexicon import Concept, Lexicon
 from grader.fitting.relations import relation
 
@@ -26,7 +17,7 @@ Draft = tuple[str, str, list[tuple[str, Target]]]
 
 
 class Generator:
-    def __init__(self, real: Sequence[Example], lexicon: Lexicon, random: Random) -> None:
+    def __init__(self, real: Sequence[Sample], lexicon: Lexicon, random: Random) -> None:
         self.correct = [example for example in real if example.target == RIGHT]
         self.lexicon = lexicon
         self.random = random
@@ -45,9 +36,9 @@ class Generator:
             lambda: relation(self.lexicon, self.random): 31,
         }
 
-    def examples(self, count: int) -> list[Example]:
+    def examples(self, count: int) -> list[Sample]:
         kinds = self.kinds()
-        examples: list[Example] = []
+        examples: list[Sample] = []
         while len(examples) < count:
             (kind,) = self.random.choices(list(kinds), list(kinds.values()))
             prompt, reference, answers = kind()
@@ -57,7 +48,7 @@ class Generator:
                     answer = edits.terse(answer)
                 if self.random.random() < 0.08:
                     answer = edits.misspelt(answer, self.random)
-                examples.append(Example(prompt, reference, answer, target))
+                examples.append(Sample(prompt, reference, answer, target))
         return examples
 
     def _pick(self, *choices: str) -> str:

@@ -13,15 +13,8 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-from grader.entailment import (
-    FIRST_BIASES,
-    FIRST_OUTPUTS,
-    HEADS,
-    LAYERS,
-    NORM_EPSILON,
-    WIDTH,
-    relative_positions,
-)
+from grader.networks import deberta
+from grader.networks.deberta import HEADS, LAYERS, NORM_EPSILON, WIDTH, relative_positions
 
 FROZEN_LAYERS = 3
 RANK = 16
@@ -42,9 +35,9 @@ class Network(nn.Module):
                 rows, columns = value.shape
                 self.tuned[f"{name}.down"] = nn.Parameter(torch.randn(RANK, columns) / columns**0.5)
                 self.tuned[f"{name}.up"] = nn.Parameter(torch.zeros(rows, RANK))
-        outputs = torch.tensor(FIRST_OUTPUTS) @ self.fixed["classifier.weight"]
+        outputs = torch.tensor(deberta.FIRST_OUTPUTS) @ self.fixed["classifier.weight"]
         self.tuned["classifier.weight"] = nn.Parameter(outputs)
-        self.tuned["classifier.bias"] = nn.Parameter(torch.tensor(FIRST_BIASES))
+        self.tuned["classifier.bias"] = nn.Parameter(torch.tensor(deberta.FIRST_BIASES))
         self.registered = nn.ParameterList(self.tuned.values())
         self.distances = self._norm(
             "deberta.encoder", self.fixed["deberta.encoder.rel_embeddings.weight"]

@@ -16,13 +16,13 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 from tqdm import tqdm
 
-from grader.entailment import token_ids
 from grader.fitting import edits
-from grader.fitting.examples import RIGHT, SALAD, Example, example_of, read_training
+from grader.fitting.examples import RIGHT, SALAD, Sample, example_of, read_training
 from grader.fitting.generated import Generator
 from grader.fitting.harder import HarderGenerator
 from grader.fitting.lexicon import Lexicon
 from grader.fitting.network import Network
+from grader.networks.entailment import token_ids
 
 # The learning rate at the start and end of each round. A round reads SciEntsBank once, with
 # fresh samples of the rest.
@@ -35,7 +35,7 @@ LAST_BATCHES = 700
 WARM_UP_STEPS = 30
 # A step joins two batches of unlike lengths, so that it sees both real and generated examples.
 BATCH, BATCHES_A_STEP = 8, 2
-LONGEST = 320
+MAX_TOKENS = 320
 
 
 def tune(data: Path, wordnet: Path, pretrained: Path, work: Path) -> Path:
@@ -65,8 +65,8 @@ def tune(data: Path, wordnet: Path, pretrained: Path, work: Path) -> Path:
 
 
 def _mix(
-    real: dict[str, list[Example]], lexicon: Lexicon, random: Random, *, is_late: bool
-) -> list[Example]:
+    real: dict[str, list[Sample]], lexicon: Lexicon, random: Random, *, is_late: bool
+) -> list[Sample]:
     # Transcribers corrected SciEntsBank's spelling, which nobody does for a real class.
     examples = [
         replace(example, answer=edits.terse(edits.misspelt(example.answer, random)))
@@ -82,7 +82,7 @@ def _mix(
     return examples + generator.examples(GENERATED + is_late * HARDER)
 
 
-def _with_other_references(examples: list[Example], random: Random) -> list[Example]:
+def _with_other_references(examples: list[Sample], random: Random) -> list[Sample]:
     """Lets a full, correct answer stand as the reference. A hundred are soon learnt by heart."""
     wordings = defaultdict(list)
     for example in examples:
@@ -98,10 +98,10 @@ def _with_other_references(examples: list[Example], random: Random) -> list[Exam
 
 
 def _batches(
-    examples: Sequence[Example], tokenizer: Tokenizer, random: Random
+    examples: Sequence[Sample], tokenizer: Tokenizer, random: Random
 ) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
     rows = [(token_ids(tokenizer, e.prompt, e.answer, e.reference), e.target) for e in examples]
-    rows = [row for row in rows if len(row[0]) <= LONGEST]
+    rows = [row for row in rows if len(row[0]) <= MAX_TOKENS]
     rows.sort(key=lambda row: len(row[0]) + 3 * random.random())
     starts = range(0, len(rows), BATCH)
     for start in random.sample(starts, len(starts)):

@@ -6,6 +6,8 @@ from pkgutil import resolve_name
 
 import click
 
+from grader.types import EncoderError
+
 # Each function is imported only when it is run. It takes `data` and `cache`, and any other option
 # that it names; it yields its results as blocks of text and raises DataError for bad input.
 BENCHMARKS = {
@@ -15,9 +17,9 @@ BENCHMARKS = {
     "cases": "grader.evaluation.cases:cases",
     "tricks": "grader.evaluation.tricks:tricks",
     "marks": "grader.evaluation.first_marks:first_marks",
-    "retraining": "grader.courses.benchmark:retraining",
-    "retraining-saf": "grader.courses.benchmark:retraining_on_saf",
-    "question-difficulty": "grader.difficulty.benchmark:question_difficulty",
+    "retraining": "grader.evaluation.retraining:retraining",
+    "retraining-saf": "grader.evaluation.retraining:retraining_on_saf",
+    "question-difficulty": "grader.evaluation.difficulty:question_difficulty",
     "paper-scientsbank": "grader.evaluation.paper:scientsbank",
     "paper-mohler": "grader.evaluation.paper:mohler",
     "paper-ablation": "grader.evaluation.paper:ablation",
@@ -55,8 +57,7 @@ BENCHMARKS = {
     help="An image file to draw the results in (marks only).",
 )
 def benchmark(name: str, data: Path, cache: Path | None, **options: object) -> None:
-    """Reproduce a published table or one of ours."""
-    from grader.encoder import EncoderError
+    """Reproduce a table from the documentation."""
     from grader.evaluation.datasets import DataError
 
     run = resolve_name(BENCHMARKS[name])

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from grader.difficulty.types import METRICS, Report
-from grader.types import Question
+from grader.difficulty.types import METRICS, CheckReport
+from grader.types import EncoderError, Question
 from lti_app.cli import BadInput
 from lti_app.cli.messages import progress_line, refusing_bad_files, say
 from lti_app.cli.tables import FILE, header_with, print_csv, read_file, say_notes
@@ -54,14 +54,13 @@ def check_questions(file: Path) -> None:
             raise BadInput(str(table.error(row, fault)))
 
 
-def _check(asked: Sequence[tuple[Question, str]]) -> list[Report]:
+def _check(asked: Sequence[tuple[Question, str]]) -> list[CheckReport]:
     from grader import Grader
     from grader.difficulty.check import check_question
-    from grader.prepare import EncoderError
 
     grader: Grader | None = Grader()
     progress = progress_line("Checking questions")
-    reports: dict[tuple[Question, str], Report] = {}
+    reports: dict[tuple[Question, str], CheckReport] = {}
     # In order of passage, so that each is parsed once.
     distinct = sorted(dict.fromkeys(asked), key=lambda pair: pair[1])
     for question, passage in distinct:
@@ -77,7 +76,7 @@ def _check(asked: Sequence[tuple[Question, str]]) -> list[Report]:
     return [reports[pair] for pair in asked]
 
 
-def _results(report: Report) -> list[Cell]:
+def _results(report: CheckReport) -> list[Cell]:
     return [
         *(report.metrics.get(name) for name in METRICS),
         report.difficulty,

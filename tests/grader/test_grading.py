@@ -14,8 +14,8 @@ from grader import (
     Reason,
     Verdict,
     WrongAnswer,
-    reading,
 )
+from grader.evidence import store as evidence_store
 
 ICE = Question("Why does ice float on water?", ("Ice is less dense than liquid water.",))
 LIVER = Question("Give two functions of the liver.", ("It produces bile and stores glycogen.",))
@@ -178,7 +178,7 @@ def test_the_same_text_gets_the_same_result_alone_in_a_batch_or_cached(monkeypat
 
     damaged = Store({key: value[:-3] for key, value in store.items()})
     assert Grader(cache=damaged).assess(LIVER, answers) == together
-    monkeypatch.delattr(reading, "Reader")
+    monkeypatch.delattr(evidence_store, "Extractor")
     assert Grader(cache=store).assess(LIVER, answers) == together
 
 

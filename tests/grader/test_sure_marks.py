@@ -195,3 +195,8 @@ def test_one_mark_on_many_wordings_teaches_no_more_than_on_one(grader):
 def test_a_part_mark_on_a_lone_idea_invents_no_second_idea(grader):
     [result] = grader.assess(ICE, ["it is light"], [MarkedAnswer(ICE, "it is light", 0.5)])
     assert [finding.idea for finding in result.findings] == ["Ice is less dense than liquid water"]
+
+
+def test_feedback_on_a_wrong_detail_says_what_to_look_at(grader):
+    [result] = grader.assess(Question("How many orders are there?", ("n!",)), ["n"])
+    assert "Check the exact numbers, units, symbols and terms" in result.feedback

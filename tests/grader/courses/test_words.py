@@ -2,7 +2,7 @@ from random import Random
 
 import numpy as np
 
-from grader.courses.examples import Example, MemoryCache
+from grader.courses.examples import CourseMark, MemoryCache
 from grader.courses.model import CourseGrader, CourseModel
 from grader.courses.retraining import retrain
 from grader.courses.words import train_word_vectors
@@ -32,7 +32,7 @@ def question(group):
 
 def course():
     return [
-        Example(MarkedAnswer(question(group), f"It runs on {word}.", float(word in group)))
+        CourseMark(MarkedAnswer(question(group), f"It runs on {word}.", float(word in group)))
         for group, other in zip(GROUPS, GROUPS[1:] + GROUPS[:1], strict=True)
         for word in group[1:] + other[1:]
     ]

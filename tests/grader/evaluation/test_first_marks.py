@@ -1,9 +1,11 @@
+import sys
 from random import Random
 
 import pytest
 
 from grader import Grader, MarkedAnswer, Question
-from grader.evaluation.first_marks import Course, split, with_random_marks
+from grader.evaluation.datasets import DataError
+from grader.evaluation.first_marks import Course, first_marks, split, with_random_marks
 
 POOL = [
     MarkedAnswer(Question(f"What is {n} and {n}?", (str(2 * n),)), answer, mark)
@@ -21,3 +23,9 @@ def test_no_answer_is_both_marked_and_graded():
 def test_an_error_of_exactly_half_the_points_is_a_blunder():
     error, bias, blunders, *_ = with_random_marks(Grader(), Course(POOL), 0).row()
     assert (error, bias, blunders) == (pytest.approx(0.125), "-0.125", "25.0%")
+
+
+def test_a_plot_without_matplotlib_is_refused_before_any_work(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    with pytest.raises(DataError, match="needs matplotlib"):
+        next(first_marks(tmp_path, None, tmp_path / "marks.png"))

@@ -1,0 +1,120 @@
+"""Reads an answer against one text: a reference, an idea or a known wrong answer."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from grader.evidence.rules import RuleResult
+from grader.evidence.rules.details import compare_details
+from grader.networks.encoder import Encoder, Vectors
+from grader.networks.entailment import LabelProbabilities, Network
+from grader.text.tokenising import content_stems, sentences
+
+# Attention costs the square of the length, so long texts are read in parts.
+_MAX_ANSWER_TOKENS, _MAX_REFERENCE_TOKENS, _MAX_TOKENS_FOR_AN_IDEA = 150, 140, 70
+_MAX_WORDS_IN_A_PIECE = 40
+# Two texts with a lower cosine than this are about different things.
+MIN_RELATED_COSINE = 0.18
+
+
+@dataclass(frozen=True)
+class Comparison:
+    before_rules: LabelProbabilities
+    after_rules: LabelProbabilities
+    rule_result: RuleResult
+    salad: float
+    state: Vectors
+    # The answer with its amounts and formulas spelt as in the reference.
+    answer: str
+
+
+@dataclass(frozen=True)
+class Comparer:
+    """Compares texts in the light of one prompt."""
+
+    network: Network
+    encoder: Encoder
+    prompt: str
+
+    def compare(self, reference: str, answer: str, *, is_idea: bool = False) -> Comparison:
+        result, answer = compare_details(self.prompt, reference, answer)
+        budget = _MAX_TOKENS_FOR_AN_IDEA if is_idea else _MAX_ANSWER_TOKENS
+        outputs = [
+            self.network.read(self.prompt, self._excerpt(answer, part, budget), part)
+            for part in self._parts(reference)
+        ]
+        labels, salad, state = (np.mean(values, axis=0) for values in zip(*outputs, strict=True))
+        raw = LabelProbabilities(*labels)
+        is_unmatched = result is RuleResult.NO_FINDING and not shares_a_word(answer, [reference])
+        if is_unmatched and self.nearness(answer, [reference]) < MIN_RELATED_COSINE:
+            # Far from anything that it was tuned on, the network guesses.
+            raw, result = raw.moved_to("irrelevant", 0.75), RuleResult.OFF_TOPIC
+        return Comparison(raw, apply_rules(raw, result), result, float(salad), state, answer)
+
+    def probabilities(self, reference: str, answer: str) -> LabelProbabilities:
+        return self.compare(reference, answer).after_rules
+
+    def nearness(self, text: str, references: Sequence[str]) -> float:
+        vector = self.encoder.vector
+        return max(float(vector(subject) @ vector(text)) for subject in (self.prompt, *references))
+
+    def nearest_first(self, texts: Iterable[str], target: str) -> list[str]:
+        vector = self.encoder.vector
+        return sorted(texts, key=lambda text: -vector(text) @ vector(target))
+
+    def _parts(self, reference: str) -> list[str]:
+        total = self.network.length(reference)
+        if total <= _MAX_REFERENCE_TOKENS:
+            return [reference]
+        size = total / np.ceil(total / _MAX_REFERENCE_TOKENS)
+        parts: dict[int, list[str]] = {}
+        used = 0
+        for piece in pieces(reference):
+            length = self.network.length(piece)
+            parts.setdefault(int((used + length / 2) / size), []).append(piece)
+            used += length
+        return [" ".join(part) for part in parts.values()]
+
+    def _excerpt(self, answer: str, wanted: str, budget: int) -> str:
+        """The answer if it is short. Otherwise its sentences nearest to what is wanted."""
+        if self.network.length(answer) <= budget:
+            return answer
+        candidates, vector = pieces(answer), self.encoder.vector
+        targets = np.array([vector(piece) for piece in pieces(wanted) or [wanted]])
+        nearness = np.array([(targets @ vector(piece)).max() for piece in candidates])
+        chosen: list[int] = []
+        for at in np.argsort(-nearness, kind="stable"):
+            budget -= self.network.length(candidates[at])
+            if chosen and (budget < 0 or nearness[at] < nearness.max() / 3):
+                break
+            chosen.append(at)
+        return " ".join(candidates[at] for at in sorted(chosen))
+
+
+def apply_rules(labels: LabelProbabilities, result: RuleResult) -> LabelProbabilities:
+    """The probabilities once the exact rules have had their say."""
+    if result is RuleResult.SAME:
+        return labels.moved_to("correct", 0.98)
+    if result is RuleResult.WRONG:
+        return labels.moved_to("contradictory", 0.9)
+    if result is RuleResult.INCOMPLETE:
+        return labels.moved_to("partial", 0.95)
+    if result is RuleResult.FLAWED:
+        return labels._replace(
+            correct=0.1 * labels.correct,
+            partial=labels.partial + 0.5 * labels.correct,
+            contradictory=labels.contradictory + 0.4 * labels.correct,
+        )
+    return labels
+
+
+def shares_a_word(text: str, references: Sequence[str]) -> bool:
+    return any(content_stems(text) & content_stems(reference) for reference in references)
+
+
+def pieces(text: str) -> list[str]:
+    """Sentences, cut up further where someone has not paused for a full stop."""
+    run = re.compile(rf"(?:\S{{1,30}} ?){{1,{_MAX_WORDS_IN_A_PIECE}}}")
+    return [piece.strip() for sentence in sentences(text) for piece in run.findall(sentence.text)]

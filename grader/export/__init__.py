@@ -1,1 +1,0 @@
-"""Turns pretrained weights into ONNX graphs. It runs once, and needs no torch."""

@@ -1,0 +1,120 @@
+"""The entailment network, which reads an answer against a reference in the light of the prompt.
+
+Tuning builds its inputs with the same functions, so that the two cannot drift apart.
+"""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file
+from tokenizers import Tokenizer
+
+from grader.networks.checkpoints import Checkpoint, session
+from grader.networks.deberta import FIRST_BIASES, FIRST_OUTPUTS, HEADS, relative_positions
+
+# A long prompt sets the scene first and asks last, so its end is what is kept.
+PROMPT_TOKENS = 32
+_START, _SEPARATOR = 1, 2
+
+
+class LabelProbabilities(NamedTuple):
+    """In the order of `Label`."""
+
+    correct: float
+    partial: float
+    contradictory: float
+    irrelevant: float
+    non_domain: float
+
+    @property
+    def credited(self) -> float:
+        return self.correct + self.partial
+
+    @property
+    def off_topic(self) -> float:
+        return self.irrelevant + self.non_domain
+
+    @property
+    def expected_mark(self) -> float:
+        return self.correct + self.partial / 2
+
+    def moved_to(self, label: str, share: float) -> "LabelProbabilities":
+        """With this share of every label's probability given to one."""
+        pairs = zip(self._fields, self, strict=True)
+        return LabelProbabilities(*((1 - share) * p + share * (name == label) for name, p in pairs))
+
+
+class Entailment(NamedTuple):
+    labels: LabelProbabilities
+    salad: float  # The probability that the answer is a heap of words.
+    state: NDArray[np.float32]
+
+
+class Network:
+    """Reads one input at a time, so that no result depends on its company. Safe in threads."""
+
+    def __init__(self, checkpoint: Checkpoint, adapter: Path | None, variant: str) -> None:
+        folder = exported(checkpoint, adapter, variant)
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._words = np.load(folder / "words.npy", mmap_mode="r")
+        self._session = session(folder)
+
+    def length(self, text: str) -> int:
+        return len(self._tokenizer.encode(text.lower(), add_special_tokens=False))
+
+    def read(self, prompt: str, answer: str, reference: str) -> Entailment:
+        ids = token_ids(self._tokenizer, prompt, answer, reference)
+        pairs, used = relative_positions(len(ids))
+        inputs = {
+            "words": self._words[ids].astype(np.float32),
+            "pairs": np.repeat(pairs[None], HEADS, axis=0),
+            "first_bucket": np.array([used.start]),
+            "end_bucket": np.array([used.stop]),
+        }
+        (logits,), (state,) = self._session.run(None, inputs)
+        odds = np.exp(logits.astype(np.float64))
+        labels, salad = odds[:-1], float(odds[-1])
+        return Entailment(LabelProbabilities(*labels / labels.sum()), salad / (1 + salad), state)
+
+
+@cache
+def shared_network(checkpoint: Checkpoint, adapter: Path | None, variant: str) -> Network:
+    return Network(checkpoint, adapter, variant)
+
+
+def exported(checkpoint: Checkpoint, adapter: Path | None, variant: str) -> Path:
+    def export(source: Path, folder: Path) -> None:
+        from grader.networks.deberta_graph import build, with_adapter
+
+        weights = load_file(source / "model.safetensors")
+        untuned = {
+            "classifier.weight": np.array(FIRST_OUTPUTS) @ weights["classifier.weight"],
+            "classifier.bias": np.array(FIRST_BIASES),
+        }
+        merged = with_adapter(weights, load_file(adapter) if adapter else untuned)
+        (folder / "graph.onnx").write_bytes(build(merged))
+        # Kept out of the graph and mapped into memory, so that processes share the one copy.
+        words = weights["deberta.embeddings.word_embeddings.weight"]
+        np.save(folder / "words.npy", words.astype(np.float16))
+
+    return checkpoint.exported(variant, export)
+
+
+def token_ids(tokenizer: Tokenizer, prompt: str, answer: str, reference: str) -> list[int]:
+    """The prompt and answer are the premise, so that a fragment can entail a whole sentence."""
+
+    def encode(text: str) -> list[int]:
+        # Lower case also keeps a typed "[SEP]" from being read as the separator.
+        return list(tokenizer.encode(text.lower(), add_special_tokens=False).ids)
+
+    return [
+        _START,
+        *encode(prompt)[-PROMPT_TOKENS:],
+        *encode(f"answer: {answer.strip().rstrip('.!')}."),
+        _SEPARATOR,
+        *encode(f"{reference.strip().rstrip('.!')}."),
+        _SEPARATOR,
+    ]

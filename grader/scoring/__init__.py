@@ -1,0 +1,1 @@
+"""Turns evidence and a teacher's marks into an assessment."""

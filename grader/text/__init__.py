@@ -1,0 +1,1 @@
+"""Plain text: tokens, cleaning, spelling, clauses and WordNet. It loads no network."""
