@@ -18,12 +18,15 @@ from unittest.mock import patch
 
 import numpy as np
 
-from grader import Grader, MarkedAnswer, Question, comparison, entailment, prepare, text
-from grader.encoder import Encoder, shared_encoder
+from grader import Grader, MarkedAnswer, Question
 from grader.evaluation.common import as_marked, assess_all
 from grader.evaluation.datasets import load
 from grader.evaluation.metrics import markdown_table
-from grader.store import thread_count
+from grader.evidence.readers import newest
+from grader.evidence.store import thread_count
+from grader.networks import entailment
+from grader.networks.encoder import Encoder, shared_encoder
+from grader.text.tokenising import tokens
 
 
 def timed(work: Callable[[], object]) -> np.ndarray:
@@ -34,9 +37,9 @@ def timed(work: Callable[[], object]) -> np.ndarray:
 
 
 def grade_afresh(marked: Sequence[MarkedAnswer]) -> list[str]:
-    for cached in (comparison.vector, text.tokens):
+    encoder = shared_encoder(newest().sentence_encoder)
+    for cached in (encoder.vector, encoder.word_vector, tokens):
         cached.cache_clear()
-    shared_encoder()._words.clear()
     return [result.label for result in assess_all(Grader(), marked)]
 
 
@@ -53,16 +56,17 @@ class Defaults:
         from sentence_transformers import CrossEncoder, SentenceTransformer
         from transformers import AutoConfig, AutoTokenizer
 
-        from grader.export.deberta import with_adapter
+        from grader.networks.deberta_graph import with_adapter
 
-        source = prepare.locate(prepare.ENTAILMENT_ENCODER)
-        weights = with_adapter(load_file(source / "model.safetensors"), load_file(prepare.ADAPTER))
+        reader = newest()
+        source = reader.entailment_network.locate()
+        weights = with_adapter(load_file(source / "model.safetensors"), load_file(reader.adapter))
         save_file(dict(weights), folder / "model.safetensors", {"format": "pt"})
         AutoConfig.from_pretrained(source, num_labels=6).save_pretrained(folder)
         AutoTokenizer.from_pretrained(source).save_pretrained(folder)
         self.cross = CrossEncoder(str(folder))
-        self.sentence = SentenceTransformer(str(prepare.locate(prepare.SENTENCE_ENCODER)))
-        self.tokenizer = entailment.shared_network(True)._tokenizer
+        self.sentence = SentenceTransformer(str(reader.sentence_encoder.locate()))
+        self.tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
         self.pairs: dict[tuple[str, str], np.ndarray | None] = {}
         self.vectors: dict[str, np.ndarray | None] = {}
         self.seconds = np.zeros(2)
@@ -82,7 +86,7 @@ class Defaults:
             # The library gives no hidden state, on which the base head puts almost no weight.
             odds = np.exp(logits.astype(float))
             salad = odds[-1] / (1 + odds[-1])
-            return quick[pair]._replace(chances=odds[:-1] / odds[:-1].sum(), salad=salad)
+            return quick[pair]._replace(labels=odds[:-1] / odds[:-1].sum(), salad=salad)
 
         def vectors(encoder: Encoder, texts: Sequence[str]) -> np.ndarray:
             known = [self.vectors.setdefault(each, None) for each in texts]

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import click
 
-from grader.types import ModelError
+from grader.types import EncoderError, ModelError
 from lti_app.cli import BadInput
 from lti_app.files.errors import FileError
 
@@ -43,8 +43,6 @@ def refusing_bad_files() -> Iterator[None]:
 
 @contextmanager
 def needing_encoders() -> Iterator[None]:
-    from grader.prepare import EncoderError
-
     try:
         yield
     except EncoderError as error:

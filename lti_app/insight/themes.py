@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from grader.text import NEGATIONS, STOP_WORDS, normalise
+from grader.text.tokenising import NEGATIONS, STOP_WORDS, normalise
 
 # The share of their words that an answer and a theme's example must have in common.
 ALIKE = 0.4

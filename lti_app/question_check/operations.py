@@ -3,7 +3,7 @@
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from grader.difficulty.types import Remark, Report, Stretch
+from grader.difficulty.types import CheckReport, Remark, Stretch
 from lti_app.core.errors import NotFound
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
@@ -12,7 +12,7 @@ from lti_app.db.queue import Queue, wake
 from lti_app.models import Question, QuestionCheck, Wording
 
 
-def report_on(session: Session, actor: Actor, question: Question) -> Report | None:
+def report_on(session: Session, actor: Actor, question: Question) -> CheckReport | None:
     """The report on the question as it stands. Until there is one, a worker is asked for it."""
     actor.require(Permission.WRITE)
     check = session.scalar(select(QuestionCheck).filter_by(wording_id=question.wording.id))
@@ -20,7 +20,7 @@ def report_on(session: Session, actor: Actor, question: Question) -> Report | No
         request_check(session, actor, question)
     if check is None or check.report is None:
         return None
-    report = Report(**check.report)
+    report = CheckReport(**check.report)
     report.remarks = [Remark(*remark) for remark in report.remarks]
     report.stretches = [Stretch(*stretch) for stretch in report.stretches]
     return report

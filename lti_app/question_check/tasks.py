@@ -6,7 +6,7 @@ from datetime import timedelta
 from sqlalchemy import update
 from sqlalchemy.orm import Session
 
-from grader.difficulty.types import Report
+from grader.difficulty.types import CheckReport
 from lti_app.db.database import Database, delete_old
 from lti_app.db.leases import Backlog
 from lti_app.grades.graders import MAX_TRIES, QuestionGrader
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 CHECKS = Backlog(QuestionCheck, QuestionCheck.due_at, LEASE, QuestionCheck.tries)
 KEPT_FOR = timedelta(hours=1)
-FAILED = Report(message="The check failed on this question. Grading is not affected.")
+FAILED = CheckReport(message="The check failed on this question. Grading is not affected.")
 
 
 def check_next_question(database: Database) -> bool:
@@ -37,7 +37,7 @@ def check_next_question(database: Database) -> bool:
     return True
 
 
-def _run(session: Session, wording_id: int) -> Report:
+def _run(session: Session, wording_id: int) -> CheckReport:
     from grader.difficulty.check import check_question
 
     try:

@@ -7,7 +7,7 @@ from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session, selectinload
 
 import grader
-from grader.courses.examples import Example, Progress, TooLittleToLearn, check_enough
+from grader.courses.examples import CourseMark, Progress, TooLittleToLearn, require_enough
 from lti_app.core.clock import now
 from lti_app.core.errors import Refusal
 from lti_app.db.audit import audit
@@ -108,9 +108,9 @@ def _imported(session: Session, job: TrainingJob) -> "CourseModel | None":
     return model
 
 
-def _check_refittable(retired: ModelVersion, examples: Sequence[Example]) -> None:
+def _check_refittable(retired: ModelVersion, examples: Sequence[CourseMark]) -> None:
     try:
-        check_enough([example.marked.mark for example in examples])
+        require_enough([example.marked.mark for example in examples])
     except TooLittleToLearn as error:
         raise Refusal(
             f"Too few of the marks behind version {retired.number} are here to refit it."

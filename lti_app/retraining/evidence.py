@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from grader.courses.examples import Example
+from grader.courses.examples import CourseMark
 from lti_app.models import Course, Mark, ModelVersion, TrainingUpload
 from lti_app.retraining.marks import in_course
 from lti_app.retraining.uploads import marks_in
@@ -33,7 +33,7 @@ def double_marks(session: Session, course: Course) -> list[tuple[float, float]]:
     return [pair for shares in by_answer.values() for pair in combinations(shares.values(), 2)]
 
 
-def has_head_start(active: ModelVersion | None, examples: Sequence[Example]) -> bool:
+def has_head_start(active: ModelVersion | None, examples: Sequence[CourseMark]) -> bool:
     """Whether it learnt from marks that cannot be told from new ones, and so held out from it.
 
     A file that is removed, corrected and uploaded again is the usual cause.

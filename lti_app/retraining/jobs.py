@@ -3,7 +3,7 @@
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
-from grader.courses.examples import TooLittleToLearn, check_enough
+from grader.courses.examples import TooLittleToLearn, require_enough
 from grader.courses.file import unpack
 from grader.types import ModelError
 from lti_app.core.clock import now
@@ -29,7 +29,7 @@ def latest_job(session: Session, course: Course) -> TrainingJob | None:
 def request_retraining(session: Session, manager: Manager, course: Course) -> TrainingJob:
     require_retraining(session, manager, course)
     try:
-        check_enough([each.example.marked.mark for each in gather(session, course)])
+        require_enough([each.example.marked.mark for each in gather(session, course)])
     except TooLittleToLearn as error:
         raise Refusal(str(error)) from error
     _restart_count(session, _lock_while_idle(session, course))

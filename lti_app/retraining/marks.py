@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, Select, distinct, false, func, select
 from sqlalchemy.orm import Session, selectinload
 
-from grader.courses.examples import Example
+from grader.courses.examples import CourseMark
 from grader.types import MarkedAnswer
 from lti_app.grades.graders import MAX_TRIES
 from lti_app.models import (
@@ -35,7 +35,7 @@ _DECISION = func.coalesce(Mark.source_id, Mark.id)
 class SourcedExample:
     """An example from a teacher's mark on a question, or else from an upload."""
 
-    example: Example
+    example: CourseMark
     mark_id: int | None = None
     question_id: int | None = None
     upload_id: int | None = None
@@ -161,7 +161,7 @@ def _given(
     decisions: dict[int, SourcedExample] = {}
     for row in rows:
         if row.decision not in decisions:
-            example = Example(
+            example = CourseMark(
                 MarkedAnswer(asked[row.question_id], row.text, row.share),
                 key=f"mark:{row.id}",
                 inherited=row.question_id not in own,
@@ -180,7 +180,7 @@ def _uploaded(
     query = select(TrainingUpload).filter_by(kind=UploadUse.MARKS).where(uploads)
     return [
         SourcedExample(
-            Example(
+            CourseMark(
                 marked,
                 key=f"upload:{upload.id}:{place}",
                 inherited=upload.course_id != course.id,

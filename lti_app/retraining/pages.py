@@ -8,7 +8,7 @@ from typing import Any
 from flask import Blueprint, current_app, g, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from grader.courses.examples import FEWEST_MARKS
+from grader.courses.examples import MIN_MARKS
 from lti_app.core.errors import Refusal
 from lti_app.db.manager import Manager
 from lti_app.models import Course, UploadUse
@@ -77,7 +77,7 @@ def index(manager: Manager, course: Course, error: str = "") -> str:
         state_of=versions.state_of,
         job=jobs.latest_job(session, course),
         counts=marks.count_marks(session, course),
-        fewest_marks=FEWEST_MARKS,
+        fewest_marks=MIN_MARKS,
         uploads=uploads.uploads_of(session, course),
         size_of=uploads.size_of,
         rollback_target=versions.rollback_target(session, course, training),

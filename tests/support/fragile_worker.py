@@ -12,15 +12,15 @@ __all__ = ["app"]
 http.TIMEOUT_SECONDS = 2
 
 if "--queues=delivery" not in sys.argv:
-    from grader.reading import Reader
+    from grader.evidence.extraction import Extractor
 
-    read = Reader.read
+    read = Extractor.read
 
-    def read_or_die(reader, answer):
+    def read_or_die(extractor, answer):
         if answer == os.environ["FATAL_ANSWER"]:
             with (settings.home / "deaths").open("a") as deaths:
                 deaths.write("x")
             os.kill(os.getpid(), signal.SIGKILL)
-        return read(reader, answer)
+        return read(extractor, answer)
 
-    Reader.read = read_or_die
+    Extractor.read = read_or_die
