@@ -6,11 +6,15 @@ import numpy as np
 
 from grader.evidence.store import EvidenceStore, validate_question
 from grader.evidence.types import Category, Evidence
+from grader.kind_settings import AnswerKind, MeaningSettings, Settings
+from grader.kinds.marking import mark
+from grader.kinds.meaning import open_result
 from grader.model import Model
 from grader.networks.encoder import Vectors
-from grader.scoring.learning import question_key
-from grader.scoring.scorer import Scorer
-from grader.types import Assessment, Cache, MarkedAnswer, Question
+from grader.scoring import by_kind
+from grader.scoring.by_kind import by_meaning
+from grader.scoring.scorer import Scorer, text_key
+from grader.types import Assessment, Cache, MarkedAnswer, Opinion, Question
 
 
 class Grader:
@@ -21,24 +25,46 @@ class Grader:
         self._store = EvidenceStore(self.model.reader, cache)
 
     def assess(
-        self, question: Question, answers: Sequence[str], marks: Sequence[MarkedAnswer] = ()
+        self,
+        question: Question,
+        answers: Sequence[str],
+        marks: Sequence[MarkedAnswer] = (),
+        opinions: Sequence[Opinion | None] = (),
     ) -> list[Assessment]:
-        """One assessment for each answer. `marks` are the teacher's, oldest first."""
+        """One assessment for each answer. `marks` are the teacher's, oldest first.
+
+        `opinions` are a second reader's, with one or None for each answer.
+        """
         validate_question(question)
-        scorer = Scorer(self.model, question, marks, self._marked_evidence(marks))
-        return list(map(scorer.assess, answers, self._evidence(question, answers)))
+        validate_marks(marks)
+        if opinions and len(opinions) != len(answers):
+            raise ValueError(f"There are {len(opinions)} opinions for {len(answers)} answers.")
+        settings = self._settings(question, marks)
+        if settings.kind.is_final:
+            return self._assess_by_kind(question, settings, answers, marks)
+        assessments = self._assess_by_meaning(
+            by_meaning(question), answers, _teaching(question, marks), opinions
+        )
+        if settings.kind is AnswerKind.OPEN:
+            return [by_kind.as_open(each, open_result(each)) for each in assessments]
+        return assessments
 
     def worth_marking(
-        self, question: Question, answers: Sequence[str], marks: Sequence[MarkedAnswer] = ()
+        self,
+        question: Question,
+        answers: Sequence[str],
+        marks: Sequence[MarkedAnswer] = (),
+        opinions: Sequence[Opinion | None] = (),
     ) -> list[float]:
         """From 0 to 1: high where the grader is unsure and many unmarked answers are alike."""
-        assessments = self.assess(question, answers, marks)
+        assessments = self.assess(question, answers, marks, opinions)
         doubt = np.array([1 - assessment.confidence for assessment in assessments])
-        evidence = self._evidence(question, answers)
+        if self._settings(question, marks).kind.is_final:
+            return (doubt * [each.needs_review for each in assessments]).tolist()
+        evidence = self._evidence(by_meaning(question), answers)
         rows = [row for row, each in enumerate(evidence) if each.blocks and doubt[row]]
         if rows:
-            key = question_key(question)
-            own = self._marked_evidence([m for m in marks if question_key(m.question) == key])
+            own = self._marked_evidence(by_kind.all_by_meaning(by_kind.marks_on(question, marks)))
             open_ = np.array([evidence[row].blocks["meaning"] for row in rows], np.float32)
             done = [each.blocks["meaning"] for each in own if each.blocks]
             sample = slice(None, None, 1 + len(rows) // 1000)
@@ -49,19 +75,58 @@ class Grader:
 
     def group(self, question: Question, answers: Sequence[str]) -> list[int]:
         """A number for each answer, shared by those whose differences should not change a mark."""
+        keys: list[object]
+        if by_kind.settings_of(question).kind.is_final:
+            keys = list(map(text_key, answers))
+        else:
+            evidence = enumerate(self._evidence(by_meaning(question), answers))
+            keys = [
+                row if each.category is Category.FAILED else each.group for row, each in evidence
+            ]
         numbers: dict[object, int] = {}
+        return [numbers.setdefault(key, len(numbers)) for key in keys]
+
+    def _settings(self, question: Question, marks: Sequence[MarkedAnswer]) -> Settings:
+        """A kind that was only suggested gives way to `meaning`, which can learn from marks."""
+        settings = by_kind.settings_of(question)
+        if settings.kind.is_final and not question.answer_kind:
+            own = by_kind.marks_on(question, marks)
+            texts = [marked.answer for marked in own]
+            if by_kind.is_overruled(mark(question, settings, texts, self._assess_by_meaning), own):
+                return MeaningSettings()
+        return settings
+
+    def _assess_by_kind(
+        self,
+        question: Question,
+        settings: Settings,
+        answers: Sequence[str],
+        marks: Sequence[MarkedAnswer],
+    ) -> list[Assessment]:
+        identical = {text_key(each.answer): each for each in by_kind.marks_on(question, marks)}
+        results = mark(question, settings, answers, self._assess_by_meaning)
         return [
-            numbers.setdefault(
-                row if each.category is Category.FAILED else each.group, len(numbers)
-            )
-            for row, each in enumerate(self._evidence(question, answers))
+            by_kind.with_teachers_mark(result, marked, self.model.version)
+            if (marked := identical.get(text_key(answer)))
+            else by_kind.assessment_of(result, answer, self.model.version)
+            for answer, result in zip(answers, results, strict=True)
         ]
+
+    def _assess_by_meaning(
+        self,
+        question: Question,
+        answers: Sequence[str],
+        marks: Sequence[MarkedAnswer] = (),
+        opinions: Sequence[Opinion | None] = (),
+    ) -> list[Assessment]:
+        scorer = Scorer(self.model, question, marks, self._marked_evidence(marks))
+        evidence = self._evidence(question, answers)
+        return list(map(scorer.assess, answers, evidence, opinions or [None] * len(answers)))
 
     def _evidence(self, question: Question, answers: Sequence[str]) -> list[Evidence]:
         return self._store.evidence([(question, answer) for answer in answers])
 
     def _marked_evidence(self, marks: Sequence[MarkedAnswer]) -> list[Evidence]:
-        validate_marks(marks)
         return self._store.evidence([(marked.question, marked.answer) for marked in marks])
 
 
@@ -69,6 +134,14 @@ def validate_marks(marks: Sequence[MarkedAnswer]) -> None:
     for marked in marks:
         if not 0 <= marked.mark <= 1:
             raise ValueError(f"A mark is a share of the points, from 0 to 1, not {marked.mark}.")
+
+
+def _teaching(question: Question, marks: Sequence[MarkedAnswer]) -> list[MarkedAnswer]:
+    """Marks on other questions' numbers, lists or code say nothing of how meaning is marked."""
+    own = {marked.question for marked in by_kind.marks_on(question, marks)}
+    others = {marked.question for marked in marks} - own
+    final = {each for each in others if by_kind.settings_of(each).kind.is_final}
+    return by_kind.all_by_meaning([marked for marked in marks if marked.question not in final])
 
 
 def _likeness(vectors: Vectors, others: Vectors) -> Vectors:

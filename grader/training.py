@@ -9,6 +9,7 @@ from grader.evidence import readers
 from grader.evidence.store import EvidenceStore, Progress
 from grader.grading import validate_marks
 from grader.model import Model, base_of
+from grader.scoring.by_kind import all_by_meaning
 from grader.scoring.curves import DEFAULT_STEP, step_of
 from grader.scoring.head import fit_head, label_shares
 from grader.scoring.learning import TrainingExample, learn, question_key
@@ -43,6 +44,7 @@ def train_on(
 ) -> Model:
     validate_marks(marked)
     _require_enough(marked)
+    marked = all_by_meaning(marked)
     store = EvidenceStore(reader, cache)
     evidence = store.evidence([(each.question, each.answer) for each in marked], progress)
     usable = [pair for pair in zip(marked, evidence, strict=True) if pair[1].can_teach]

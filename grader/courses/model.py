@@ -12,7 +12,7 @@ from grader.courses import file
 from grader.courses.words import PARTS, Words
 from grader.grading import Grader
 from grader.model import Model, from_files, to_files
-from grader.types import Assessment, Cache, MarkedAnswer, ModelError, Question
+from grader.types import Assessment, Cache, MarkedAnswer, ModelError, Opinion, Question
 
 
 @dataclass(frozen=True)
@@ -55,17 +55,26 @@ class CourseGrader(Grader):
         self._course_model = model
 
     def assess(
-        self, question: Question, answers: Sequence[str], marks: Sequence[MarkedAnswer] = ()
+        self,
+        question: Question,
+        answers: Sequence[str],
+        marks: Sequence[MarkedAnswer] = (),
+        opinions: Sequence[Opinion | None] = (),
     ) -> list[Assessment]:
         words = self._course_model.words
         if words is None:
-            return super().assess(question, answers, marks)
+            return super().assess(question, answers, marks, opinions)
         by_strictness = defaultdict(list)
-        for answer in answers:
-            by_strictness[words.strictness(question, answer)].append(answer)
-        results: dict[str, Assessment] = {}
-        for strictness, alike in by_strictness.items():
-            assessments = super().assess(replace(question, strictness=strictness), alike, marks)
-            results.update(zip(alike, assessments, strict=True))
+        for row, answer in enumerate(answers):
+            by_strictness[words.strictness(question, answer)].append(row)
+        results: dict[int, Assessment] = {}
+        for strictness, rows in by_strictness.items():
+            assessments = super().assess(
+                replace(question, strictness=strictness),
+                [answers[row] for row in rows],
+                marks,
+                [opinions[row] for row in rows if opinions],
+            )
+            results.update(zip(rows, assessments, strict=True))
         version = self._course_model.version
-        return [replace(results[answer], model_version=version) for answer in answers]
+        return [replace(results[row], model_version=version) for row in range(len(answers))]

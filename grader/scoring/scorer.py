@@ -12,7 +12,7 @@ from grader.scoring.curves import CURVE_LENGTH, DEFAULT_STEP, Array
 from grader.scoring.head import Head
 from grader.scoring.learning import WRONG_LABELS, Correction, TrainingExample, learn, question_key
 from grader.scoring.prediction import predict
-from grader.types import Assessment, Label, MarkedAnswer, Question, Reason
+from grader.types import Assessment, Label, MarkedAnswer, Opinion, Question, Reason
 
 # The confidence below which an answer is flagged: with no marks on its question, and with many.
 # Chosen on held-out training questions, so that under a tenth of unflagged marks are blunders.
@@ -60,10 +60,10 @@ class Scorer:
         self.keys = {each: question_key(each) for each in {question, *(m.question for m in marks)}}
         pairs = list(zip(marks, evidence, strict=True))
         own = [(marked, each) for marked, each in pairs if self.keys[marked.question] == self.key]
-        self.identical = {_text_key(marked.answer): marked for marked, _ in own}
+        self.identical = {text_key(marked.answer): marked for marked, _ in own}
         self.alike: dict[str, list[float]] = defaultdict(list)
         for marked, each in own:
-            if each.bare_words and marked is self.identical[_text_key(marked.answer)]:
+            if each.bare_words and marked is self.identical[text_key(marked.answer)]:
                 self.alike[each.bare_words].append(marked.mark)
         # One mark on a group of wordings is one piece of evidence.
         pairs = list({(m.question, m.mark, e.group): (m, e) for m, e in pairs}.values())
@@ -81,8 +81,8 @@ class Scorer:
         self.correction = learn(model.head.reader, examples, only=self.key)
         self.has_marked_the_key = any(each.is_exact_key for _, each in own)
 
-    def assess(self, answer: str, evidence: Evidence) -> Assessment:
-        marked = self.identical.get(_text_key(answer)) if isinstance(answer, str) else None
+    def assess(self, answer: str, evidence: Evidence, opinion: Opinion | None = None) -> Assessment:
+        marked = self.identical.get(text_key(answer)) if isinstance(answer, str) else None
         if marked:
             mark = expected = marked.mark
             label = marked.label or self._label(mark, evidence)
@@ -178,6 +178,6 @@ class Scorer:
         return min(finest)
 
 
-def _text_key(answer: str) -> str:
+def text_key(answer: str) -> str:
     """The same for texts that a reader could not tell apart."""
     return unicodedata.normalize("NFC", answer).replace("\r\n", "\n").strip()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from grader.kind_settings import AnswerKind, SettingsError, answer_kind
 from grader.types import MAX_TEXT_LENGTH, Label, MarkedAnswer, Question
 from lti_app.files.errors import FileError, quoted
 from lti_app.files.table import Row, Table, column_name, read_table
@@ -36,9 +37,9 @@ def read_answers(data: bytes, name: str) -> tuple[Table, list[AnswerRow]]:
     questions: dict[Question, Question] = {}
     without_max_score: dict[Question, Row] = {}
     for row in table.rows:
-        question = Question(prompt_of(table, row), references_of(table, row))
-        if not question.references:
-            raise table.error(row, "reference is empty; every row needs one")
+        question = _question(table, row)
+        if question not in questions:
+            _validate_kind(table, row, question)
         question = questions.setdefault(question, question)
         max_score = points_of(table, row, "max_score")
         if max_score is None:
@@ -86,6 +87,40 @@ def points_of(table: Table, row: Row, column: str) -> float | None:
     if points is not None and points <= 0:
         raise table.error(row, f"{column} is {points:g}; it must be above 0")
     return points
+
+
+def answer_kind_of(table: Table, row: Row) -> AnswerKind | None:
+    """None leaves the kind to be suggested."""
+    try:
+        return answer_kind(name) if (name := table.cell(row, "answer_kind").strip()) else None
+    except SettingsError as error:
+        raise table.error(row, str(error)) from None
+
+
+def marking_notes_of(table: Table, row: Row) -> str:
+    return _within_limit(table, row, "marking_notes", _tidy(table.cell(row, "marking_notes")))
+
+
+def _question(table: Table, row: Row) -> Question:
+    prompt, references = prompt_of(table, row), references_of(table, row)
+    if not references:
+        raise table.error(row, "reference is empty; every row needs one")
+    kind, notes = answer_kind_of(table, row), marking_notes_of(table, row)
+    return Question(prompt, references, answer_kind=kind, marking_notes=notes)
+
+
+def _validate_kind(table: Table, row: Row, question: Question) -> None:
+    if not isinstance(question.answer_kind, str):
+        return
+    # Imported here because the markers load their parsers.
+    from grader.kinds.marking import validate
+    from grader.kinds.suggestion import suggest
+
+    prompt, references = question.prompt, question.references
+    try:
+        validate(suggest(prompt, references, question.answer_kind), prompt, references)
+    except SettingsError as error:
+        raise table.error(row, f"answer_kind is {question.answer_kind}. {error}") from None
 
 
 def _mark(table: Table, item: AnswerRow) -> MarkedAnswer | None:

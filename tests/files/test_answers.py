@@ -60,3 +60,26 @@ def test_a_score_gives_the_mark_when_there_is_a_label_too():
 def test_faulty_marks_are_refused(data, message):
     with pytest.raises(FileError, match=message):
         marks(data)
+
+
+def kinds_table(kind, reference="9.8 m/s²"):
+    header = "question,reference,answer,Answer Kind,marking_notes"
+    return f"{header}\nHow fast?,{reference},9,{kind}, Be kind"
+
+
+def test_a_table_can_name_each_questions_kind_and_notes():
+    for cell, kind in [(" Number", "number"), ("", None)]:
+        (row,) = read_answers(kinds_table(cell).encode(), "t.csv")[1]
+        assert (row.question.answer_kind, row.question.marking_notes) == (kind, "Be kind")
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (kinds_table("essay"), "row 2: “essay” is not an answer kind. Use one of: meaning, open"),
+        (kinds_table("number", "quite fast"), "row 2: answer_kind is number"),
+    ],
+)
+def test_a_kind_that_cannot_be_used_is_refused_with_its_row(table, message):
+    with pytest.raises(FileError, match=message):
+        read_answers(table.encode(), "t.csv")

@@ -1,0 +1,99 @@
+"""Decides which answer kind marks a question, and turns its results into assessments."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from grader.kind_settings import MeaningSettings, Settings
+from grader.kinds.marking import meaning_question
+from grader.kinds.results import Cause, Result
+from grader.kinds.suggestion import suggest
+from grader.scoring.learning import question_key
+from grader.types import Assessment, Label, MarkedAnswer, Question, Reason, Verdict
+
+_CONFIDENCE_WHEN_SURE, _CONFIDENCE_IN_DOUBT = 0.99, 0.5
+# A suggested kind is given up once more than this share of its marks are far from the teacher's.
+_MAX_SHARE_OVERRULED, _MIN_OVERRULED, _FAR = 0.2, 2, 0.25
+_TRICKS = (Cause.NOTE_TO_MARKER, Cause.SUSPECTED_TRICK)
+
+_suggest = lru_cache(1000)(suggest)
+
+
+def settings_of(question: Question) -> Settings:
+    if isinstance(question.answer_kind, Settings):
+        return question.answer_kind
+    return _suggest(question.prompt, question.references, question.answer_kind)
+
+
+def by_meaning(question: Question) -> Question:
+    """The question as its reader sees it, whatever its kind."""
+    settings = settings_of(question)
+    return meaning_question(question, MeaningSettings() if settings.kind.is_final else settings)
+
+
+def all_by_meaning(marks: Sequence[MarkedAnswer]) -> list[MarkedAnswer]:
+    questions = {question: by_meaning(question) for question in {m.question for m in marks}}
+    return [replace(marked, question=questions[marked.question]) for marked in marks]
+
+
+def marks_on(question: Question, marks: Sequence[MarkedAnswer]) -> list[MarkedAnswer]:
+    key = question_key(question)
+    same = {each for each in {m.question for m in marks} if question_key(each) == key}
+    return [marked for marked in marks if marked.question in same]
+
+
+def is_overruled(results: Sequence[Result], marks: Sequence[MarkedAnswer]) -> bool:
+    """Whether a teacher's marks show that this is not how they mark the question."""
+    far = sum(abs(r.mark - marked.mark) > _FAR for r, marked in zip(results, marks, strict=True))
+    return far >= _MIN_OVERRULED and far > _MAX_SHARE_OVERRULED * len(marks)
+
+
+def assessment_of(result: Result, answer: str, model_version: str) -> Assessment:
+    return Assessment(
+        label=_label(result, answer),
+        mark=result.mark,
+        expected_mark=result.mark,
+        confidence=_CONFIDENCE_WHEN_SURE if result.sure else _CONFIDENCE_IN_DOUBT * result.judged,
+        reasons=_reasons(result),
+        findings=result.findings,
+        feedback=result.feedback,
+        model_version=model_version,
+        cause=result.cause.sentence if result.cause else "",
+    )
+
+
+def with_teachers_mark(result: Result, marked: MarkedAnswer, model_version: str) -> Assessment:
+    """What the marker found is kept only where it explains the teacher's mark."""
+    agreed = replace(result, cause=None) if result.sure and result.mark == marked.mark else None
+    assessment = assessment_of(agreed or Result(marked.mark), marked.answer, model_version)
+    return replace(assessment, label=marked.label or assessment.label, confidence=1.0)
+
+
+def as_open(assessment: Assessment, result: Result) -> Assessment:
+    """An assessment by meaning, less any claim that an answer with no match is wrong."""
+    if result.cause is not Cause.NO_MATCH or not assessment.judged:
+        return assessment
+    return replace(
+        assessment,
+        confidence=min(assessment.confidence, _CONFIDENCE_IN_DOUBT),
+        reasons=tuple(dict.fromkeys((*assessment.reasons, *_reasons(result)))),
+        findings=result.findings,
+        feedback=result.feedback,
+        cause=result.cause.sentence,
+    )
+
+
+def _reasons(result: Result) -> tuple[Reason, ...]:
+    if result.sure:
+        return ()
+    if not result.judged:
+        return (Reason.NOT_COMPARABLE,)
+    return (Reason.SUSPECTED_TRICK if result.cause in _TRICKS else Reason.UNSURE,)
+
+
+def _label(result: Result, answer: str) -> Label:
+    if result.mark:
+        return Label.CORRECT if result.mark == 1 else Label.PARTIALLY_CORRECT
+    if any(finding.verdict is Verdict.CONTRADICTED for finding in result.findings):
+        return Label.CONTRADICTORY
+    return Label.IRRELEVANT if answer.strip() else Label.NON_DOMAIN
