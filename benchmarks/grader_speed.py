@@ -17,6 +17,7 @@ from random import Random
 from unittest.mock import patch
 
 import numpy as np
+from tokenizers import Tokenizer
 
 from grader import Grader, MarkedAnswer, Question
 from grader.evaluation.common import as_marked, assess_all

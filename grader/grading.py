@@ -107,7 +107,7 @@ class Grader:
         results = mark(question, settings, answers, self._assess_by_meaning)
         return [
             by_kind.with_teachers_mark(result, marked, self.model.version)
-            if (marked := identical.get(text_key(answer)))
+            if (marked := identical.get(text_key(str(answer))))
             else by_kind.assessment_of(result, answer, self.model.version)
             for answer, result in zip(answers, results, strict=True)
         ]

@@ -147,7 +147,7 @@ class _QuestionMarker:
     def mark(self, answer: str) -> Result:
         try:
             return self._mark(answer)
-        except (ArithmeticError, LookupError, RecursionError):
+        except Exception:
             # One answer must not leave the rest of a class unmarked.
             _log.exception("The %s marker failed on an answer.", self.settings.kind)
             return Result(0.0, Cause.ERROR)

@@ -87,7 +87,7 @@ def _reasons(result: Result) -> tuple[Reason, ...]:
     if result.sure:
         return ()
     if not result.judged:
-        return (Reason.NOT_COMPARABLE,)
+        return (Reason.ERROR if result.cause is Cause.ERROR else Reason.NOT_COMPARABLE,)
     return (Reason.SUSPECTED_TRICK if result.cause in _TRICKS else Reason.UNSURE,)
 
 
@@ -96,4 +96,4 @@ def _label(result: Result, answer: str) -> Label:
         return Label.CORRECT if result.mark == 1 else Label.PARTIALLY_CORRECT
     if any(finding.verdict is Verdict.CONTRADICTED for finding in result.findings):
         return Label.CONTRADICTORY
-    return Label.IRRELEVANT if answer.strip() else Label.NON_DOMAIN
+    return Label.IRRELEVANT if result.judged and answer.strip() else Label.NON_DOMAIN

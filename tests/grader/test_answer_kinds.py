@@ -8,7 +8,7 @@ from grader import Grader, Label, MarkedAnswer, Question, Reason, train
 from grader.kind_settings import ExactSettings
 from tests.support.strict_course import MARKED
 
-BOILING = Question("At what temperature does ethanol boil?", ("between 76 and 80 °C",))
+BOILING = Question("At what temperature does ethanol boil?", ("any value from 76 to 80 °C",))
 SPELLING = Question("Spell the past participle of write.", ("written",))
 SQUARES = Question("Write a Python expression for the squares of xs.", ("[x * x for x in xs]",))
 MAMMAL = Question("Give an example of a mammal.", ("e.g. a dog",))
