@@ -13,8 +13,11 @@ from grader.model import Model
 from grader.networks.encoder import Vectors
 from grader.scoring import by_kind
 from grader.scoring.by_kind import by_meaning
+from grader.scoring.opinions import validate_opinion
 from grader.scoring.scorer import Scorer, text_key
-from grader.types import Assessment, Cache, MarkedAnswer, Opinion, Question
+from grader.types import Assessment, Cache, MarkedAnswer, Opinion, Question, Reason
+
+_MIN_WORTH_DISPUTED = 0.9
 
 
 class Grader:
@@ -39,15 +42,22 @@ class Grader:
         validate_marks(marks)
         if opinions and len(opinions) != len(answers):
             raise ValueError(f"There are {len(opinions)} opinions for {len(answers)} answers.")
+        for opinion in opinions:
+            validate_opinion(opinion)
         settings = self._settings(question, marks)
         if settings.kind.is_final:
             return self._assess_by_kind(question, settings, answers, marks)
-        assessments = self._assess_by_meaning(
-            by_meaning(question), answers, _teaching(question, marks), opinions
-        )
-        if settings.kind is AnswerKind.OPEN:
-            return [by_kind.as_open(each, open_result(each)) for each in assessments]
-        return assessments
+        asked, teaching = by_meaning(question), _teaching(question, marks)
+        scorer = Scorer(self.model, asked, teaching, self._marked_evidence(teaching))
+        opinions = opinions or [None] * len(answers)
+        assessments = list(map(scorer.assess, answers, self._evidence(asked, answers), opinions))
+        if settings.kind is not AnswerKind.OPEN:
+            return assessments
+        # The references are only examples, so it takes a second reader to be sure of a wrong one.
+        return [
+            each if scorer.is_seconded(each, opinion) else by_kind.as_open(each, open_result(each))
+            for each, opinion in zip(assessments, opinions, strict=True)
+        ]
 
     def worth_marking(
         self,
@@ -56,7 +66,10 @@ class Grader:
         marks: Sequence[MarkedAnswer] = (),
         opinions: Sequence[Opinion | None] = (),
     ) -> list[float]:
-        """From 0 to 1: high where the grader is unsure and many unmarked answers are alike."""
+        """From 0 to 1: high where the grader is unsure and many unmarked answers are alike.
+
+        Answers that the two readers disagree on come first.
+        """
         assessments = self.assess(question, answers, marks, opinions)
         doubt = np.array([1 - assessment.confidence for assessment in assessments])
         if self._settings(question, marks).kind.is_final:
@@ -71,6 +84,10 @@ class Grader:
             reach = _likeness(open_, open_[sample]) @ doubt[rows][sample]
             covered = _likeness(open_, np.array(done, np.float32)).max(axis=1) if done else 0
             doubt[rows] *= (0.5 + 0.5 * reach / reach.max()) * (1 - 0.7 * covered)
+        disputed = np.array([Reason.READERS_DISAGREE in each.reasons for each in assessments])
+        if disputed.any():
+            top = _MIN_WORTH_DISPUTED + (1 - _MIN_WORTH_DISPUTED) * doubt
+            doubt = np.where(disputed, top, _MIN_WORTH_DISPUTED * doubt)
         return doubt.tolist()
 
     def group(self, question: Question, answers: Sequence[str]) -> list[int]:
@@ -112,16 +129,9 @@ class Grader:
             for answer, result in zip(answers, results, strict=True)
         ]
 
-    def _assess_by_meaning(
-        self,
-        question: Question,
-        answers: Sequence[str],
-        marks: Sequence[MarkedAnswer] = (),
-        opinions: Sequence[Opinion | None] = (),
-    ) -> list[Assessment]:
-        scorer = Scorer(self.model, question, marks, self._marked_evidence(marks))
-        evidence = self._evidence(question, answers)
-        return list(map(scorer.assess, answers, evidence, opinions or [None] * len(answers)))
+    def _assess_by_meaning(self, question: Question, answers: Sequence[str]) -> list[Assessment]:
+        scorer = Scorer(self.model, question, (), ())
+        return list(map(scorer.assess, answers, self._evidence(question, answers)))
 
     def _evidence(self, question: Question, answers: Sequence[str]) -> list[Evidence]:
         return self._store.evidence([(question, answer) for answer in answers])
@@ -134,6 +144,7 @@ def validate_marks(marks: Sequence[MarkedAnswer]) -> None:
     for marked in marks:
         if not 0 <= marked.mark <= 1:
             raise ValueError(f"A mark is a share of the points, from 0 to 1, not {marked.mark}.")
+        validate_opinion(marked.opinion)
 
 
 def _teaching(question: Question, marks: Sequence[MarkedAnswer]) -> list[MarkedAnswer]:

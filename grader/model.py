@@ -13,11 +13,14 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from grader.evidence import readers
+from grader.scoring.curves import Array
 from grader.scoring.head import Head
 from grader.scoring.learning import PREDICTION_LENGTH, Correction, width
+from grader.scoring.trust import RECORD_LENGTH, TrackRecord
 from grader.types import Label, ModelError
 
-FORMAT = 1
+# Format 2 adds a second reader's track record. A model without one is written in format 1.
+FORMATS = (1, 2)
 _MANIFEST, _ARRAYS = "model.json", "arrays.safetensors"
 
 
@@ -36,14 +39,20 @@ class Model:
             "head": (width(reader, reader.head_prior_scale) + 1, len(Label)),
             "course": (width(reader, reader.course_prior_scale), PREDICTION_LENGTH),
             "question": (width(reader, reader.question_prior_scale), PREDICTION_LENGTH),
+            "opinions": (RECORD_LENGTH,),
         }
         for name, array in arrays.items():
             if array.shape != shapes[name.partition(".")[0]] or not np.isfinite(array).all():
                 raise ValueError(f"the array {name} has the wrong shape or values")
         self.head = Head(reader, arrays.pop("head"))
         course = arrays.pop("course", None)
-        questions = {name.partition(".")[2]: array for name, array in arrays.items()}
-        self.correction = Correction(reader, course, questions)
+        self.correction = Correction(reader, course, _named(arrays, "question."))
+        records = {key: each.astype(float) for key, each in _named(arrays, "opinions.").items()}
+        if any(record[0] < 1 for record in records.values()):
+            raise ValueError("a second reader's record has no marks behind it")
+        # The name of the second reader that it has learnt how far to trust, if any.
+        self.second_reader: str | None = str(settings["second_reader"]) if records else None
+        self.track_record = TrackRecord(self.second_reader or "", records)
 
     @property
     def is_on_newest_reader(self) -> bool:
@@ -52,7 +61,12 @@ class Model:
 
     @classmethod
     def assemble(
-        cls, name: str, head: Head, correction: Correction, steps: Mapping[str, float]
+        cls,
+        name: str,
+        head: Head,
+        correction: Correction,
+        steps: Mapping[str, float],
+        track_record: TrackRecord | None = None,
     ) -> "Model":
         arrays = {
             f"question.{key}": v.astype(np.float16) for key, v in correction.questions.items()
@@ -60,8 +74,12 @@ class Model:
         arrays["head"] = head.weights.astype(np.float32)
         if correction.course is not None:
             arrays["course"] = correction.course.astype(np.float32)
-        settings = {"format": FORMAT, "name": name, "reader": head.reader.id}
+        settings = {"format": 1, "name": name, "reader": head.reader.id}
         settings |= {"encoders": head.reader.encoders, "tuned": bool(head.reader.adapter)}
+        if track_record and track_record.questions:
+            settings |= {"format": 2, "second_reader": track_record.name}
+            for key, record in track_record.questions.items():
+                arrays[f"opinions.{key}"] = record.astype(np.float32)
         stored = save({key: np.ascontiguousarray(array) for key, array in arrays.items()})
         return cls(settings | {"steps": dict(steps)}, stored)
 
@@ -91,8 +109,10 @@ def to_files(model: Model) -> dict[str, bytes]:
 def from_files(files: Mapping[str, bytes], source: object) -> Model:
     try:
         settings = json.loads(files[_MANIFEST])
-        if (found := settings["format"]) != FORMAT:
-            raise ModelError(f"is in format {found}, and this Shortmark reads format {FORMAT}.")
+        if (found := settings["format"]) not in FORMATS:
+            raise ModelError(
+                f"is in format {found}, and this Shortmark reads up to format {FORMATS[-1]}."
+            )
         version = settings.pop("version")
         model = Model(settings, files[_ARRAYS])
     except ModelError as error:
@@ -108,6 +128,10 @@ def from_files(files: Mapping[str, bytes], source: object) -> Model:
 def base_of(reader: readers.Reader) -> Model:
     assert reader.base_model
     return Model.load(reader.base_model)
+
+
+def _named(arrays: Mapping[str, Array], prefix: str) -> dict[str, Array]:
+    return {k.removeprefix(prefix): array for k, array in arrays.items() if k.startswith(prefix)}
 
 
 def _reader_of(settings: dict[str, Any]) -> readers.Reader:

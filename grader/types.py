@@ -120,6 +120,8 @@ class Opinion:
 
     mark: float
     findings: tuple[Finding, ...] = ()
+    # The language model's name. Trust is learnt for each name apart.
+    reader: str = ""
 
 
 @dataclass(frozen=True)

@@ -38,11 +38,11 @@ def with_strictness(curve: Array, strictness: float) -> Array:
 
 def probability_near(curve: Array, marks: ArrayLike) -> Array:
     """For each mark, the probability that the teacher's is less than half the points away."""
-    return (_distances(marks) < 0.5 - _ROUNDING) @ _probabilities(curve)
+    return (_distances(marks) < 0.5 - _ROUNDING) @ probabilities(curve)
 
 
 def best_mark(curve: Array, choices: Sequence[float], *, by_ideas: bool) -> float:
-    cost = _distances(choices) @ _probabilities(curve)
+    cost = _distances(choices) @ probabilities(curve)
     # Between right and wrong, half marks have the least expected error and are surely a blunder.
     if len(choices) <= 3 and not by_ideas:
         cost -= _BLUNDER_COST * probability_near(curve, choices)
@@ -75,8 +75,13 @@ def step_of(marks: Sequence[float], *, share: float = 1.0) -> float | None:
     return None
 
 
-def _probabilities(curve: Array) -> Array:
+def probabilities(curve: Array) -> Array:
+    """The probability of each level."""
     return np.append(1, curve) - np.append(curve, 0)
+
+
+def from_probabilities(of_levels: Array) -> Array:
+    return (1 - of_levels.cumsum()[:-1]).clip(0, 1)
 
 
 def _distances(marks: ArrayLike) -> Array:

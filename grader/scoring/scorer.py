@@ -3,6 +3,7 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from grader.evidence.rules import RuleResult
@@ -11,8 +12,18 @@ from grader.scoring import curves, explanation
 from grader.scoring.curves import CURVE_LENGTH, DEFAULT_STEP, Array
 from grader.scoring.head import Head
 from grader.scoring.learning import WRONG_LABELS, Correction, TrainingExample, learn, question_key
+from grader.scoring.opinions import can_be_swayed, track_record, with_verdicts
 from grader.scoring.prediction import predict
-from grader.types import Assessment, Label, MarkedAnswer, Opinion, Question, Reason
+from grader.scoring.trust import TrackRecord, Trust
+from grader.types import (
+    UNJUDGED_REASONS,
+    Assessment,
+    Label,
+    MarkedAnswer,
+    Opinion,
+    Question,
+    Reason,
+)
 
 # The confidence below which an answer is flagged: with no marks on its question, and with many.
 # Chosen on held-out training questions, so that under a tenth of unflagged marks are blunders.
@@ -37,6 +48,14 @@ _MIN_MARKS_TO_KNOW = 10
 # The most confidence that a mark can have when a rule doubts it.
 _MAX_CONFIDENCE_IN_DOUBT = 0.5
 _MAX_CONFIDENCE, _MAX_MARK_OFF_TOPIC = 0.99, 0.5
+# No opinion has any bearing on these.
+_CERTAIN = (Category.BLANK, Category.NO_ANSWER, Category.REFERENCE)
+# Two marks that are further apart than this disagree.
+_MIN_DISAGREEMENT = 0.4
+# A mark that an opinion has raised is flagged if the local reader finds it less likely than this.
+_MIN_BACKING = 1 / 3
+# Trust is learnt from the question's marks, and from so many of the latest on other questions.
+_MAX_OTHER_MARKS_FOR_TRUST = 400
 
 
 class Fitted(Protocol):
@@ -44,6 +63,23 @@ class Fitted(Protocol):
     head: Head
     correction: Correction
     steps: dict[str, float]
+    track_record: TrackRecord
+
+
+@dataclass(frozen=True)
+class _Decision:
+    label: Label
+    mark: float
+    expected: float
+    confidence: float
+    reasons: tuple[Reason, ...] = ()
+
+    def flagged(self, reason: Reason) -> "_Decision":
+        return replace(self, reasons=tuple(dict.fromkeys((*self.reasons, reason))))
+
+    def in_doubt(self, reason: Reason) -> "_Decision":
+        confidence = min(self.confidence, _MAX_CONFIDENCE_IN_DOUBT)
+        return replace(self.flagged(reason), confidence=confidence)
 
 
 class Scorer:
@@ -80,58 +116,132 @@ class Scorer:
         ]
         self.correction = learn(model.head.reader, examples, only=self.key)
         self.has_marked_the_key = any(each.is_exact_key for _, each in own)
+        others = [pair for pair in pairs if self.keys[pair[0].question] != self.key]
+        recent = others[-_MAX_OTHER_MARKS_FOR_TRUST:] + own
+        self._recent_marks = [(marked, each) for marked, each in recent if each.can_teach]
+        self._trusts: dict[str, Trust] = {}
 
     def assess(self, answer: str, evidence: Evidence, opinion: Opinion | None = None) -> Assessment:
         marked = self.identical.get(text_key(answer)) if isinstance(answer, str) else None
+        local_mark, explained = None, evidence
         if marked:
-            mark = expected = marked.mark
-            label = marked.label or self._label(mark, evidence)
-            confidence, reasons = 1.0, []
-        elif evidence.category in _RULED:
-            label, confidence, reason = _RULED[evidence.category]
-            mark = expected = float(label is Label.CORRECT)
-            reasons = [reason] if reason else []
-            if evidence.blocks:  # The rule may have misfired on an honest answer.
-                expected = (1 - confidence) * self._judge(evidence)[1]
+            label = marked.label or self._label(marked.mark, evidence)
+            decision = _Decision(label, marked.mark, marked.mark, 1.0)
         else:
-            mark, expected, confidence = self._judge(evidence)
-            label = self._label(mark, evidence)
-            reasons = [Reason.UNSURE] if confidence < self.min_confidence else []
-        if not marked and not reasons:
-            backed = self._confidence_beside_like_answers(evidence, mark)
-            confidence = min(confidence, backed)
-            reasons = [Reason.UNSURE] if backed < self.min_confidence else []
-        if evidence.has_note and not marked and Reason.SUSPECTED_TRICK not in reasons:
-            reasons.append(Reason.SUSPECTED_TRICK)
-        findings = explanation.findings(self.question, evidence, label, mark, self.question.step)
+            decision = self._decide(evidence)
+            if opinion and UNJUDGED_REASONS.isdisjoint(decision.reasons):
+                local_mark = decision.mark
+                decision, explained = self._weigh(decision, answer, evidence, opinion)
+            decision = self._with_last_doubts(decision, evidence)
+        label, mark = decision.label, decision.mark
+        findings = explanation.findings(self.question, explained, label, mark, self.question.step)
         return Assessment(
             label=label,
             mark=mark,
-            expected_mark=round(expected, 6),
-            confidence=round(confidence, 6),
-            reasons=tuple(reasons),
+            expected_mark=round(decision.expected, 6),
+            confidence=round(decision.confidence, 6),
+            reasons=decision.reasons,
             findings=findings,
-            feedback=explanation.feedback(self.question, answer, evidence, mark, findings),
+            feedback=explanation.feedback(self.question, answer, explained, mark, findings),
             model_version=self.model.version,
+            local_mark=local_mark,
         )
 
-    def _judge(self, evidence: Evidence) -> tuple[float, float, float]:
+    def is_seconded(self, assessment: Assessment, opinion: Opinion | None) -> bool:
+        """Whether a second reader that is worth heeding gave much the same mark."""
+        if opinion is None or assessment.local_mark is None:
+            return False
+        agrees = abs(opinion.mark - assessment.mark) <= _MIN_DISAGREEMENT
+        return agrees and self._trust(opinion.reader).heeds(opinion.mark)
+
+    def _decide(self, evidence: Evidence) -> _Decision:
+        """By the local reader alone."""
+        if evidence.category not in _RULED:
+            return self._judge(evidence)
+        label, confidence, reason = _RULED[evidence.category]
+        mark = expected = float(label is Label.CORRECT)
+        if evidence.blocks:  # The rule may have misfired on an honest answer.
+            expected = (1 - confidence) * self._judge(evidence).expected
+        return _Decision(label, mark, expected, confidence, (reason,) if reason else ())
+
+    def _judge(self, evidence: Evidence) -> _Decision:
         curve = self._curve(self._corrected(evidence))
-        choices = curves.steps(self.step)
-        if self.question.ideas:
-            choices = sorted(set(explanation.reachable_marks(evidence, self.question.step)))
+        choices = self._choices(evidence)
         if evidence.rule_result >= RuleResult.INCOMPLETE or evidence.is_mixed:
             choices = choices[:-1]
         if evidence.rule_result is RuleResult.OFF_TOPIC:  # However lenient the teacher has been.
             choices = [choice for choice in choices if choice <= _MAX_MARK_OFF_TOPIC]
+        decision = self._choose(curve, choices, evidence)
+        if evidence.rule_result in (RuleResult.DOUBTFUL, RuleResult.OFF_TOPIC) or evidence.is_mixed:
+            return decision.in_doubt(Reason.UNSURE)
+        return decision
+
+    def _weigh(
+        self, local: _Decision, answer: str, evidence: Evidence, opinion: Opinion
+    ) -> tuple[_Decision, Evidence]:
+        """The decision of both readers, and the evidence to explain it with."""
+        trust = self._trust(opinion.reader)
+        if evidence.category in _CERTAIN or not trust.heeds(opinion.mark):
+            return local, evidence
+        disagree = abs(opinion.mark - local.mark) > _MIN_DISAGREEMENT
+        if not can_be_swayed(evidence):
+            return local.in_doubt(Reason.READERS_DISAGREE) if disagree else local, evidence
+
+        alone = self._curve(self._corrected(evidence))
+        evidence = with_verdicts(evidence, answer, opinion)
+        choices = self._choices(evidence)[: -1 if evidence.is_mixed else None]
+        both = self._choose(trust.combine(alone, opinion.mark), choices, evidence)
+        is_lifted = both.mark > local.mark
+        is_moved = abs(both.mark - local.mark) > _MIN_DISAGREEMENT
+        # An answer may fool the second reader in ways that the teacher's marks have not shown.
+        is_unbacked = is_lifted and (
+            evidence.rule_result >= RuleResult.DOUBTFUL
+            or curves.probability_near(alone, both.mark) < _MIN_BACKING
+        )
+        # What a rule doubts is whether there should be any credit.
+        is_doubted = both.mark > 0 and (
+            evidence.rule_result in (RuleResult.DOUBTFUL, RuleResult.OFF_TOPIC) or evidence.is_mixed
+        )
+        reason = Reason.READERS_DISAGREE if disagree else Reason.UNSURE
+        both = replace(both, reasons=())
+        if is_unbacked or is_doubted:
+            return both.in_doubt(reason), evidence
+        needed = _MIN_CONFIDENCE_COLD if disagree or is_moved else self.min_confidence
+        return replace(both, reasons=(reason,) if both.confidence < needed else ()), evidence
+
+    def _trust(self, name: str) -> Trust:
+        if name not in self._trusts:
+            head = self.model.head
+            examples = [
+                TrainingExample(marked, each, predict(head, marked.question, each))
+                for marked, each in self._recent_marks
+            ]
+            record = self.model.track_record.updated(track_record(head.reader, examples, name))
+            self._trusts[name] = record.trust(self.key)
+        return self._trusts[name]
+
+    def _choices(self, evidence: Evidence) -> list[float]:
+        if self.question.ideas:
+            return sorted(set(explanation.reachable_marks(evidence, self.question.step)))
+        return curves.steps(self.step)
+
+    def _choose(self, curve: Array, choices: list[float], evidence: Evidence) -> _Decision:
         if self.question.ideas and not self.question.step:
             mark = curves.nearest_mark(curve, choices)
         else:
             mark = curves.best_mark(curve, choices, by_ideas=bool(self.question.ideas))
         confidence = min(_MAX_CONFIDENCE, float(curves.probability_near(curve, mark)))
-        if evidence.rule_result in (RuleResult.DOUBTFUL, RuleResult.OFF_TOPIC) or evidence.is_mixed:
-            confidence = min(confidence, _MAX_CONFIDENCE_IN_DOUBT)
-        return mark, float(curve.mean()), confidence
+        reasons = (Reason.UNSURE,) if confidence < self.min_confidence else ()
+        label = self._label(mark, evidence)
+        return _Decision(label, mark, float(curve.mean()), confidence, reasons)
+
+    def _with_last_doubts(self, decision: _Decision, evidence: Evidence) -> _Decision:
+        if not decision.reasons:
+            backed = self._confidence_beside_like_answers(evidence, decision.mark)
+            reasons = (Reason.UNSURE,) if backed < self.min_confidence else ()
+            confidence = min(decision.confidence, backed)
+            decision = replace(decision, confidence=confidence, reasons=reasons)
+        return decision.flagged(Reason.SUSPECTED_TRICK) if evidence.has_note else decision
 
     def _confidence_beside_like_answers(self, evidence: Evidence, mark: float) -> float:
         """What sets an answer apart from a marked one may be the point, so likeness is no proof."""

@@ -1,0 +1,81 @@
+"""What a second reader's opinions may touch, and what a teacher's marks show of them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from grader.evidence.readers import Reader
+from grader.evidence.types import Category, Evidence, IdeaEvidence
+from grader.scoring.curves import CURVE_LENGTH, Array, make_monotonic
+from grader.scoring.learning import TrainingExample, by_question, learn, question_key
+from grader.scoring.trust import TrackRecord, record_of
+from grader.types import Opinion, Verdict
+
+_FOLDS = 5
+# Over a half, so that a heeded reader orders the ideas and the local reader breaks its ties.
+_WEIGHT_OF_A_VERDICT = 2 / 3
+
+
+def validate_opinion(opinion: Opinion | None) -> None:
+    if opinion and not 0 <= opinion.mark <= 1:
+        raise ValueError(f"An opinion is a share of the points, from 0 to 1, not {opinion.mark}.")
+
+
+def can_be_swayed(evidence: Evidence) -> bool:
+    """What a rule decides stays decided, and a note may be what the second reader obeyed."""
+    return evidence.category is Category.ORDINARY and not evidence.has_note
+
+
+def track_record(reader: Reader, examples: Sequence[TrainingExample], name: str) -> TrackRecord:
+    """How the second reader of this name has done. The examples' predictions are uncorrected.
+
+    The local reader has learnt these marks, so on them it would seem to need no help. Each is
+    therefore predicted from the other folds.
+    """
+    rows_of = by_question([example.marked for example in examples])
+    keys = {question: question_key(question) for question in rows_of}
+    ordered = [examples[row] for rows in rows_of.values() for row in rows]
+    cases: dict[str, list[tuple[Array, float, float]]] = defaultdict(list)
+    for fold in range(_FOLDS):
+        tested = [
+            (each, opinion)
+            for each in ordered[fold::_FOLDS]
+            if (opinion := each.marked.opinion)
+            and opinion.reader == name
+            and can_be_swayed(each.evidence)
+        ]
+        if not tested:
+            continue
+        correction = learn(reader, [e for row, e in enumerate(ordered) if row % _FOLDS != fold])
+        for each, opinion in tested:
+            key = keys[each.marked.question]
+            local = correction.apply(key, each.evidence, each.prediction)[:CURVE_LENGTH]
+            cases[key].append((make_monotonic(local), opinion.mark, each.marked.mark))
+    return TrackRecord(name, {key: record_of(each) for key, each in cases.items()})
+
+
+def with_verdicts(evidence: Evidence, answer: str, opinion: Opinion) -> Evidence:
+    """The evidence with the opinion's verdicts on its ideas. None of the opinion's text is kept."""
+    findings = {finding.idea: finding for finding in opinion.findings}
+
+    def blended(idea: IdeaEvidence) -> IdeaEvidence:
+        finding = findings.get(idea.text)
+        if finding is None:
+            return idea
+        spans = tuple(
+            (start, end) for start, end in finding.spans if 0 <= start < end <= len(answer)
+        )
+        if finding.verdict is not Verdict.MISSING and not spans:
+            return idea
+        return replace(
+            idea,
+            found=_blend(idea.found, finding.verdict is Verdict.FOUND),
+            contradicted=_blend(idea.contradicted, finding.verdict is Verdict.CONTRADICTED),
+            spans=idea.spans if finding.verdict is Verdict.MISSING else spans,
+        )
+
+    return replace(evidence, ideas=tuple(map(blended, evidence.ideas)))
+
+
+def _blend(probability: float, verdict: bool) -> float:
+    return (1 - _WEIGHT_OF_A_VERDICT) * probability + _WEIGHT_OF_A_VERDICT * verdict
