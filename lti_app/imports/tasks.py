@@ -19,6 +19,7 @@ from lti_app.files.reports.times import parse_time
 from lti_app.files.reports.types import ReportAttempt
 from lti_app.grades.attempts import add_attempt
 from lti_app.grades.history import record
+from lti_app.grades.numbering import keeping_draft
 from lti_app.grades.settling import settle
 from lti_app.imports import uploads
 from lti_app.imports.outlines import IDENTIFIERS, AttemptOutline, outline_report
@@ -147,31 +148,33 @@ class _Import:
         participant = imported.participant
         uploader = Actor(upload.uploader, Role.TEACHER)
         count = 0
-        for outline in sorted(student.attempts, key=lambda attempt: attempt.number or 0):
-            answers = self._answers(rows[outline.row])
-            attempt = add_attempt(
-                session,
-                participant,
-                answers,
-                submission_key=f"import:{uuid4().hex}",
-                submitted_at=self._time_of(outline),
-                in_background=True,
-            )
-            session.add(
-                ImportedAttempt(
-                    attempt_id=attempt.id,
-                    imported_student_id=imported.id,
-                    number=outline.number,
-                    submitted=outline.submitted,
-                    digest=outline.digest,
+        with keeping_draft(session, participant):
+            for outline in sorted(student.attempts, key=lambda attempt: attempt.number or 0):
+                answers = self._answers(rows[outline.row])
+                attempt = add_attempt(
+                    session,
+                    participant,
+                    answers,
+                    submission_key=f"import:{uuid4().hex}",
+                    submitted_at=self._time_of(outline),
+                    in_background=True,
                 )
-            )
-            record(session, participant, f"Imported row {outline.row} of {upload.name}", uploader)
-            upload.added += 1
-            count += len(answers)
-        if len(participant.attempts) > 1:
-            put_in_order(session, participant)
-            settle(session, participant)
+                session.add(
+                    ImportedAttempt(
+                        attempt_id=attempt.id,
+                        imported_student_id=imported.id,
+                        number=outline.number,
+                        submitted=outline.submitted,
+                        digest=outline.digest,
+                    )
+                )
+                line = f"Imported row {outline.row} of {upload.name}"
+                record(session, participant, line, uploader)
+                upload.added += 1
+                count += len(answers)
+            if len(participant.attempts) > 1:
+                put_in_order(session, participant)
+                settle(session, participant)
         return count
 
     def _enter(self, student: FileStudent, row: ReportAttempt) -> ImportedStudent:
