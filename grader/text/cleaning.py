@@ -4,13 +4,13 @@ import html
 import re
 from itertools import pairwise
 
+from grader.text.html import html_to_text
 from grader.text.tokenising import content_stems, normalise, sentences
 
-_HIDDEN = re.compile(r"<(script|style)\b.*?(?:</\1>|$)|<!--.*?(?:-->|$)", re.IGNORECASE | re.DOTALL)
-_BLOCK_TAG = re.compile(r"</?(?:p|div|br|li|ul|ol|h[1-6]|tr|td|table)\b[^<>]*>", re.IGNORECASE)
-_INLINE_TAG = re.compile(
-    r"</?(?:a|b|i|u|em|strong|span|font|code|pre|sub|sup|mark|img)(?:\s+[\w-]+=[^<>]*)?/?>",
-    re.IGNORECASE,
+# What opens HTML in typed text. Any other "<", as in "a<b and c>d", is the student's own.
+_TAG = (
+    r"!--|/?(?:script|style|p|div|br|li|ul|ol|h[1-6]|tr|td|table)\b[^<>]*>"
+    r"|/?(?:a|b|i|u|em|strong|span|font|code|pre|sub|sup|mark|img)(?:\s+[\w-]+=[^<>]*)?/?>"
 )
 _REWRITES = [
     (re.compile(pattern, re.MULTILINE), replacement)
@@ -72,9 +72,9 @@ _NO_ANSWER = re.compile(
 
 def plain(text: str, *, keep_tags: bool = False) -> str:
     """One line without formatting, in which line breaks have become punctuation."""
-    if not keep_tags:
-        text = re.sub(r"(?i)<sup>", "^", _HIDDEN.sub(" ", text))
-        text = _INLINE_TAG.sub("", _BLOCK_TAG.sub("\n", text))
+    if has_tags(text) and not keep_tags:
+        markup = re.sub(rf"(?i)<(?!{_TAG})", "&lt;", text)
+        text = html_to_text(f"<pre>{markup}", media=False)
     text = re.sub(r"&#?\w{1,8};", lambda entity: html.unescape(entity[0]), text)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
@@ -90,7 +90,7 @@ def plain(text: str, *, keep_tags: bool = False) -> str:
 
 
 def has_tags(text: str) -> bool:
-    return any(pattern.search(text) for pattern in (_HIDDEN, _BLOCK_TAG, _INLINE_TAG))
+    return bool(re.search(rf"(?i)<(?:{_TAG})", text))
 
 
 def is_no_answer(answer: str) -> bool:

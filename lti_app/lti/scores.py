@@ -3,15 +3,13 @@
 import re
 from typing import Any
 
-from bs4 import BeautifulSoup
-
+from grader.text.html import html_to_text
 from lti_app.core.settings import Settings
 from lti_app.lti.message import CANVAS, MOODLE
 from lti_app.lti.services import Result, Score
 from lti_app.models import Delivery
 
 _CANVAS_SUBMISSION = "https://canvas.instructure.com/lti/submission"
-_BLOCKS = ["p", "div", "li", "tr", "pre", "blockquote", "h3", "h4", "h5"]
 _EDITOR_HTML = re.compile(r"\s*<(p|div|ul|ol|table|pre|blockquote|h[3-5])[\s>].*>\s*", re.DOTALL)
 
 
@@ -50,12 +48,4 @@ def may_ignore_scores(product: str) -> bool:
 
 def _as_plain_text(feedback: str) -> str:
     """Moodle gives us what its editor wrote as HTML, and would show the tags if they came back."""
-    if not _EDITOR_HTML.fullmatch(feedback):
-        return feedback
-    soup = BeautifulSoup(feedback, "html.parser")
-    for link in soup.select("a[href]"):
-        if link["href"] != link.get_text():
-            link.append(f" ({link['href']})")
-    for block in soup.find_all([*_BLOCKS, "br"]):
-        block.insert_after("\n")
-    return re.sub(r"\s*\n\s*", "\n", soup.get_text()).strip()
+    return html_to_text(feedback, links=True) if _EDITOR_HTML.fullmatch(feedback) else feedback

@@ -8,9 +8,9 @@ from pathlib import PurePath
 
 from markdown_it import MarkdownIt
 
+from grader.text.html import html_to_text
 from lti_app.files.archive import is_zip
 from lti_app.files.errors import FileError, check_size
-from lti_app.files.html import html_to_text
 from lti_app.files.text import decode
 
 MAX_CHARACTERS = 10_000_000

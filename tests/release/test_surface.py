@@ -57,7 +57,7 @@ student export {student}
 student erase {student} --yes
 train {marks} --out {out}/trained
 grade {marks} --model {release}/trained --marks {marks} --out {out}/graded.xlsx
-check-questions {marks}
+check-questions {questions}
 """
 # These ask, run until stopped, or need data or a second LMS. Other tests run them.
 ONLY_PARSED = """
@@ -83,8 +83,9 @@ def test_the_scripts_use_every_command_and_flag(recorded):
 def test_every_command_and_flag_still_works(shortmark, release, backup, tmp_path):
     (marks := tmp_path / "marks.csv").write_bytes(as_table())
     (notes := tmp_path / "notes.txt").write_text(ICE[1])
+    (questions := tmp_path / "q.csv").write_text(f"question,reference,passage\n{ICE[0]},Air,Air")
     values = {"backup": backup, "marks": marks, "notes": notes, "out": tmp_path}
-    values |= {"release": release, "student": 2, "urls": URLS}
+    values |= {"release": release, "questions": questions, "student": 2, "urls": URLS}
 
     for line in SCRIPT.format(**values).strip().splitlines():
         result = shortmark(*shlex.split(line))

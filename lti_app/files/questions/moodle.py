@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from xml.etree.ElementTree import Element
 
+from grader.text.html import html_to_text
 from grader.types import WrongAnswer
 from lti_app.files.errors import FileError, quoted
-from lti_app.files.html import html_to_text
 from lti_app.files.questions.types import ImportedQuestion, Item, SkippedItem, other_kind
 from lti_app.files.table import parse_number
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
+from grader.text.html import html_to_text
 from lti_app.files.archive import Archive, parse_xml
 from lti_app.files.errors import FileError
-from lti_app.files.html import html_to_text
 from lti_app.files.questions.types import (
     ImportedQuestion,
     Item,

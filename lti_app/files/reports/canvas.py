@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from grader.text.html import html_to_text
 from lti_app.core.form_input import parse_number
 from lti_app.files.errors import FileError, quoted
-from lti_app.files.html import html_to_text
 from lti_app.files.reports.types import (
     Layout,
     Person,

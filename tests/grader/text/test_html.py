@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lti_app.files.html import html_to_text
+from grader.text.html import html_to_text
 
 
 @pytest.mark.parametrize(
