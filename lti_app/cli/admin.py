@@ -5,7 +5,7 @@ import secrets
 import click
 from sqlalchemy import select
 
-from lti_app.admin import console, operators
+from lti_app.admin import administrators, console, operators
 from lti_app.cli.listing import print_table
 from lti_app.cli.platforms import transaction
 from lti_app.cli.serving import set_up
@@ -52,6 +52,32 @@ def list_operators() -> None:
     with transaction() as session:
         for name in session.scalars(select(Operator.name).order_by(Operator.name)):
             click.echo(name)
+
+
+@admin.command()
+@click.argument("person_id", type=int)
+def confirm(person_id: int) -> None:
+    """Let a Canvas administrator open their institution's console."""
+    with transaction() as session:
+        name = administrators.confirm(session, person_id).display_name
+    click.echo(f"Confirmed {name!r}. It counts from their next launch.")
+
+
+@admin.command()
+@click.argument("person_id", type=int)
+def revoke(person_id: int) -> None:
+    """Undo `confirm`, in the pages that they have open too."""
+    with transaction() as session:
+        name = administrators.revoke(session, person_id).display_name
+    click.echo(f"Revoked {name!r}.")
+
+
+@admin.command()
+def confirmed() -> None:
+    """List the Canvas administrators who are confirmed."""
+    with transaction() as session:
+        people = administrators.confirmed_administrators(session)
+        print_table(["id", "name", "email"], [(p.id, p.name, p.email) for p in people])
 
 
 @admin.command()

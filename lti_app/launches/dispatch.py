@@ -26,7 +26,7 @@ def dispatch_launch(platform: Platform, message: Message) -> str:
     membership = enrol(session, platform, message)
     launch = Launch(
         membership=membership,
-        role=message.role,
+        role=membership.role,
         platform=platform,
         deployment_id=message.deployment_id,
         deep_linking=message.deep_linking,

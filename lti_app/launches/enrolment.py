@@ -4,10 +4,11 @@ from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from lti_app.core.clock import now
-from lti_app.core.roles import Permission
+from lti_app.core.roles import Permission, Role
 from lti_app.db.database import get_or_create
 from lti_app.lti import names
 from lti_app.lti.message import Message
+from lti_app.lti.roles import is_system_admin
 from lti_app.models import Course, Institution, Membership, Person, Platform
 
 
@@ -38,13 +39,19 @@ def enrol(session: Session, platform: Platform, message: Message) -> Membership:
     _note_services(course, platform, message)
 
     membership = get_or_create(session, Membership, course_id=course.id, person_id=person.id)
-    membership.role = message.role
+    membership.role = _believed_role(message, person)
     membership.active = True
     membership.launched_at = now()
     if message.deep_linking is not None and message.role.may(Permission.WRITE):
         membership.edits_course = True
         membership.named_assistant = False
     return membership
+
+
+def _believed_role(message: Message, person: Person) -> Role:
+    """Whoever edits a Canvas link can set its permissions, so alone they reach no other course."""
+    is_vouched_for = is_system_admin(message.lti_roles) or person.is_confirmed_admin
+    return Role.TEACHER if message.role is Role.ADMIN and not is_vouched_for else message.role
 
 
 def _note_services(course: Course, platform: Platform, message: Message) -> None:

@@ -133,7 +133,7 @@ def _check_may_copy(
 ) -> None:
     """Students can read a link's key, and some teach a course of their own where they could
     paste it. A key alone must therefore not give away the references."""
-    if message.role is Role.ADMIN:
+    if membership.role is Role.ADMIN:
         return
     there = session.scalar(
         select(Membership).filter_by(course_id=source.course_id, person_id=membership.person_id)

@@ -39,7 +39,7 @@ def launch_role(lti_roles: Collection[str], permissions: Collection[str]) -> Rol
     role = _enrolled_role(lti_roles)
     if role not in {None, Role.TEACHER}:
         return course_role(lti_roles)
-    if _SYSTEM_ADMIN in lti_roles:
+    if is_system_admin(lti_roles):
         return Role.ADMIN
     if _INSTITUTION_ADMIN not in lti_roles:
         return role or Role.OBSERVER
@@ -47,6 +47,10 @@ def launch_role(lti_roles: Collection[str], permissions: Collection[str]) -> Rol
     if role or (grades and edits):
         return Role.ADMIN if names.ACT_AS_USERS in permissions else Role.TEACHER
     return Role.ASSISTANT if grades else Role.DESIGNER if edits else Role.OBSERVER
+
+
+def is_system_admin(lti_roles: Collection[str]) -> bool:
+    return _SYSTEM_ADMIN in lti_roles
 
 
 def is_unenrolled_admin(lti_roles: Collection[str]) -> bool:

@@ -23,6 +23,8 @@ class Person(Base):
     name: Mapped[str] = mapped_column(default="")
     email: Mapped[str] = mapped_column(default="")
     sis_id: Mapped[str] = mapped_column(default="")
+    # An operator vouches for what Canvas's permissions say of them, as those can be forged.
+    is_confirmed_admin: Mapped[bool] = mapped_column(default=False)
 
     @property
     def in_lms(self) -> bool:

@@ -63,15 +63,41 @@ def test_a_course_role_wins_over_an_account_role(site):
             assert rights(quiz, user_id) == pages, (user_id, account_role)
 
 
-def test_only_a_full_role_in_the_root_account_opens_the_console(site):
+def test_only_a_full_role_in_the_root_account_opens_the_console(site, shortmark):
     quiz = site.place_quiz()
     teaching = ["results", "edit", "people"]
+    assert shortmark("admin", "confirm", site.person_id(quiz.launch("teacher"))).exit_code == 0
     for account_role in ("other-department", "this-department", "root-read-only"):
         site.lms.set_account_role("teacher", account_role)
         assert rights(quiz, "teacher") == teaching, account_role
     assert "root account" in quiz.launch("teacher").visit("/admin").text
     site.lms.set_account_role("teacher", "root")
     assert rights(quiz, "teacher") == [*teaching, "console"]
+
+
+def test_permissions_typed_into_a_link_reach_no_other_course(site, shortmark):
+    quiz = site.place_quiz()
+    site.lms.set_account_role("teacher", "other-department")
+    typed = ",".join([names.MANAGE_GRADES, names.EDIT_ASSIGNMENTS, names.ACT_AS_USERS])
+    site.lms.update_activity(quiz.activity.id, custom=quiz.activity.custom | {"permissions": typed})
+    assert rights(quiz, "teacher") == ["results", "edit", "people"]
+
+    person_id = site.person_id(quiz.launch("teacher"))
+    assert "Tess Teacher" in shortmark("admin", "confirm", person_id).output
+    assert "Tess Teacher" in shortmark("admin", "confirmed").output
+    confirmed = quiz.launch("teacher")
+    assert confirmed.visit("/admin").status == 200
+    assert shortmark("admin", "revoke", person_id).exit_code == 0
+    assert confirmed.visit("/admin").status == 403
+    assert "is not confirmed" in shortmark("admin", "revoke", person_id).output
+    assert "There is no person" in shortmark("admin", "confirm", 2**40).output
+
+
+@pytest.mark.parametrize("manner", ["moodle"])
+def test_moodles_signed_role_needs_no_confirmation(site):
+    quiz = site.place_quiz()
+    admin = site.user().launch(site.lms.launch_url(quiz.activity.id, "admin"))
+    assert admin.visit("/admin").status == 200
 
 
 def test_an_administrator_who_is_not_enrolled_has_what_canvas_permits_in_this_course(site):

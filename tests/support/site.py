@@ -12,7 +12,7 @@ from sqlalchemy import func, select, update
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 from lti_app.core.clock import now
-from lti_app.db.database import lock_quiz
+from lti_app.db.database import get_or_create, lock_quiz
 from lti_app.db.queue import Queue
 from lti_app.grades.attempts import add_attempt
 from lti_app.lti import services
@@ -24,6 +24,7 @@ from lti_app.models import (
     Institution,
     Launch,
     Participant,
+    Person,
     Question,
     Quiz,
     Wording,
@@ -119,10 +120,21 @@ class PlacedQuiz:
     def __init__(self, site, quiz_id, activity):
         self.site, self.id, self.activity = site, quiz_id, activity
 
+    def _confirm_if_admin(self, user_id):
+        """The operator has confirmed the practice LMS's own administrator, and nobody else."""
+        if user_id == "admin":
+            lms_id = self.site.lms.people()[user_id].sub
+            with self.site.database.begin() as session:
+                home = session.get(Quiz, self.id).course.institution_id
+                admin = get_or_create(session, Person, institution_id=home, lms_id=lms_id)
+                admin.is_confirmed_admin = True
+
     def url(self, user_id):
+        self._confirm_if_admin(user_id)
         return self.site.lms.activity_url(self.activity.id, user_id)
 
     def launch(self, user_id):
+        self._confirm_if_admin(user_id)
         return self.site.user().launch(self.site.lms.launch_url(self.activity.id, user_id))
 
     def submit(self, student_id, *texts):
