@@ -13,7 +13,7 @@ def upgrade() -> None:
         "wordings", sa.Column("marking_notes", sa.Text(), nullable=False, server_default="")
     )
     op.add_column("assessments", sa.Column("cause", sa.Text(), nullable=False, server_default=""))
-    op.add_column("assessments", sa.Column("local_mark", sa.Float(), nullable=True))
+    op.add_column("assessments", sa.Column("local_mark", sa.Double(), nullable=True))
     op.add_column(
         "quizzes",
         sa.Column("uses_second_reader", sa.Boolean(), nullable=False, server_default=sa.false()),
