@@ -1,7 +1,6 @@
 """Between values and the fields of a form. A page is always drawn from fields, so a refused
 form comes back as it was typed."""
 
-import math
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from enum import StrEnum
@@ -11,10 +10,12 @@ from typing import TypeVar
 from werkzeug.datastructures import MultiDict
 
 from grader.types import Idea
+from lti_app.core.form_input import parse_number
 from lti_app.models import CountingPolicy, ReleasePolicy, RevealPolicy, Terms
 from lti_app.models.quizzes import StoredIdea
+from lti_app.quizzes.kind_fields import default_fields, put_settings, read_kind
 from lti_app.quizzes.settings import QuizSettings
-from lti_app.quizzes.values import BadField, QuestionValues, fingerprint
+from lti_app.quizzes.values import BadField, QuestionValues, fingerprint, stored_kind
 
 Fields = MultiDict[str, str]
 Choice = TypeVar("Choice", bound=StrEnum)
@@ -25,8 +26,9 @@ _DATES = ("opens_at", "due_at", "locks_at")
 
 
 def question_fields(values: QuestionValues) -> Fields:
-    return MultiDict(
+    form = MultiDict(
         {
+            **default_fields(),
             "seen": fingerprint(values),
             "prompt": values.prompt,
             "reference": list(values.references),
@@ -41,15 +43,20 @@ def question_fields(values: QuestionValues) -> Fields:
             "strictness": exactly(values.strictness),
             "passage": values.passage,
             "shows_passage": "on" if values.shows_passage else "",
+            "marking_notes": values.marking_notes,
+            "kind": "" if values.kind_is_suggested else values.kind_settings.kind,
         }
     )
+    put_settings(form, values.kind_settings, values.references)
+    return form
 
 
 def read_question(form: Fields) -> QuestionValues:
     step = form.get("step", "")
+    settings, references = read_kind(form)
     return QuestionValues(
         prompt=form.get("prompt", ""),
-        references=form.getlist("reference"),
+        references=references,
         points=_number(form.get("points", ""), "Points", "points"),
         ideas=_read_ideas(form),
         wrong_answers=[{"text": text, "feedback": said} for text, said in wrong_answer_rows(form)],
@@ -58,6 +65,9 @@ def read_question(form: Fields) -> QuestionValues:
         strictness=_number(form.get("strictness", "0"), "Strictness", "strictness"),
         passage=form.get("passage", ""),
         shows_passage=bool(form.get("shows_passage")),
+        marking_notes=form.get("marking_notes", ""),
+        answer_kind=stored_kind(settings),
+        kind_is_suggested=settings is None,
     )
 
 
@@ -153,11 +163,7 @@ def _choice(form: Fields, name: str, kind: type[Choice]) -> Choice:
 
 
 def _number(typed: str, what: str, field: str, index: int = 0) -> float:
-    try:
-        value = float(typed)
-    except ValueError:
-        value = math.nan
-    if not math.isfinite(value):
+    if (value := parse_number(typed)) is None:
         raise BadField(f"{what} must be a number.", field, index)
     return value
 

@@ -5,13 +5,15 @@ from typing import Any
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from grader.kinds.description import describe, read_as
 from grader.ideas import suggest_ideas
 from lti_app.core.errors import Conflict, NotFound, Refusal
 from lti_app.core.roles import Permission
-from lti_app.models import Question, Quiz, Trial
-from lti_app.quizzes import forms, operations, questions
+from lti_app.models import Assessment, Question, Quiz, Trial, Wording
+from lti_app.quizzes import forms, kind_fields, operations, questions
 from lti_app.quizzes.trials import feedback_on_trial, start_trial
 from lti_app.quizzes.values import (
+    CHECKED_KINDS,
     BadField,
     QuestionValues,
     checked_references,
@@ -23,6 +25,9 @@ from lti_app.web.access import allow, launch_blueprint
 
 blueprint = launch_blueprint("questions")
 blueprint.add_app_template_global(step_warning)
+blueprint.add_app_template_global(describe, "describe_kind")
+blueprint.add_app_template_global(kind_fields.suggestion_for)
+blueprint.app_context_processor(lambda: {"checked_kinds": CHECKED_KINDS})
 
 
 @blueprint.route("/quizzes/new", methods=["GET", "POST"])
@@ -71,10 +76,13 @@ def remove(question: Question) -> ResponseReturnValue:
 def trial(trial: Trial) -> str:
     if trial.author_id != context.actor().person.id:
         raise NotFound("That was not found in this course.")
+    wording = Wording(**trial.wording)
     return render_template(
         "quizzes/trial.html",
         feedback=feedback_on_trial(context.session(), trial),
-        reasons=trial.assessment["reasons"] if trial.assessment else [],
+        doubts=Assessment(**trial.assessment).doubts if trial.assessment else [],
+        reading=trial.assessment
+        and read_as(wording.kind_settings, wording.prompt, wording.references, trial.text),
     )
 
 
@@ -85,8 +93,9 @@ def question_page(
     **more: Any,
 ) -> str:
     if form is None:
-        values = QuestionValues.of(question) if question else QuestionValues("", [""])
-        form = forms.question_fields(values)
+        blank = QuestionValues("", [""], kind_is_suggested=True)
+        form = forms.question_fields(QuestionValues.of(question) if question else blank)
+        kind_fields.follow_suggestion(form)
     is_answered = question and question.id in questions.answered_ids(
         context.session(), question.quiz
     )
@@ -99,6 +108,8 @@ def question_page(
         form=form,
         ideas=forms.idea_rows(form),
         wrong_answers=forms.wrong_answer_rows(form),
+        options=kind_fields.option_rows(form),
+        line=kind_fields.line_of(form),
         is_answered=is_answered,
         warning=_warning_of(form),
         **more,
@@ -122,19 +133,21 @@ def _handle(quiz: Quiz | None, question: Question | None) -> ResponseReturnValue
         return question_page(quiz, question)
 
     form = request.form.copy()
+    kind_fields.follow_suggestion(form)
     try:
         match form.get("action"):
             case "preview":
                 prompt = checked_text(form.get("prompt", ""), "The prompt", "prompt")
                 return question_page(quiz, question, form, preview=prompt)
-            case "warn":
+            case "refresh":
                 return question_page(quiz, question, form)
             case "suggest":
                 reference = checked_references(form.getlist("reference"))[0]
                 forms.add_suggestions(form, suggest_ideas(reference))
                 return question_page(quiz, question, form)
             case "try":
-                values, text = forms.read_question(form), form.get("answer", "")
+                values = forms.read_question(form)
+                text = "\n".join(form.getlist("tried_option")) or form.get("answer", "")
                 tried = start_trial(
                     session, actor, context.course(), values, text, quiz=quiz, question=question
                 )

@@ -6,6 +6,7 @@ from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 from sqlalchemy.orm.attributes import set_committed_value
 
+from grader.kind_settings import AnswerKind
 from lti_app.core.errors import TooMany
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
@@ -42,7 +43,8 @@ def start_trial(
         require_may_change(session, actor, quiz)
     values = checked(values)
     if not (text := checked_text(text, "The answer", "answer")):
-        raise BadField("Type an answer to try.", "answer")
+        verb = "Choose" if values.kind_settings.kind is AnswerKind.CHOICE else "Type"
+        raise BadField(f"{verb} an answer to try.", "answer")
     waiting = select(func.count()).where(
         Trial.author_id == actor.person.id, Trial.due_at.is_not(None)
     )
@@ -68,11 +70,13 @@ def feedback_on_trial(session: Session, trial: Trial) -> Feedback | None:
     if trial.assessment is None:
         return None
     quiz = session.get(Quiz, trial.quiz_id) if trial.quiz_id else None
+    assessment, wording = Assessment(**trial.assessment), Wording(**trial.wording)
     return explain(
         trial.text,
-        Assessment(**trial.assessment),
-        Wording(**trial.wording),
+        assessment,
+        wording,
         trial.points,
+        provisional=bool(assessment.reasons) or not wording.kind.is_final,
         reveals=quiz is not None and quiz.reveal is RevealPolicy.WITH_FEEDBACK,
     )
 

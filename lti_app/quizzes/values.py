@@ -1,12 +1,23 @@
 """What an author says of a question, and the limits on it."""
 
 import hashlib
+import json
 import math
 import re
 from collections.abc import Sequence, Sized
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
+from grader.kind_settings import (
+    AnswerKind,
+    ChoiceSettings,
+    MeaningSettings,
+    Settings,
+    SettingsError,
+    from_json,
+)
+from grader.kinds.marking import validate
+from grader.kinds.suggestion import suggest
 from grader.types import MAX_TEXT_LENGTH
 from lti_app.core.errors import Refusal
 from lti_app.core.formatting import counted
@@ -19,6 +30,9 @@ MIN_POINTS, MAX_POINTS = 0.01, 1000
 MAX_REFERENCES = 50
 MAX_IDEAS = 20
 MAX_WRONG_ANSWERS = 100
+# The prompts of the other kinds hold their answers' words by design, which the question check
+# would call a fault.
+CHECKED_KINDS = (AnswerKind.MEANING, AnswerKind.OPEN, AnswerKind.NUMBER, AnswerKind.LIST)
 # Three shares of 33% are meant as thirds.
 _SHARE_TOLERANCE = 0.0201
 _STEP_TOLERANCE = 0.004
@@ -44,6 +58,14 @@ class QuestionValues:
     strictness: float = 0.0
     passage: str = ""
     shows_passage: bool = False
+    marking_notes: str = ""
+    # As a wording stores it. If it is to be suggested, `checked` fills it in.
+    answer_kind: dict[str, Any] | None = None
+    kind_is_suggested: bool = False
+
+    @property
+    def kind_settings(self) -> Settings:
+        return from_json(self.answer_kind) if self.answer_kind else MeaningSettings()
 
     @classmethod
     def of(cls, question: Question) -> "QuestionValues":
@@ -86,7 +108,37 @@ def checked(values: QuestionValues) -> QuestionValues:
         hint=checked_text(values.hint, "The hint", "hint"),
         passage=passage,
         shows_passage=values.shows_passage and bool(passage),
+        marking_notes=checked_text(values.marking_notes, "The note for markers", "marking_notes"),
+        answer_kind=stored_kind(_checked_kind(values, prompt, references)),
     )
+
+
+def stored_kind(settings: Settings | None) -> dict[str, Any] | None:
+    """The settings as they come back from the database, so that the two compare equal."""
+    if settings is None or settings == MeaningSettings():
+        return None
+    stored: dict[str, Any] = json.loads(json.dumps(settings.to_json()))
+    return stored
+
+
+def as_bad_field(error: SettingsError, kind: AnswerKind) -> BadField:
+    names = {"references": "reference", "options": "option_text"}
+    return BadField(str(error), names.get(error.field, f"{kind}_{error.field}"))
+
+
+def _checked_kind(values: QuestionValues, prompt: str, references: Sequence[str]) -> Settings:
+    if values.kind_is_suggested:
+        return suggest(prompt, references)
+    settings = values.kind_settings
+    try:
+        validate(settings, prompt, references)
+    except SettingsError as error:
+        raise as_bad_field(error, settings.kind) from None
+    if isinstance(settings, ChoiceSettings):
+        # A student who ticks them all gives this answer.
+        every = "\n".join(option.text for option in settings.options)
+        checked_text(every, "The text of all the options", "option_text")
+    return settings
 
 
 def step_warning(ideas: Sequence[StoredIdea], step: float | None, points: float) -> str:

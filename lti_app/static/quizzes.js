@@ -1,4 +1,5 @@
 import { parse, send, showProblem } from "./shortmark.js";
+import "./kinds.js";
 
 const OFFLINE = "Shortmark could not be reached. Nothing on this page is lost: please try again.";
 const UNSAVED = "This question is not saved. Save it, or follow the link again to leave without saving.";
@@ -35,7 +36,7 @@ customElements.define("question-form", class extends HTMLElement {
       refused.removeAttribute("aria-invalid");
     }
     if (field.name === "prompt") this.querySelector("#prompt-preview").replaceChildren();
-    if (field.name !== "answer") this.isUnsaved = true;
+    if (!/^(answer|tried_option)$/.test(field.name)) this.isUnsaved = true;
     this.querySelector("#tried").classList.add("stale");
     this.showShares();
     // A row that is added or removed has no name.
@@ -49,7 +50,7 @@ customElements.define("question-form", class extends HTMLElement {
     if (!this.querySelector("[name=step]").value) return part.replaceChildren();
     const timer = (this.warningTimer = setTimeout(async () => {
       const body = new FormData(this.form);
-      body.set("action", "warn");
+      body.set("action", "refresh");
       const fresh = (await this.post(body))?.getElementById(part.id);
       if (fresh && timer === this.warningTimer && fresh.innerHTML !== part.innerHTML) part.replaceChildren(...fresh.childNodes);
     }, TYPING_PAUSE_MILLISECONDS));
@@ -105,7 +106,7 @@ customElements.define("question-form", class extends HTMLElement {
 
 customElements.define("row-list", class extends HTMLElement {
   connectedCallback() {
-    this.addEventListener("click", ({ target }) => {
+    this.addEventListener("click", ({ target, isTrusted }) => {
       const items = this.querySelector(".items");
       if (target.closest("[data-add]")) {
         items.append(this.querySelector("template").content.cloneNode(true));
@@ -113,10 +114,17 @@ customElements.define("row-list", class extends HTMLElement {
       } else if (target.closest("[data-remove]")) {
         target.closest(".item").remove();
         this.querySelector("[data-add]").focus();
+      } else if (target.closest("[data-up]")) {
+        const item = target.closest(".item");
+        // Moving its neighbour leaves the focus on the button.
+        if (item.previousElementSibling) item.after(item.previousElementSibling);
       } else {
         return;
       }
+      // A ticked box posts the place of its row.
+      items.querySelectorAll("[type=checkbox]").forEach((box, index) => (box.value = index));
       this.dispatchEvent(new Event("input", { bubbles: true }));
+      if (isTrusted) this.dispatchEvent(new Event("change", { bubbles: true }));
     });
   }
 });
