@@ -34,6 +34,7 @@ VIEWS = [
     "lti_app.quizzes.views",
     "lti_app.quizzes.question_views",
     "lti_app.attempts.views",
+    "lti_app.attempts.reading_views",
     "lti_app.results.views",
     "lti_app.marking.views",
     "lti_app.appeals.views",

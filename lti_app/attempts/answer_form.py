@@ -8,7 +8,9 @@ from itertools import pairwise
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload
+from werkzeug.datastructures import MultiDict
 
+from grader.kind_settings import ChoiceSettings
 from grader.types import MAX_TEXT_LENGTH
 from lti_app.core.form_input import as_typed
 from lti_app.db.database import get_or_create
@@ -44,7 +46,9 @@ class AnswerForm:
         )
 
 
-def read_sheet(form: Mapping[str, str], launched_at: datetime, arrived_at: datetime) -> AnswerForm:
+def read_sheet(
+    form: "MultiDict[str, str]", launched_at: datetime, arrived_at: datetime
+) -> AnswerForm:
     def count(name: str) -> int:
         value = form.get(name, "")
         return int(value) if re.fullmatch(r"[0-9]{1,9}", value) else 0
@@ -57,8 +61,9 @@ def read_sheet(form: Mapping[str, str], launched_at: datetime, arrived_at: datet
     return AnswerForm(
         number=count("number"),
         texts={
-            field[1]: as_typed(text)
-            for name, text in form.items()
+            # Each option that is chosen comes as a value of its own.
+            field[1]: as_typed("\n".join(filter(None, texts)))
+            for name, texts in form.lists()
             if (field := _ANSWER_FIELD.fullmatch(name))
         },
         worded_at=worded_at,
@@ -121,5 +126,8 @@ def reworded_at(question: Question) -> datetime | None:
     return max(times, default=None)
 
 
-def _as_shown(wording: Wording) -> tuple[str, str]:
-    return wording.prompt, wording.passage if wording.shows_passage else ""
+def _as_shown(wording: Wording) -> tuple[object, ...]:
+    settings = wording.kind_settings
+    is_several = isinstance(settings, ChoiceSettings) and settings.several
+    passage = wording.passage if wording.shows_passage else ""
+    return wording.prompt, passage, list(wording.options), is_several

@@ -147,7 +147,16 @@ def _provisional(session: Session, attempt: Attempt) -> Sequence[Answer]:
         .group_by(Answer.question_id)
         .having(decisions >= MARKS_TO_SETTLE)
     ).all()
-    return [a for a in attempt.answers if a.flagged or a.question_id not in settled]
+    return [
+        answer
+        for answer in attempt.answers
+        if answer.flagged or not (answer.question_id in settled or _is_final(answer))
+    ]
+
+
+def _is_final(answer: Answer) -> bool:
+    applied = answer.assessment
+    return applied is not None and not applied.reasons and applied.wording.kind.is_final
 
 
 def _gradebook(attempt: Attempt, delivery: Delivery | None) -> Gradebook | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from math import isclose
 
+from grader.kind_settings import AnswerKind
 from grader.types import Reason, Verdict
 from lti_app.models import Answer, Assessment, Scoring, Wording
 from lti_app.web.highlights import highlighted
@@ -35,6 +36,7 @@ class Feedback:
     hints: Sequence[str] = ()
     missing_ideas: Sequence[str] = ()
     references: Sequence[str] = ()
+    is_code: bool = False
 
 
 def explain(
@@ -48,7 +50,8 @@ def explain(
 ) -> Feedback:
     """The feedback on a text that the grader has assessed. The rows need not be stored."""
     if not assessment.judged:
-        return Feedback(text, points, Standing.WAITS_FOR_TEACHER)
+        is_code = wording.kind is AnswerKind.CODE
+        return Feedback(text, points, Standing.WAITS_FOR_TEACHER, is_code=is_code)
     bare = _bare(text, assessment.mark, wording, points, reveals)
     bare = replace(bare, provisional=provisional)
     # Saying which words worked, or what gave them away, would teach a better trick.
@@ -60,9 +63,14 @@ def explain(
         for finding in assessment.findings
         if finding["verdict"] != Verdict.FOUND and assessment.mark < 1
     ]
-    hints = [idea["hint"] for idea in wording.ideas if idea["text"] in missing and idea["hint"]]
+    ideas = [] if wording.kind.is_final else wording.ideas
+    hints = [idea["hint"] for idea in ideas if idea["text"] in missing and idea["hint"]]
     # Ideas that the grader took from a reference would, all together, only repeat it.
-    repeats_reference = not wording.ideas and len(missing) == len(assessment.findings)
+    repeats_reference = not ideas and len(missing) == len(assessment.findings)
+    if wording.kind.is_final:
+        # What these kinds find contradicted, such as a wrong option, is not something left out.
+        missing = [f["idea"] for f in assessment.findings if f["verdict"] == Verdict.MISSING]
+        repeats_reference |= assessment.mark == 1
     return replace(
         bare,
         words=highlighted(text, assessment),
@@ -85,8 +93,10 @@ def feedback_on(answer: Answer, *, reveals: bool, provisional: bool) -> Feedback
             return Feedback(text, points, Standing.BEING_MARKED)
         return explain(text, assessment, wording, points, reveals=reveals, provisional=provisional)
 
-    # The grader's explanation is of its own mark, and would contradict any other.
-    if assessment and assessment.judged and isclose(assessment.mark, mark.share):
+    # The grader's explanation is of its own mark, and would contradict any other. With a cause,
+    # it says only that a teacher will look.
+    is_explained = assessment and assessment.judged and not assessment.cause
+    if assessment and is_explained and isclose(assessment.mark, mark.share):
         feedback = explain(text, assessment, wording, points, reveals=reveals, provisional=False)
     else:
         feedback = _bare(text, mark.share, wording, points, reveals)
@@ -101,5 +111,6 @@ def _bare(text: str, share: float, wording: Wording, points: float, reveals: boo
         Standing.MARKED_BY_PROGRAM,
         share=share,
         hints=[wording.hint] if wording.hint and share < 1 else (),
-        references=wording.references if reveals else (),
+        references=wording.full_answers if reveals else (),
+        is_code=wording.kind is AnswerKind.CODE,
     )

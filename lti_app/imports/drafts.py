@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 
 from werkzeug.datastructures import MultiDict
 
+from grader.kinds.suggestion import suggest
 from lti_app.core.errors import Refusal
+from lti_app.core.form_input import parse_number
 from lti_app.files.spreadsheet import format_number
-from lti_app.files.table import parse_number
 from lti_app.models.quizzes import StoredWrongAnswer
 from lti_app.quizzes.questions import MAX_QUESTIONS
-from lti_app.quizzes.values import BadField, QuestionValues, checked
+from lti_app.quizzes.values import BadField, QuestionValues, checked, stored_kind
 
 
 @dataclass
@@ -23,6 +24,8 @@ class Draft:
     references: Sequence[str]
     points: str
     wrong_answers: Sequence[StoredWrongAnswer] = ()
+    answer_kind: str | None = None
+    marking_notes: str = ""
     # The quiz's question to mark these answers as, instead of making one.
     question_id: int | None = None
     problem: BadField | None = field(default=None, compare=False)
@@ -39,11 +42,15 @@ class Draft:
 
     def values(self) -> QuestionValues:
         points = parse_number(self.points)
+        kind = self.answer_kind
         return QuestionValues(
             self.prompt,
             self.references,
             math.nan if points is None else points,
             wrong_answers=self.wrong_answers,
+            marking_notes=self.marking_notes,
+            answer_kind=stored_kind(suggest(self.prompt, self.references, kind)) if kind else None,
+            kind_is_suggested=not kind,
         )
 
 

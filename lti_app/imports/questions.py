@@ -5,6 +5,7 @@ from pathlib import PurePath
 
 from sqlalchemy.orm import Session
 
+from grader.types import MAX_TEXT_LENGTH
 from lti_app.db.actor import Actor
 from lti_app.files.questions.types import QuestionFile
 from lti_app.imports import uploads
@@ -34,6 +35,8 @@ def first_drafts(found: QuestionFile, prompts_in_quiz: Sequence[str]) -> list[Dr
                 question.references,
                 points_text(question.points),
                 [{"text": w.text, "feedback": w.feedback} for w in question.wrong_answers],
+                answer_kind=question.answer_kind,
+                marking_notes=question.grader_notes[:MAX_TEXT_LENGTH],
             )
         )
     return drafts

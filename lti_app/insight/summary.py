@@ -52,6 +52,8 @@ class Summary:
     read: int
     unread: int
     themes: list[Theme]
+    # Of a choice: how many students chose each option, and then each that has gone since.
+    options: list[tuple[str, int]]
     wrong: int
     blank: int
 
@@ -67,6 +69,7 @@ def _summary(question: Question, measures: Measures, responses: Sequence[Respons
     wrong = [r for r in written if r.grade <= WRONG and not r.is_personal]
     # Most edits leave the ideas as they were, and with them what was found.
     alike = {w.id for w in question.wordings if _ideas_of(w) == _ideas_of(question.wording)}
+    alike &= {w.id for w in question.wordings if w.kind is question.wording.kind}
     read = [r for r in written if r.verdicts and r.wording_id in alike]
     grades = [round(response.grade, 3) for response in responses]
     is_rounded = len(set(grades)) > MAX_BARS
@@ -81,6 +84,7 @@ def _summary(question: Question, measures: Measures, responses: Sequence[Respons
         read=len(read),
         unread=len(written) - len(read),
         themes=_themes(question, wrong),
+        options=_options(question, written),
         wrong=len(wrong),
         blank=len(responses) - len(written),
     )
@@ -88,7 +92,16 @@ def _summary(question: Question, measures: Measures, responses: Sequence[Respons
 
 def _ideas_of(wording: Wording) -> set[str]:
     """Or the references, from which the grader then takes them."""
-    return {idea["text"] for idea in wording.ideas} or set(wording.references)
+    ideas = [] if wording.kind.is_final else wording.ideas
+    return {idea["text"] for idea in ideas} or set(wording.references)
+
+
+def _options(question: Question, responses: Sequence[Response]) -> list[tuple[str, int]]:
+    if not (options := question.wording.options):
+        return []
+    chosen = Counter(line for response in responses for line in {*response.text.splitlines()})
+    ever = {text: None for wording in reversed(question.wordings) for text in wording.options}
+    return [(text, chosen[text]) for text in ever if text in options or chosen[text]]
 
 
 def _missed_ideas(responses: Sequence[Response]) -> list[MissedIdea]:
@@ -124,6 +137,9 @@ def _verdict(graders: str, response: Response) -> str:
 def _themes(question: Question, wrong: Sequence[Response]) -> list[Theme]:
     students = Counter(response.text.strip() for response in wrong)
     firsts = {response.text.strip(): response for response in reversed(wrong)}
+    if question.wording.kind.is_final:
+        # Shared words say nothing here: 78 °C is no more like 90 °C than like 12 K.
+        return [Theme(firsts[text], n, 0, []) for text, n in students.most_common(MAX_THEMES)]
     return [
         Theme(firsts[example], students[example], sum(students[text] for text in rest), rest)
         for example, *rest in find_themes(students, question.wording.prompt, MAX_THEMES)

@@ -20,5 +20,5 @@ def index(quiz: Quiz) -> str:
         quiz=quiz,
         summaries=summarise(session, quiz),
         progress=progress_of(session, quiz.questions),
-        fewest_to_correlate=MIN_TO_CORRELATE,
+        min_to_correlate=MIN_TO_CORRELATE,
     )

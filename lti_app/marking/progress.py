@@ -36,6 +36,11 @@ class Progress:
         return self.question.scoring is Scoring.COUNTED
 
     @property
+    def is_checked(self) -> bool:
+        """Whether sure marks need first marks and spot checks. Those of a final kind do not."""
+        return not self.question.wording.kind.is_final
+
+    @property
     def need_a_person(self) -> int:
         return self.doubtful if self.counts else 0
 
@@ -57,7 +62,7 @@ class Progress:
         first = max(FIRST_MARKS - self.decisions - self.doubtful, 0)
         undrawn = max(self.sample_size - self.sample.drawn, 0)
         wanted = first + undrawn + len(self.sample.unmarked_ids)
-        return min(wanted, self.confident) if self.counts else 0
+        return min(wanted, self.confident) if self.counts and self.is_checked else 0
 
     @property
     def is_done(self) -> bool:

@@ -44,7 +44,7 @@ def _whole(shares: list[float], points: float) -> dict[float, int]:
 
 def _sums_of_shares(wording: Wording) -> list[float]:
     """Every mark that some of the ideas earn together, unless they are too many for buttons."""
-    if len(wording.ideas or []) < 2:
+    if len(wording.ideas or []) < 2 or wording.kind.is_final:
         return []
     sums = {0.0: 0.0}
     for idea in wording.ideas:

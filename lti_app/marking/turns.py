@@ -137,16 +137,16 @@ def _choose(session: Session, actor: Actor, question: Question, scope: Scope) ->
     free = [answer for answer in waiting if answer.shown_with not in barred]
 
     [progress] = progress_of(session, [question])
-    drawn = progress.sample.unmarked_ids
+    drawn = progress.sample.unmarked_ids if progress.is_checked else set()
     if scope is Scope.NEEDED:
         mine = _portion(free, sharing_ids(session, question.quiz), me) if progress.counts else []
-        is_new = progress.decisions < FIRST_MARKS
+        is_new = progress.is_checked and progress.decisions < FIRST_MARKS
         due = [a for a in mine if a.needs_a_person or a.id in drawn or (is_new and a.confident)]
     else:
         due = [answer for answer in free if scope is Scope.ALL or answer.id in drawn]
 
     pool = [answer.id for answer in free if answer.confident and answer.id not in drawn]
-    if pool and _is_time_to_draw(progress, scope, is_idle=not due):
+    if pool and progress.is_checked and _is_time_to_draw(progress, scope, is_idle=not due):
         return _Choice(pool, draws=True)
 
     def urgency(answer: _Waiting) -> tuple[float, ...]:

@@ -5,8 +5,8 @@ from typing import Any
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from grader.kinds.description import describe, read_as
 from grader.ideas import suggest_ideas
+from grader.kinds.description import describe, read_as
 from lti_app.core.errors import Conflict, NotFound, Refusal
 from lti_app.core.roles import Permission
 from lti_app.models import Assessment, Question, Quiz, Trial, Wording

@@ -1,15 +1,28 @@
 """A quiz's results as tables: one of answers, which `shortmark train` reads, and one of totals."""
 
 from datetime import datetime
+from string import ascii_lowercase
 
 from sqlalchemy.orm import Session
 
+from grader.kind_settings import SettingsError
+from grader.kinds.marking import validate
+from grader.kinds.suggestion import suggest
 from lti_app.courses.roster import not_submitted
 from lti_app.deliveries.columns import in_column
 from lti_app.files.spreadsheet import Cell
 from lti_app.grades.totals import Total, gradebook_total, total_of
 from lti_app.imports.students import imported_students
-from lti_app.models import Answer, Attempt, ImportedStudent, Person, Question, Quiz, Scoring
+from lti_app.models import (
+    Answer,
+    Attempt,
+    ImportedStudent,
+    Person,
+    Question,
+    Quiz,
+    Scoring,
+    Wording,
+)
 from lti_app.quizzes.terms import is_late
 from lti_app.results.students import participant_ids, standings, state_of
 
@@ -23,11 +36,13 @@ _ANSWER = (
     *("question_id", "question", "question_as_seen", "reference", "other_references", "answer"),
     *("max_score", "points", "scoring", "score", "marked_by", "for_this_student_only", "comment"),
     *("predicted_score", "confidence", "reasons", "model_version"),
+    *("answer_kind", "marking_notes", "cause"),
 )
 
 
 def answers_table(session: Session, quiz: Quiz) -> list[list[Cell]]:
     numbers = {question.id: str(number) for number, question in enumerate(quiz.questions, 1)}
+    asked = {q.id: {"question_id": numbers[q.id]} | _question(q.wording) for q in quiz.questions}
     unmatched = _unmatched(session, quiz)
     rows: list[Row] = []
     for standing in standings(session, participant_ids(session, quiz)):
@@ -35,7 +50,7 @@ def answers_table(session: Session, quiz: Quiz) -> list[list[Cell]]:
             shared = _student(standing.participant.student, unmatched) | _attempt(attempt)
             shared["counts"] = _truth(attempt is standing.attempt)
             rows += [
-                shared | {"question_id": numbers[answer.question_id]} | _answer(answer)
+                shared | asked[answer.question_id] | _answer(answer)
                 for answer in sorted(attempt.answers, key=lambda a: a.question.position)
             ]
     return _table((*_STUDENT, *_ATTEMPT, "counts", *_ANSWER), rows)
@@ -93,21 +108,41 @@ def _total(total: Total | None) -> Row:
     return {"total": total.earned, "max_total": total.possible} if total else {}
 
 
+def _question(wording: Wording) -> Row:
+    """As it stands now, which is what Shortmark itself learns from."""
+    prompt, references = _prompt(wording), wording.full_answers
+    try:
+        validate(suggest(prompt, references, wording.kind), prompt, references)
+        kind = wording.kind.value
+    except SettingsError:
+        # A table has no settings, and would be refused if the texts alone did not suit its kind.
+        kind = None
+    return {
+        "question": prompt,
+        "reference": references[0] if references else None,
+        "other_references": " || ".join(references[1:]),
+        "answer_kind": kind,
+        "marking_notes": wording.marking_notes,
+    }
+
+
+def _prompt(wording: Wording) -> str:
+    """With a choice's options, unless the prompt alone gives them."""
+    options = zip(ascii_lowercase, wording.options, strict=False)
+    lines = [] if wording.kind_is_suggested else [f"({letter}) {text}" for letter, text in options]
+    return "\n".join([wording.prompt, *lines])
+
+
 def _answer(answer: Answer) -> Row:
     question = answer.question
-    # As it stands now, which is what Shortmark itself learns from.
-    wording = question.wording
     row: Row = {
-        "question": wording.prompt,
-        "reference": wording.references[0] if wording.references else None,
-        "other_references": " || ".join(wording.references[1:]),
         "answer": answer.text,
         "max_score": question.points,
         "points": _points(answer),
         "scoring": question.scoring.value,
     }
-    if answer.wording.prompt != wording.prompt:
-        row["question_as_seen"] = answer.wording.prompt
+    if (seen := _prompt(answer.wording)) != _prompt(question.wording):
+        row["question_as_seen"] = seen
     if mark := answer.mark:
         # `score` is trained on, so it never holds the grader's own mark, nor a penalty.
         row["score"] = None if mark.personal else _in_points(mark.share, question)
@@ -116,6 +151,7 @@ def _answer(answer: Answer) -> Row:
         row["comment"] = mark.comment
     if assessment := answer.assessment:
         row["reasons"] = " ".join(assessment.reasons)
+        row["cause"] = assessment.cause
         row["model_version"] = assessment.model_version
         if assessment.judged:
             row["predicted_score"] = _in_points(assessment.mark, question)

@@ -1,7 +1,9 @@
 // Keeps what a student types. The browser holds a copy only until the server has it.
 
+import "./answers.js";
 import { send, stored } from "./shortmark.js";
 
+const BOXES = "textarea, choice-box";
 const PAUSE = 1000;
 const LONGEST_UNSAVED = 5000;
 const RETRY = 5000;
@@ -23,16 +25,18 @@ function readCopy(key) {
 customElements.define("draft-keeper", class extends HTMLElement {
   connectedCallback() {
     this.form = this.querySelector("form");
-    this.boxes = [...this.querySelectorAll("textarea")];
+    // The elements inside would otherwise start after this one.
+    customElements.upgrade(this);
+    this.boxes = [...this.querySelectorAll(BOXES)];
     this.choice = this.querySelector("[data-choice]");
     this.warning = Object.assign(document.createElement("p"), { className: "notice bad", ariaHidden: "true" });
     this.savedEdits = this.get("edits");
     this.listening = new AbortController();
     const on = (target, type, act) => target.addEventListener(type, act, { signal: this.listening.signal });
     on(this, "input", (event) => {
-      this.lastBox = event.target;
-      this.showLength(event.target);
-      this.dropStaleNotices(event.target);
+      this.lastBox = event.target.closest(BOXES);
+      this.showLength(this.lastBox);
+      this.dropStaleNotices(this.lastBox);
       this.edited();
     });
     on(this.querySelector("[data-keep]"), "click", () => this.choose({}));
@@ -99,6 +103,7 @@ customElements.define("draft-keeper", class extends HTMLElement {
   fill(texts) {
     for (const box of this.boxes) {
       box.value = texts[keyOf(box)] ?? box.value;
+      box.dispatchEvent(new Event("change"));
       this.showLength(box);
     }
   }

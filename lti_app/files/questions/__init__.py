@@ -3,7 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from lti_app.files.answers import points_of, prompt_of, references_of
+from lti_app.files.answers import (
+    answer_kind_of,
+    marking_notes_of,
+    points_of,
+    prompt_of,
+    references_of,
+)
 from lti_app.files.archive import Archive, is_zip, parse_xml
 from lti_app.files.errors import FileError, check_size
 from lti_app.files.questions import moodle, qti
@@ -71,4 +77,6 @@ def _table_questions(table: Table) -> Iterator[ImportedQuestion]:
             prompt_of(table, row),
             references_of(table, row),
             points_of(table, row, points),
+            grader_notes=marking_notes_of(table, row),
+            answer_kind=answer_kind_of(table, row),
         )

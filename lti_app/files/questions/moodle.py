@@ -7,9 +7,9 @@ from xml.etree.ElementTree import Element
 
 from grader.text.html import html_to_text
 from grader.types import WrongAnswer
+from lti_app.core.form_input import parse_number
 from lti_app.files.errors import FileError, quoted
 from lti_app.files.questions.types import ImportedQuestion, Item, SkippedItem, other_kind
-from lti_app.files.table import parse_number
 
 MAX_GIFT_ITEMS = 50_000
 MAX_GIFT_ANSWERS = 500_000

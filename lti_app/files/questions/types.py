@@ -15,6 +15,7 @@ class ImportedQuestion:
     wrong_answers: tuple[WrongAnswer, ...] = ()
     grader_notes: str = ""
     general_feedback: str = ""
+    answer_kind: str | None = None  # None leaves it to be suggested.
     notes: tuple[str, ...] = ()  # What the teacher should check.
 
 
