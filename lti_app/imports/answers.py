@@ -17,7 +17,7 @@ from lti_app.db.database import lock_quiz
 from lti_app.db.queue import Queue, wake
 from lti_app.files.reports.types import Layout
 from lti_app.imports import uploads
-from lti_app.imports.drafts import Draft, check_drafts, points_text
+from lti_app.imports.drafts import QuestionDraft, check_drafts, points_text
 from lti_app.imports.outlines import QuestionOutline, ReportOutline
 from lti_app.imports.progress import IS_IMPORT, check_not_storing, has_imports, imports_into
 from lti_app.imports.questions import plain
@@ -59,7 +59,9 @@ def needs_copy(session: Session, quiz: Quiz) -> bool:
     return bool(is_taken_here) and not has_imports(session, quiz)
 
 
-def first_drafts(session: Session, outline: ReportOutline, quiz: Quiz | None) -> list[Draft]:
+def first_drafts(
+    session: Session, outline: ReportOutline, quiz: Quiz | None
+) -> list[QuestionDraft]:
     questions = questions_of(session, quiz) if quiz else []
     by_prompt = {plain(question.wording.prompt): question.id for question in questions}
     earlier = _earlier_choices(session, outline, quiz) if quiz else {}
@@ -69,7 +71,7 @@ def first_drafts(session: Session, outline: ReportOutline, quiz: Quiz | None) ->
         question_id = earlier.get(asked.key) or by_prompt.get(plain(asked.prompt))
         question_id = question_id if question_id in ids else None
         drafts.append(
-            Draft(
+            QuestionDraft(
                 number,
                 is_chosen=question_id is not None if questions else asked.looks_written,
                 prompt=asked.prompt,
@@ -106,7 +108,7 @@ def start_import(
     actor: Actor,
     upload: Upload,
     outline: ReportOutline,
-    drafts: Sequence[Draft],
+    drafts: Sequence[QuestionDraft],
     source: Quiz | None,
     title: str,
 ) -> Quiz:
@@ -152,7 +154,7 @@ def _quiz_to_fill(
     return source
 
 
-def _note_problems(outline: ReportOutline, drafts: Sequence[Draft], ids: set[int]) -> None:
+def _note_problems(outline: ReportOutline, drafts: Sequence[QuestionDraft], ids: set[int]) -> None:
     """What only a report's questions can have wrong."""
     used: dict[int, QuestionOutline] = {}
     for draft, asked in zip(drafts, outline.questions, strict=True):

@@ -16,7 +16,7 @@ from lti_app.quizzes.values import BadField, QuestionValues, checked, stored_kin
 
 
 @dataclass
-class Draft:
+class QuestionDraft:
     # Its place in the file, from 1.
     number: int
     is_chosen: bool
@@ -30,7 +30,7 @@ class Draft:
     question_id: int | None = None
     problem: BadField | None = field(default=None, compare=False)
 
-    def as_typed(self, form: "MultiDict[str, str]") -> "Draft":
+    def as_typed(self, form: "MultiDict[str, str]") -> "QuestionDraft":
         return replace(
             self,
             is_chosen=f"chosen-{self.number}" in form,
@@ -58,7 +58,7 @@ def points_text(points: float | None) -> str:
     return format_number(points or 1)
 
 
-def check_drafts(drafts: Sequence[Draft], questions_before: int) -> list[Draft]:
+def check_drafts(drafts: Sequence[QuestionDraft], questions_before: int) -> list[QuestionDraft]:
     """The chosen drafts; or a refusal, after noting on each draft what is wrong with it."""
     chosen = [draft for draft in drafts if draft.is_chosen]
     if not chosen:

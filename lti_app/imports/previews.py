@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from lti_app.core.errors import Conflict, Refusal
 from lti_app.core.formatting import counted
 from lti_app.imports import answers, questions
-from lti_app.imports.drafts import Draft
+from lti_app.imports.drafts import QuestionDraft
 from lti_app.imports.outlines import ReportOutline, question_file_from_json
 from lti_app.imports.progress import has_imports
 from lti_app.imports.recognising import students_with_new_attempts
@@ -99,7 +99,7 @@ def _outline_of(upload: Upload) -> dict[str, Any]:
     return upload.outline
 
 
-def _as_typed(drafts: list[Draft]) -> list[Draft]:
+def _as_typed(drafts: list[QuestionDraft]) -> list[QuestionDraft]:
     return [d.as_typed(request.form) for d in drafts] if request.method == "POST" else drafts
 
 

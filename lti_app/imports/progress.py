@@ -16,7 +16,7 @@ IS_IMPORT = (Upload.kind == UploadKind.ANSWERS) & Upload.state.in_(
 
 
 @dataclass(frozen=True)
-class Progress:
+class ImportProgress:
     storing: Upload | None
     answers: int
     graded: int
@@ -36,11 +36,11 @@ def imports_into(session: Session, quiz: Quiz) -> Sequence[Upload]:
     return session.scalars(query.order_by(Upload.id.desc())).all()
 
 
-def progress_of(session: Session, quiz: Quiz) -> Progress:
+def progress_of(session: Session, quiz: Quiz) -> ImportProgress:
     storing = _being_stored(session, quiz)
     counts = select(func.count(), func.count(Answer.latest_id)).join(Answer.question)
     answers, graded = session.execute(counts.where(Question.quiz_id == quiz.id)).one()
-    return Progress(storing, answers, graded)
+    return ImportProgress(storing, answers, graded)
 
 
 def check_not_storing(session: Session, quiz: Quiz) -> None:

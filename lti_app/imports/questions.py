@@ -9,7 +9,7 @@ from grader.types import MAX_TEXT_LENGTH
 from lti_app.db.actor import Actor
 from lti_app.files.questions.types import QuestionFile
 from lti_app.imports import uploads
-from lti_app.imports.drafts import Draft, check_drafts, points_text
+from lti_app.imports.drafts import QuestionDraft, check_drafts, points_text
 from lti_app.models import Quiz, Upload, UploadState
 from lti_app.quizzes.operations import create_quiz
 from lti_app.quizzes.questions import MAX_QUESTIONS, add_question
@@ -19,7 +19,7 @@ def suggested_title(upload: Upload, found: QuestionFile) -> str:
     return found.title or PurePath(upload.name).stem.removesuffix(".gift").replace("_", " ")
 
 
-def first_drafts(found: QuestionFile, prompts_in_quiz: Sequence[str]) -> list[Draft]:
+def first_drafts(found: QuestionFile, prompts_in_quiz: Sequence[str]) -> list[QuestionDraft]:
     """As many are chosen as fit, apart from those that the quiz has already."""
     present = {plain(prompt) for prompt in prompts_in_quiz}
     room = MAX_QUESTIONS - len(prompts_in_quiz)
@@ -28,7 +28,7 @@ def first_drafts(found: QuestionFile, prompts_in_quiz: Sequence[str]) -> list[Dr
         is_chosen = room > 0 and plain(question.prompt) not in present
         room -= is_chosen
         drafts.append(
-            Draft(
+            QuestionDraft(
                 number,
                 is_chosen,
                 question.prompt,
@@ -43,7 +43,7 @@ def first_drafts(found: QuestionFile, prompts_in_quiz: Sequence[str]) -> list[Dr
 
 
 def import_questions(
-    session: Session, actor: Actor, upload: Upload, drafts: Sequence[Draft], title: str
+    session: Session, actor: Actor, upload: Upload, drafts: Sequence[QuestionDraft], title: str
 ) -> Quiz:
     """Add the chosen questions to the upload's quiz, or else to a new one with this title."""
     chosen = check_drafts(drafts, len(upload.quiz.questions) if upload.quiz else 0)

@@ -18,7 +18,7 @@ ANSWERS_PER_CHECK = 20
 
 
 @dataclass(frozen=True)
-class Progress:
+class MarkingProgress:
     question: Question
     sample: Sample
     answers: int = 0
@@ -69,7 +69,7 @@ class Progress:
         return not (self.need_a_person or self.checks_left or self.unassessed)
 
 
-def progress_of(session: Session, questions: Sequence[Question]) -> list[Progress]:
+def progress_of(session: Session, questions: Sequence[Question]) -> list[MarkingProgress]:
     ids = [question.id for question in questions]
     rows = session.execute(
         select_answers(
@@ -89,4 +89,4 @@ def progress_of(session: Session, questions: Sequence[Question]) -> list[Progres
     )
     counts = {row[0]: row[1:] for row in rows}
     samples = samples_of(session, ids)
-    return [Progress(q, samples[q.id], *counts.get(q.id, ())) for q in questions]
+    return [MarkingProgress(q, samples[q.id], *counts.get(q.id, ())) for q in questions]

@@ -15,7 +15,7 @@ from lti_app.db.database import lock_quiz
 from lti_app.grades.conditions import FLAGGED, UNMARKED, Latest, is_judged
 from lti_app.marking import conditions, sample
 from lti_app.marking.markers import sharing_ids
-from lti_app.marking.progress import FIRST_MARKS, Progress, progress_of
+from lti_app.marking.progress import FIRST_MARKS, MarkingProgress, progress_of
 from lti_app.models import Answer, Question, Turn
 
 # For this long, an answer on one marker's screen is served to nobody else.
@@ -156,7 +156,7 @@ def _choose(session: Session, actor: Actor, question: Question, scope: Scope) ->
     return _Choice([max(due, key=urgency).id] if due else [])
 
 
-def _is_time_to_draw(progress: Progress, scope: Scope, *, is_idle: bool) -> bool:
+def _is_time_to_draw(progress: MarkingProgress, scope: Scope, *, is_idle: bool) -> bool:
     drawn = progress.sample.drawn
     is_its_turn = progress.decisions >= FIRST_MARKS + CHECK_EVERY * drawn
     if scope is not Scope.NEEDED:

@@ -41,3 +41,24 @@ def test_a_quiz_takes_no_question_twice_and_no_more_than_200(importer):
     assert importer.count(Question) == 2
     teacher.submit("Add", {f"chosen-{number}": False for number in range(4, 201)})
     assert importer.count(Question) == 4
+
+
+def test_questions_get_the_suggested_kind_unless_the_table_names_one(importer):
+    rows = [
+        ["question", "reference", "answer_kind", "marking_notes"],
+        ["How many legs has a spider?", "8", "", "Not the palps."],
+        ["How many legs has an ant?", "6", "meaning", ""],
+        ["How many legs has a crab?", "lots", "Number", ""],
+    ]
+    importer.upload(as_csv(rows), "Legs.csv", "/imports/questions")
+    refused = importer.teacher.submit("Create the quiz")
+    assert "Look again at question 3" in refused.text and "“lots”" in refused.text
+    importer.teacher.submit("Create the quiz", {"reference-3": "10"})
+    with importer.site.database() as session:
+        [quiz] = session.scalars(select(Quiz).filter_by(title="Legs"))
+        wordings = [question.wording for question in quiz.questions]
+        assert [(w.kind, w.kind_is_suggested, w.marking_notes) for w in wordings] == [
+            ("number", True, "Not the palps."),
+            ("meaning", False, ""),
+            ("number", False, ""),
+        ]
