@@ -14,6 +14,7 @@ from grader import types
 from lti_app.db.database import insert_those_absent
 from lti_app.grades.active_model import active_model
 from lti_app.grades.assessments import FAILED
+from lti_app.grades.options import agreed, earlier_questions
 from lti_app.models import Answer, CachedFeatures, Mark, Question, Scoring
 
 if TYPE_CHECKING:
@@ -109,8 +110,18 @@ class QuestionGrader:
         self._question = question.wording.for_grader()
         self._marks = marks_for(session, question)
         self._grader = CourseGrader(active_model(session, question.course_id), self.cache)
+        self._offered = earlier_questions(session, question)
 
     def assess(self, texts: Sequence[str]) -> list[types.Assessment]:
+        return list(map(self._as_offered, texts, self._assess_today(texts)))
+
+    def _as_offered(self, text: str, today: types.Assessment) -> types.Assessment:
+        if not (questions := self._offered.get(text)) or today is FAILED:
+            return today
+        results = [self._grader.assess(each, [text])[0] if each else None for each in questions]
+        return agreed(results, today)
+
+    def _assess_today(self, texts: Sequence[str]) -> list[types.Assessment]:
         try:
             return self._grader.assess(self._question, texts, self._marks)
         except Exception:

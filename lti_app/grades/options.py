@@ -1,7 +1,7 @@
 """Marks a choice against the options that its student was offered, with today's right ones."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -44,17 +44,14 @@ def earlier_questions(
     return found
 
 
-def assess_as_offered(
-    questions: set[types.Question | None],
-    today: types.Assessment,
-    assess: Callable[[types.Question], types.Assessment],
-) -> types.Assessment:
-    """Identical answers share an assessment, so it is left to a person if they would differ."""
-    results = [assess(question) for question in questions if question]
-    if None in questions or len({result.mark for result in results}) > 1:
+def agreed(results: Sequence[types.Assessment | None], today: types.Assessment) -> types.Assessment:
+    """Identical answers share an assessment, so it is left to a person if theirs would differ."""
+    known = [result for result in results if result]
+    if len(known) < len(results) or len({result.mark for result in known}) > 1:
         reasons = (types.Reason.NOT_COMPARABLE,)
         return replace(today, reasons=reasons, cause=_CHANGED, confidence=0.0, findings=())
-    return min(results, key=repr)
+    # The same one each time, so that no assessment is stored twice.
+    return min(known, key=repr)
 
 
 def _offer(wording: Wording) -> tuple[list[str], bool]:

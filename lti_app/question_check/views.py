@@ -1,7 +1,7 @@
 from flask import redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from grader.difficulty.types import METRICS, Report
+from grader.difficulty.types import METRICS, CheckReport
 from lti_app.core.roles import Permission
 from lti_app.insight.measures import MIN_TO_CORRELATE, measures_of
 from lti_app.models import Question
@@ -13,7 +13,7 @@ from lti_app.web.access import allow, launch_blueprint
 
 blueprint = launch_blueprint("question_check")
 
-_NOT_CHECKED = Report(
+_NOT_CHECKED = CheckReport(
     message="The check does not apply to choices, exact wording, formulas or code. "
     "Use “Try an answer” in the editor instead."
 )

@@ -1,7 +1,7 @@
 import requests
 
 from lti_app.files.answers import read_answers
-from lti_app.files.spreadsheet import to_csv
+from lti_app.files.spreadsheet import write_csv
 from lti_app.models import Answer, Participant, Quiz, RevealPolicy, Terms
 from lti_app.results.export import answers_table
 from tests.support.drafts import lock, sweep
@@ -49,11 +49,11 @@ def test_a_sure_mark_is_final_and_only_a_flagged_one_waits_with_its_cause(site):
     teacher.visit(f"/quizzes/{quiz.id}/edit")
     assert "to go" not in teacher.follow("Mark").text
     queue = teacher.follow("Mark question 1")
-    for page in (queue, teacher.visit(f"/results/attempts/{flagged.attempt_id}")):
+    for page in (queue, teacher.visit(f"/results/{flagged.attempt_id}")):
         assert "several possible answers" in page.text and "Kelvin is fine." in page.text
     mark(site, flagged.attempt_id, flagged.latest.mark)
     site.work()
-    done = teacher.visit(f"/questions/{flagged.question_id}/mark")
+    done = teacher.visit(f"/questions/{flagged.question_id}/marking")
     assert "leave the other 2 answers" in done.text and "at random" not in done.text
     assert "will look" not in student.get(url).text
 
@@ -175,6 +175,6 @@ def test_an_exported_choice_reads_back_as_one(site):
     answer(quiz.launch("student-1"), "2")
     with site.database() as session:
         table = answers_table(session, session.get_one(Quiz, quiz.id))
-    [row] = read_answers(to_csv(table), "answers.csv")[1]
+    [row] = read_answers(write_csv(table), "answers.csv")[1]
     assert row.question.prompt == f"{PRIMES}\n(a) 2\n(b) 3\n(c) 4"
     assert (row.question.answer_kind, row.question.marking_notes) == ("choice", "1 is not.")

@@ -76,17 +76,17 @@ def test_the_form_offers_every_setting_and_every_value_of_one(site):
 
 def test_settings_that_cannot_mark_are_refused_with_the_cause_and_nothing_is_lost(site):
     quiz = site.place_quiz((*BOILING, 2))
-    number = {"kind": "number"}
+    number, tolerance = {"kind": "number"}, "number_tolerance_percent"
     for typed, cause, field in [
-        (number | {"number_tolerance_percent": "lots"}, "must be a number", "number_tolerance_percent"),
-        (number | {"number_tolerance_percent": "200"}, "from 0 to 100", "number_tolerance_percent"),
+        (number | {tolerance: "lots"}, "must be a number", tolerance),
+        (number | {tolerance: "200"}, "from 0 to 100", tolerance),
         (number | {"number_digits": "1.5"}, "a whole number", "number_digits"),
         (number | {"reference": "quite hot"}, "“quite hot”", "reference"),
         (options("Hot", "Cold"), "Tick the option that is right", "option_right"),
         (options("*Hot"), "from 2 to 26 options", "option_text"),
         (options("*Hot", " Hot "), "is there twice", "option_text"),
         (options("*" + "a" * 6000, "b" * 6000), "the limit is 10,000", "option_text"),
-    ]:  # fmt: skip
+    ]:
         page = editing(quiz).submit("Save", typed | {"marking_notes": "Be kind."})
         assert page.status == 400 and cause in page.soup.select_one("[role=alert]").text
         assert page.soup.select_one("[aria-invalid]")["name"] == field

@@ -38,7 +38,7 @@ def test_a_first_quiz_is_written_and_placed_with_one_button(site):
 
     teacher.submit("Save and place", {"reference": ICE[1]})
     assert [activity.title for activity in site.lms.activities()] == ["Ice"]
-    assert stored(site) == [QuestionValues(ICE[0], [ICE[1]], 2, [], [])]
+    assert stored(site) == [QuestionValues(ICE[0], [ICE[1]], 2, [], [], kind_is_suggested=True)]
 
 
 def test_questions_are_added_moved_and_removed(site, monkeypatch):
