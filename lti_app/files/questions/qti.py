@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from grader.text.html import html_to_text
+from lti_app.core.form_input import parse_number
 from lti_app.files.archive import Archive, parse_xml
 from lti_app.files.errors import FileError
 from lti_app.files.questions.types import (
@@ -14,7 +15,6 @@ from lti_app.files.questions.types import (
     collect,
     other_kind,
 )
-from lti_app.files.table import parse_number
 
 _ESSAYS = ("essay_question", "cc.essay.v0p1")
 _SHORT_ANSWERS = ("short_answer_question", "cc.fib.v0p1")
