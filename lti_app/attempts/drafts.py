@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
+from uuid import uuid4
 
 from sqlalchemy import ColumnElement, Select, select, update
 from sqlalchemy.orm import Session, selectinload
@@ -11,7 +12,6 @@ from lti_app.attempts.submitting import (
     DraftIsNewer,
     attempt_from_draft,
     has_same_texts,
-    next_number,
     store,
     texts_of,
 )
@@ -22,6 +22,7 @@ from lti_app.db.actor import Actor
 from lti_app.db.database import Database, get_or_create, insert_if_absent, lock_quiz
 from lti_app.grades.attempts import add_attempt, replace_answers
 from lti_app.grades.history import record
+from lti_app.grades.numbering import next_number
 from lti_app.models import Attempt, Draft, Participant, Question, Quiz
 from lti_app.quizzes.terms import attempts_left, terms_for, why_closed
 
@@ -193,7 +194,7 @@ def _submit_at_lock(session: Session, draft: Draft, questions: list[Question]) -
         session,
         participant,
         answers,
-        submission_key=f"attempt-{number}",
+        submission_key=uuid4().hex,
         submitted_at=submitted_at,
         in_background=True,
         from_draft=True,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime, timedelta
+from uuid import uuid4
 
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
@@ -21,6 +22,7 @@ from lti_app.db.actor import Actor
 from lti_app.db.database import lock_quiz
 from lti_app.grades.attempts import add_attempt, replace_answers
 from lti_app.grades.history import record
+from lti_app.grades.numbering import next_number
 from lti_app.models import Attempt, Draft, Participant, Quiz, Wording
 from lti_app.quizzes.terms import why_closed
 
@@ -110,15 +112,10 @@ def store(
         session,
         participant,
         answers,
-        submission_key=f"attempt-{next_number(participant)}",
+        submission_key=uuid4().hex,
         submitted_at=submitted_at,
         in_background=in_background,
     )
-
-
-def next_number(participant: Participant) -> int:
-    """The attempt that the student is working on. Only pressing Submit ends one."""
-    return max((each.number for each in participant.attempts if not each.from_draft), default=0) + 1
 
 
 def attempt_from_draft(participant: Participant) -> Attempt | None:

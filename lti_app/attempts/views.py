@@ -32,7 +32,6 @@ from lti_app.attempts.submitting import (
     TooLong,
     attempt_from_draft,
     current_draft,
-    next_number,
     submitted_as,
     texts_of,
 )
@@ -42,6 +41,7 @@ from lti_app.core.roles import Permission
 from lti_app.core.tokens import hash_token
 from lti_app.db.database import get_or_create
 from lti_app.grades.grading import seconds_in_line
+from lti_app.grades.numbering import next_number
 from lti_app.grades.totals import counting_attempt
 from lti_app.models import Attempt, Draft, Participant, Question, Quiz, Terms
 from lti_app.quizzes.terms import attempts_left, is_late, terms_for, why_closed
@@ -120,7 +120,11 @@ def save_draft(quiz: Quiz) -> ResponseReturnValue:
         draft = drafts.save_draft(context.session(), context.actor(), quiz, answer_form)
     except DraftIsNewer as newer:
         return {"error": str(newer), "texts": newer.texts, "revision": newer.revision}, newer.status
-    return {"revision": draft.revision, "too_long": answer_form.too_long}
+    return {
+        "revision": draft.revision,
+        "too_long": answer_form.too_long,
+        "locks_in": _locks_in(draft.participant),
+    }
 
 
 @blueprint.post("/quizzes/<row:quiz>/discard")
@@ -253,6 +257,7 @@ def _take_page(
         earlier_wordings=earlier_wordings,
         reworded_at=reworded_at,
         is_spent=spent_on is not None,
+        locks_in=_locks_in(participant),
         carried_on=attempt_from_draft(participant),
         handed_in=_handed_in(participant, spent_on, every_question),
         storage_key=_storage_key(participant, answer_form.number),
@@ -274,6 +279,12 @@ def _handed_in(
         return HandedIn(draft.texts, None)
     made = attempt_from_draft(participant)
     return HandedIn(texts_of(made), made) if made else None
+
+
+def _locks_in(participant: Participant) -> int | None:
+    """Milliseconds, and not a date, as the browser's clock may be wrong."""
+    locks_at = terms_for(participant).locks_at
+    return round((locks_at - now()).total_seconds() * 1000) if locks_at else None
 
 
 def _last_edit(questions: list[Question]) -> datetime:

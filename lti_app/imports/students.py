@@ -12,6 +12,7 @@ from lti_app.courses.roster import students_of
 from lti_app.db.actor import Actor
 from lti_app.db.database import lock_quiz
 from lti_app.grades.history import record
+from lti_app.grades.numbering import keeping_draft
 from lti_app.grades.settling import settle, take_back
 from lti_app.imports.matching import taken_people
 from lti_app.imports.progress import check_not_storing
@@ -71,7 +72,8 @@ def match_by_hand(
             raise Conflict(f"Two imported students cannot both be {person.display_name}.")
         taken.add(person.id)
         new = participant_for(session, quiz, person, student.name)
-        _move(session, student, new)
+        with keeping_draft(session, new):
+            _move(session, student, new)
         student.matched_by = BY_HAND
         session.execute(
             update(Event).filter_by(participant_id=old.id).values(participant_id=new.id)
@@ -92,7 +94,8 @@ def unmatch(session: Session, actor: Actor, student: ImportedStudent) -> bool:
     if not old.student.in_lms:
         raise Conflict(f"{student.name} is not matched to anyone.")
     new = participant_for(session, student.quiz, None, student.name)
-    _move(session, student, new)
+    with keeping_draft(session, old):
+        _move(session, student, new)
     student.matched_by = ""
 
     # Neither history names the other student, as each can be exported or erased alone.

@@ -8,6 +8,11 @@ const PAUSE = 1000;
 const LONGEST_UNSAVED = 5000;
 const RETRY = 5000;
 const TIMEOUT = 20000;
+// Saves this long before the lock wait for no pause and no reply. A whole class makes them at once,
+// so they are few, and the earlier ones are for slow connections.
+const LAST_SAVES = [1500, 600, 200];
+// A longer delay overflows, and fires at once.
+const MAX_DELAY = 2 ** 31 - 1;
 // Browsers refuse a larger request that is to outlive its page.
 const KEEPALIVE_BYTES = 60000;
 
@@ -45,11 +50,13 @@ customElements.define("draft-keeper", class extends HTMLElement {
     on(window, "pagehide", () => this.save({ leaving: true }));
     on(document, "visibilitychange", () => document.hidden && this.save({ leaving: true }));
     on(window, "beforeunload", (event) => this.isUnsaved && !this.hasCopy && event.preventDefault());
+    this.planLastSaves(Number(this.dataset.locksIn));
     this.resume();
   }
 
   disconnectedCallback() {
     this.listening.abort();
+    this.planLastSaves(null);
     this.save({ leaving: true });
   }
 
@@ -154,6 +161,13 @@ customElements.define("draft-keeper", class extends HTMLElement {
     this.timer = setTimeout(() => this.save(), milliseconds);
   }
 
+  planLastSaves(locksIn) {
+    this.lastSaves?.forEach(clearTimeout);
+    this.lastSaves = LAST_SAVES.map((lead) => locksIn - lead)
+      .filter((delay) => delay > 0 && delay < MAX_DELAY)
+      .map((delay) => setTimeout(() => this.save({ leaving: true }), delay));
+  }
+
   async save({ leaving = false } = {}) {
     clearTimeout(this.timer);
     if (!this.isUnsaved || this.other || (this.isSaving && !leaving)) return;
@@ -181,7 +195,9 @@ customElements.define("draft-keeper", class extends HTMLElement {
     else this.failed(status, reply);
   }
 
-  saved(edits, { revision, too_long: tooLong }) {
+  saved(edits, { revision, too_long: tooLong, locks_in: locksIn }) {
+    // The date may have moved, or the computer slept. Near the lock, a slow reply would mislead.
+    if (locksIn > TIMEOUT) this.planLastSaves(locksIn);
     this.form.revision.value = Math.max(revision, this.get("revision"));
     if (edits !== this.get("edits")) return this.isUnsaved && this.saveIn(PAUSE);
     if (tooLong.length) return this.warn(`An answer is over ${count(Number(this.dataset.limit))} characters.`);
