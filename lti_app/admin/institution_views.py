@@ -23,8 +23,10 @@ def _for_administrators(view: View) -> View:
         if not manager.is_admin and context.course().institution.product == CANVAS:
             raise Forbidden(
                 "Only an administrator of Canvas's root account can open the console. If you are "
-                "one, your role needs “Users - act as”, and Shortmark's developer key needs the "
-                f"custom field permissions={CUSTOM_PARAMETERS['permissions']}"
+                "one, Shortmark's operator must confirm you with `shortmark admin confirm "
+                f"{context.actor().person.id}`, your role needs “Users - act as”, and Shortmark's "
+                "developer key needs the custom field "
+                f"permissions={CUSTOM_PARAMETERS['permissions']}"
             )
         manager.require_admin("open the console")
         return view(manager, **arguments)

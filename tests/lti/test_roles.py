@@ -82,7 +82,9 @@ def test_permissions_typed_into_a_link_reach_no_other_course(site, shortmark):
     site.lms.update_activity(quiz.activity.id, custom=quiz.activity.custom | {"permissions": typed})
     assert rights(quiz, "teacher") == ["results", "edit", "people"]
 
-    person_id = site.person_id(quiz.launch("teacher"))
+    teacher = quiz.launch("teacher")
+    person_id = site.person_id(teacher)
+    assert f"shortmark admin confirm {person_id}" in teacher.visit("/admin").text
     assert "Tess Teacher" in shortmark("admin", "confirm", person_id).output
     assert "Tess Teacher" in shortmark("admin", "confirmed").output
     confirmed = quiz.launch("teacher")
