@@ -51,5 +51,6 @@ def assess_all(
     results: dict[int, Assessment] = {}
     for question, rows in tqdm(by_question(unseen).items(), unit="question", delay=5, leave=False):
         answers = [unseen[row].answer for row in rows]
-        results.update(zip(rows, grader.assess(question, answers, marks), strict=True))
+        opinions = [unseen[row].opinion for row in rows]
+        results.update(zip(rows, grader.assess(question, answers, marks, opinions), strict=True))
     return [results[row] for row in range(len(unseen))]

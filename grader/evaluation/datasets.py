@@ -11,6 +11,7 @@ SPLITS = {
     "beetle": ("train", "test_ua", "test_uq"),
     "mohler": ("all",),
     "saf": ("train", "test_ua"),
+    "khan": ("all",),
 }
 SPLIT_NAMES = {
     "test_ua": "Unseen answers",
@@ -25,6 +26,7 @@ _MARK_COLUMNS = {
     "beetle": ("label", "other_references"),
     "mohler": ("score", "assignment"),
     "saf": ("score", "max_score"),
+    "khan": ("score", "max_score", "other_references"),
 }
 _MOHLER_MAX_SCORE = 5.0
 _MARKS = {"correct": 1.0, "partially_correct_incomplete": 0.5}

@@ -17,11 +17,12 @@ from grader.grading import Grader
 from grader.scoring.learning import by_question
 from grader.types import MarkedAnswer
 
+TRICK_SPLITS = [("scientsbank", "test_uq"), ("scientsbank", "test_ud"), ("mohler", "all")]
+
 
 def tricks(data: Path, cache: Path | None) -> Iterator[str]:
     """Each trick is tried on every question of SciEntsBank's unseen splits and of Mohler."""
-    splits = [("scientsbank", "test_uq"), ("scientsbank", "test_ud"), ("mohler", "all")]
-    marked = as_marked(row for name, split in splits for row in load(data, name, split))
+    marked = as_marked(row for name, split in TRICK_SPLITS for row in load(data, name, split))
     yield from measure(marked, DiskCache.at(cache))
 
 

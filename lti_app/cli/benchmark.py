@@ -17,6 +17,7 @@ BENCHMARKS = {
     "cases": "grader.evaluation.cases:cases",
     "tricks": "grader.evaluation.tricks:tricks",
     "marks": "grader.evaluation.first_marks:first_marks",
+    "second-reader": "grader.evaluation.second_reader:second_reader",
     "retraining": "grader.evaluation.retraining:retraining",
     "retraining-saf": "grader.evaluation.retraining:retraining_on_saf",
     "question-difficulty": "grader.evaluation.difficulty:question_difficulty",
