@@ -13,7 +13,7 @@ from grader.scoring.by_kind import all_by_meaning
 from grader.scoring.curves import DEFAULT_STEP, step_of
 from grader.scoring.head import fit_head, label_shares
 from grader.scoring.learning import TrainingExample, learn, question_key
-from grader.scoring.opinions import track_record
+from grader.scoring.opinions import latest_reader, track_record
 from grader.scoring.prediction import predict
 from grader.scoring.trust import TrackRecord
 from grader.types import Cache, MarkedAnswer
@@ -68,16 +68,15 @@ def train_on(
 
 
 def _track_record(reader: readers.Reader, examples: Sequence[TrainingExample]) -> TrackRecord:
-    """That of the second reader behind the latest opinion."""
-    names = [opinion.reader for each in examples if (opinion := each.marked.opinion)]
-    if not names:
+    name = latest_reader([each.marked for each in examples])
+    if name is None:
         return TrackRecord()
-    records = track_record(reader, examples, names[-1]).questions
+    records = track_record(reader, examples, name).questions
     kept = {key: record for key, record in records.items() if record[0] >= _MIN_QUESTION_MARKS}
     rest = np.sum([record for key, record in records.items() if key not in kept], axis=0)
     if len(kept) < len(records) and rest[0] >= _MIN_QUESTION_MARKS:
         kept["rest"] = rest
-    return TrackRecord(names[-1], kept)
+    return TrackRecord(name, kept)
 
 
 def _require_enough(marked: Sequence[MarkedAnswer]) -> None:

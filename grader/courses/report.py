@@ -72,6 +72,24 @@ def worst(trials: Sequence[Trial]) -> list[Json]:
     ]
 
 
+def by_reader(trials: Sequence[Trial], name: str | None) -> Json | None:
+    """The candidate's mean error beside each reader's alone, where this second reader was asked."""
+    marks = [
+        (trial.example.marked.mark, trial.candidate.local_mark, opinion.mark, trial.candidate.mark)
+        for trial in trials
+        if (opinion := trial.example.marked.opinion)
+        and opinion.reader == name
+        and trial.candidate.local_mark is not None
+    ]
+    if len(marks) < MIN_TRIALS:
+        return None
+    teacher, *given = np.array(marks, float).T
+    return {"name": name, "count": len(marks)} | {
+        side: round(float(np.abs(each - teacher).mean()), 4)
+        for side, each in zip(("local", "second", "together"), given, strict=True)
+    }
+
+
 def between_teachers(pairs: Sequence[tuple[float, float]]) -> Json:
     """Each pair is an earlier and a later mark, by two people, on one answer."""
     if len(pairs) < 2:

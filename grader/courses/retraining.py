@@ -19,6 +19,7 @@ from grader.courses.trials import (
 )
 from grader.courses.tricks import try_tricks
 from grader.courses.words import Words, WordVectors, train_word_vectors
+from grader.scoring.opinions import latest_reader
 from grader.training import train
 from grader.types import Cache, MarkedAnswer, Question
 
@@ -66,7 +67,7 @@ def retrain(
             words, rounds, verdict = _try_words(vectors, rounds, cache, progress)
     candidate = CourseModel(model, words)
     tried = try_tricks(marked, {"current": current, "candidate": candidate}, cache, progress)
-    return candidate, _report(rounds, tried) | {"words": verdict}
+    return candidate, _report(examples, rounds, tried) | {"words": verdict}
 
 
 def compare(
@@ -83,7 +84,7 @@ def compare(
     # Tricks can be tried on a question that nobody has answered.
     marked = [each.marked for each in examples] + [MarkedAnswer(q, "", 0) for q in questions]
     tried = try_tricks(marked, {"current": current, "candidate": candidate}, cache, progress)
-    return _report(rounds, tried) | {"words": None}
+    return _report(examples, rounds, tried) | {"words": None}
 
 
 def _cross_validate(
@@ -152,15 +153,17 @@ def _try_words(
     return (fit(without=[]), replayed, verdict) if used else (None, rounds, verdict)
 
 
-def _report(rounds: Sequence[_Round], tried: list[Json]) -> Json:
+def _report(examples: Sequence[CourseMark], rounds: Sequence[_Round], tried: list[Json]) -> Json:
     trials: dict[str, list[Trial]] = {"answers": [], "questions": [], "next_term": []}
     for each in rounds:
         # An answer that could not be judged gets no mark, so it has no error.
         trials[each.name] += [t for t in each.trials if t.current.judged and t.candidate.judged]
     trials["sample"] = [trial for trial in trials["answers"] if trial.example.sampled]
     compared = report.comparisons(trials)
+    second_reader = latest_reader([example.marked for example in examples])
     return {
         "comparisons": compared,
+        "second_reader": report.by_reader(trials["answers"], second_reader),
         "tricks": tried,
         "worst": report.worst(trials["answers"]),
         "objections": report.objections(compared, tried),

@@ -91,14 +91,14 @@ def grade(model: CourseModel, fold: Fold, cache: Cache, *, with_marks: bool) -> 
     for example in fold.rest:
         if with_marks and example.live:
             marks[example.marked.question].append(example.marked)
-    answers: dict[Question, list[str]] = defaultdict(list)
+    tested: dict[Question, list[MarkedAnswer]] = defaultdict(list)
     for example in fold.tested:
-        answers[example.marked.question].append(example.marked.answer)
+        tested[example.marked.question].append(example.marked)
     grader = CourseGrader(model, cache)
-    results = {
-        question: iter(grader.assess(question, texts, marks[question]))
-        for question, texts in answers.items()
-    }
+    results = {}
+    for question, own in tested.items():
+        texts, opinions = [each.answer for each in own], [each.opinion for each in own]
+        results[question] = iter(grader.assess(question, texts, marks[question], opinions))
     return [next(results[example.marked.question]) for example in fold.tested]
 
 

@@ -9,7 +9,7 @@ from grader.evidence.types import Category, Evidence, IdeaEvidence
 from grader.scoring.curves import CURVE_LENGTH, Array, make_monotonic
 from grader.scoring.learning import TrainingExample, by_question, learn, question_key
 from grader.scoring.trust import TrackRecord, record_of
-from grader.types import Opinion, Verdict
+from grader.types import MarkedAnswer, Opinion, Verdict
 
 _FOLDS = 5
 # Over a half, so that a heeded reader orders the ideas and the local reader breaks its ties.
@@ -19,6 +19,11 @@ _WEIGHT_OF_A_VERDICT = 2 / 3
 def validate_opinion(opinion: Opinion | None) -> None:
     if opinion and not 0 <= opinion.mark <= 1:
         raise ValueError(f"An opinion is a share of the points, from 0 to 1, not {opinion.mark}.")
+
+
+def latest_reader(marks: Sequence[MarkedAnswer]) -> str | None:
+    """The name of the second reader behind the last of these marks' opinions."""
+    return next((each.opinion.reader for each in reversed(marks) if each.opinion), None)
 
 
 def can_be_swayed(evidence: Evidence) -> bool:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.types import Assessment, MarkedAnswer, Question
+from grader.types import Assessment, MarkedAnswer, Opinion, Question
 from lti_app.cli import BadInput
 from lti_app.cli.messages import needing_encoders, progress_line, refusing_bad_files, say
 from lti_app.cli.tables import (
@@ -15,6 +15,7 @@ from lti_app.cli.tables import (
     check_writable,
     header_with,
     marks_in,
+    opinions_option,
     print_csv,
     read_file,
     say_notes,
@@ -43,6 +44,8 @@ ADDED_COLUMNS = (
 )
 _CHUNK = 128
 _SUGGESTIONS = 10
+# All that an assessment depends on, but for the marks.
+_Case = tuple[Question, str, Opinion | None]
 
 
 @click.command()
@@ -59,16 +62,21 @@ _SUGGESTIONS = 10
     type=click.Path(dir_okay=False, writable=True, path_type=Path),
     help="Also write a .csv or .xlsx copy that is safe to open in a spreadsheet.",
 )
-def grade(file: Path, model_folder: Path | None, marks_file: Path | None, out: Path | None) -> None:
+@opinions_option
+def grade(
+    file: Path, model_folder: Path | None, marks_file: Path | None, out: Path | None, opinions: str
+) -> None:
     """Grade a table of answers (CSV, TSV or xlsx), and print it as CSV with the results.
 
     FILE has the columns question, reference and answer, and optionally question_id,
     other_references and max_score. A file of marks adds score or label.
     """
     with refusing_bad_files():
-        table, answers = read_answers(read_file(file), str(file))
+        table, answers = read_answers(read_file(file), str(file), opinions)
         say_notes(table)
-        marks = _marks_for(answers, marks_file) if marks_file else []
+        if opinions:
+            _check_opinions(table, answers, opinions)
+        marks = _marks_for(answers, marks_file, opinions) if marks_file else []
         if out:
             _check_copy(out, table, [file, marks_file or file])
     header = header_with(table, ADDED_COLUMNS)
@@ -77,26 +85,42 @@ def grade(file: Path, model_folder: Path | None, marks_file: Path | None, out: P
 
     with refusing_bad_files():
         grader = Grader(Model.load(model_folder) if model_folder else None)
+    if opinions and (learnt := grader.model.second_reader) not in (None, opinions):
+        say(f"Warning: the model has learnt how far to trust {learnt}, and not {opinions}.")
     with needing_encoders():
         # The grader remembers what it has read, and would otherwise read these in silence.
-        _assess(grader, [(m.question, m.answer) for m in marks], [], "Reading marked answers")
-        pairs = [(item.question, item.answer) for item in answers]
-        assessments = _assess(grader, pairs, marks, "Grading distinct answers")
+        _assess(grader, [(m.question, m.answer, None) for m in marks], [], "Reading marked answers")
+        cases = [(item.question, item.answer, item.opinion) for item in answers]
+        assessments = _assess(grader, cases, marks, "Grading distinct answers")
     rows: list[Sequence[Cell]] = [header]
-    for item in answers:
-        rows.append([*item.row.cells, *_results(assessments[item.question, item.answer], item)])
+    for item, case in zip(answers, cases, strict=True):
+        rows.append([*item.row.cells, *_results(assessments[case], item)])
     print_csv(rows)
     if out:
         with refusing_bad_files():
             is_xlsx = out.suffix.lower() == ".xlsx"
             out.write_bytes(write_xlsx(rows, str(out)) if is_xlsx else write_csv(rows))
-    flagged = sum(assessments[item.question, item.answer].needs_review for item in answers)
+    flagged = sum(assessments[case].needs_review for case in cases)
     say(f"Answers graded: {len(answers):,}. Needing review: {flagged:,}.")
     if marks:
         _suggest_rows(grader, answers, marks, file)
 
 
-def _marks_for(answers: list[AnswerRow], file: Path) -> list[MarkedAnswer]:
+def _check_opinions(table: Table, answers: list[AnswerRow], column: str) -> None:
+    if column not in table.columns:
+        raise BadInput(f"{table.name}: no column is headed {column}, which --opinions names")
+    first: dict[tuple[Question, str], AnswerRow] = {}
+    for item in answers:
+        same = first.setdefault((item.question, item.answer), item)
+        if same.opinion != item.opinion:
+            say(
+                f"Warning: {table.name}: rows {same.row.number} and {item.row.number} have the "
+                "same answer and different opinions. Each row is graded with its own."
+            )
+            return
+
+
+def _marks_for(answers: list[AnswerRow], file: Path, opinions: str) -> list[MarkedAnswer]:
     """The file's marks, each tied to the question being graded that it was made for."""
 
     def wording(*texts: str) -> tuple[str, ...]:
@@ -110,7 +134,7 @@ def _marks_for(answers: list[AnswerRow], file: Path) -> list[MarkedAnswer]:
         if question_id
     }
     marks, strays = [], []
-    for item, mark in marks_in(file):
+    for item, mark in marks_in(file, opinions):
         if item.question not in questions:
             question = by_text.get(wording(item.question.prompt, *item.question.references))
             question = question or by_id.get((item.question_id, wording(item.question.prompt)))
@@ -138,22 +162,23 @@ def _check_copy(out: Path, table: Table, inputs: list[Path]) -> None:
 
 
 def _assess(
-    grader: "Grader", pairs: list[tuple[Question, str]], marks: list[MarkedAnswer], label: str
-) -> dict[tuple[Question, str], Assessment]:
-    if not pairs:
+    grader: "Grader", cases: list[_Case], marks: list[MarkedAnswer], label: str
+) -> dict[_Case, Assessment]:
+    if not cases:
         return {}
-    groups: dict[Question, list[str]] = {}
-    for question, answer in dict.fromkeys(pairs):
-        groups.setdefault(question, []).append(answer)
+    groups: dict[Question, list[_Case]] = {}
+    for case in dict.fromkeys(cases):
+        groups.setdefault(case[0], []).append(case)
     total = sum(map(len, groups.values()))
     progress = progress_line(label)
     progress(0, total)
-    assessments = {}
-    for question, texts in groups.items():
-        for start in range(0, len(texts), _CHUNK):
-            chunk = texts[start : start + _CHUNK]
-            for text, assessment in zip(chunk, grader.assess(question, chunk, marks), strict=True):
-                assessments[question, text] = assessment
+    assessments: dict[_Case, Assessment] = {}
+    for question, group in groups.items():
+        for start in range(0, len(group), _CHUNK):
+            chunk = group[start : start + _CHUNK]
+            _, texts, opinions = zip(*chunk, strict=True)
+            results = grader.assess(question, texts, marks, opinions)
+            assessments.update(zip(chunk, results, strict=True))
             progress(len(assessments), total)
     return assessments
 
@@ -174,15 +199,16 @@ def _suggest_rows(
     grader: "Grader", answers: list[AnswerRow], marks: list[MarkedAnswer], file: Path
 ) -> None:
     marked = {(mark.question, mark.answer) for mark in marks}
-    groups: dict[Question, dict[str, int]] = {}
+    groups: dict[Question, dict[str, AnswerRow]] = {}
     for item in answers:
         if item.answer.strip() and (item.question, item.answer) not in marked:
-            groups.setdefault(item.question, {}).setdefault(item.answer, item.row.number)
+            groups.setdefault(item.question, {}).setdefault(item.answer, item)
     progress = progress_line("Choosing what to mark next, by question")
     worth: list[tuple[float, int]] = []
     for done, (question, group) in enumerate(groups.items(), 1):
-        values = grader.worth_marking(question, list(group), marks)
-        worth += [(-value, row) for row, value in zip(group.values(), values, strict=True)]
+        items = group.values()
+        values = grader.worth_marking(question, list(group), marks, [i.opinion for i in items])
+        worth += [(-value, i.row.number) for i, value in zip(items, values, strict=True)]
         progress(done, len(groups))
     if worth:
         rows = ", ".join(str(number) for _, number in sorted(worth)[:_SUGGESTIONS])

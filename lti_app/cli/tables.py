@@ -15,9 +15,23 @@ from lti_app.cli.messages import say
 from lti_app.files.answers import AnswerRow, read_marks
 from lti_app.files.errors import MAX_FILE_BYTES
 from lti_app.files.spreadsheet import Cell, format_number
-from lti_app.files.table import Table
+from lti_app.files.table import Table, column_name
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def _opinions_column(_: click.Context, __: click.Parameter, typed: str | None) -> str:
+    if typed is not None and not column_name(typed):
+        raise click.BadParameter("give the heading of a column.")
+    return column_name(typed or "")
+
+
+opinions_option = click.option(
+    "--opinions",
+    metavar="COLUMN",
+    callback=_opinions_column,
+    help="A column of a second reader's marks, from 0 to max_score, or empty for none.",
+)
 
 
 def read_file(file: Path) -> bytes:
@@ -25,9 +39,14 @@ def read_file(file: Path) -> bytes:
         return stream.read(MAX_FILE_BYTES + 1)
 
 
-def marks_in(file: Path) -> list[tuple[AnswerRow, MarkedAnswer]]:
-    table, marks = read_marks(read_file(file), str(file))
+def marks_in(file: Path, opinions: str = "") -> list[tuple[AnswerRow, MarkedAnswer]]:
+    table, marks = read_marks(read_file(file), str(file), opinions)
     say_notes(table)
+    if opinions and not any(mark.opinion for _, mark in marks):
+        say(
+            f"Warning: {file}: no marked row has a value in a column headed {opinions}, "
+            "so these marks cannot show how far to trust the second reader."
+        )
     if unmarked := len(table.rows) - len(marks):
         say(f"{file}: rows left out because they have no score or label: {unmarked:,}.")
     return marks

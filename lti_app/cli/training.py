@@ -6,7 +6,7 @@ import click
 
 from lti_app.cli import BadInput
 from lti_app.cli.messages import needing_encoders, progress_line, refusing_bad_files, say
-from lti_app.cli.tables import FILE, check_writable, marks_in
+from lti_app.cli.tables import FILE, check_writable, marks_in, opinions_option
 
 
 @click.command()
@@ -18,13 +18,16 @@ from lti_app.cli.tables import FILE, check_writable, marks_in
     help="The folder for the model. A model already there is replaced.",
 )
 @click.option("--from-scratch", is_flag=True, help="Start from no other graded data.")
-def train(files: tuple[Path, ...], out: Path, from_scratch: bool) -> None:
+@opinions_option
+def train(files: tuple[Path, ...], out: Path, from_scratch: bool, opinions: str) -> None:
     """Fit a model on marked answers, for `shortmark grade --model`.
 
     Each FILE has the columns question, reference and answer, and score or label.
     """
     with refusing_bad_files():
-        marked = [mark for file in files for _, mark in marks_in(file)]
+        marked = [mark for file in files for _, mark in marks_in(file, opinions)]
+        if opinions and not any(mark.opinion for mark in marked):
+            raise BadInput(f"--opinions: no file has marks in a column headed {opinions}")
         _check_model_folder(out)
 
     import grader

@@ -1,9 +1,9 @@
 """Shortmark's own table of answers, marked or not."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from grader.kind_settings import AnswerKind, SettingsError, answer_kind
-from grader.types import MAX_TEXT_LENGTH, Label, MarkedAnswer, Question
+from grader.types import MAX_TEXT_LENGTH, Label, MarkedAnswer, Opinion, Question
 from lti_app.files.errors import FileError, quoted
 from lti_app.files.table import Row, Table, column_name, read_table
 
@@ -28,10 +28,14 @@ class AnswerRow:
     question: Question
     answer: str
     max_score: float
+    opinion: Opinion | None = None
 
 
-def read_answers(data: bytes, name: str) -> tuple[Table, list[AnswerRow]]:
-    """The table and what each of its rows says. Marks in it are not read."""
+def read_answers(data: bytes, name: str, opinions: str = "") -> tuple[Table, list[AnswerRow]]:
+    """The table and what each of its rows says. Marks in it are not read.
+
+    `opinions` names a column of a second reader's marks, which the table may lack.
+    """
     table = read_table(data, name, COLUMNS)
     answers = []
     questions: dict[Question, Question] = {}
@@ -54,12 +58,16 @@ def read_answers(data: bytes, name: str) -> tuple[Table, list[AnswerRow]]:
                 f"max_score is empty, but is {item.max_score:g} for the same question "
                 f"in row {item.row.number}; fill it in",
             )
+    if opinions:
+        answers = [replace(item, opinion=_opinion(table, item, opinions)) for item in answers]
     return table, answers
 
 
-def read_marks(data: bytes, name: str) -> tuple[Table, list[tuple[AnswerRow, MarkedAnswer]]]:
+def read_marks(
+    data: bytes, name: str, opinions: str = ""
+) -> tuple[Table, list[tuple[AnswerRow, MarkedAnswer]]]:
     """The table and those of its rows that have a score or a label."""
-    table, answers = read_answers(data, name)
+    table, answers = read_answers(data, name, opinions)
     if "score" not in table.columns and "label" not in table.columns:
         raise FileError(name, "no column is headed score or label; marked answers need one")
     marks = [(item, mark) for item in answers if (mark := _mark(table, item))]
@@ -129,13 +137,26 @@ def _mark(table: Table, item: AnswerRow) -> MarkedAnswer | None:
         if column_name(text) not in _LABELS:
             raise table.error(item.row, f"label {quoted(text)} is not one of {', '.join(_LABELS)}")
         mark, label = _LABELS[column_name(text)]
-    score = table.number(item.row, "score")
-    if score is not None:
-        if not 0 <= score <= item.max_score:
-            hint = "" if "max_score" in table.columns else "; add a max_score column"
-            raise table.error(item.row, f"score {score:g} is outside 0 to {item.max_score:g}{hint}")
-        mark = score / item.max_score
-    return None if mark is None else MarkedAnswer(item.question, item.answer, mark, label)
+    if (share := _share(table, item, "score")) is not None:
+        mark = share
+    if mark is None:
+        return None
+    return MarkedAnswer(item.question, item.answer, mark, label, item.opinion)
+
+
+def _opinion(table: Table, item: AnswerRow, column: str) -> Opinion | None:
+    share = _share(table, item, column)
+    return None if share is None else Opinion(share, reader=column)
+
+
+def _share(table: Table, item: AnswerRow, column: str) -> float | None:
+    score = table.number(item.row, column)
+    if score is None:
+        return None
+    if not 0 <= score <= item.max_score:
+        hint = "" if "max_score" in table.columns else "; add a max_score column"
+        raise table.error(item.row, f"{column} {score:g} is outside 0 to {item.max_score:g}{hint}")
+    return score / item.max_score
 
 
 def _tidy(text: str) -> str:

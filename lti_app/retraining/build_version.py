@@ -29,7 +29,7 @@ from lti_app.retraining import versions
 from lti_app.retraining.courses import lock_training, training_of
 from lti_app.retraining.evidence import double_marks, has_head_start
 from lti_app.retraining.features import read_features
-from lti_app.retraining.leases import Lease
+from lti_app.retraining.leases import JobLease
 from lti_app.retraining.marks import SourcedExample, gather, still_exist
 from lti_app.retraining.retiring import ERASED
 from lti_app.retraining.uploads import uploads_of
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from grader.courses.model import CourseModel
 
 
-def make_version(session: Session, lease: Lease, progress: Progress) -> None:
+def make_version(session: Session, lease: JobLease, progress: Progress) -> None:
     from grader.courses import report, retraining
 
     job = session.get_one(TrainingJob, lease.job_id)
@@ -78,7 +78,7 @@ def make_version(session: Session, lease: Lease, progress: Progress) -> None:
         encoders=model.encoders,
         created_by=job.requested_by,
         checked_with=grader.Model.base().version,
-        settings=settings,
+        settings=settings | {"second_reader": model.model.second_reader},
         objections=evidence.pop("objections"),
         report=evidence | {"teachers": teachers, "head_start": head_start},
         compared_with=compared_with,
@@ -119,7 +119,7 @@ def _check_refittable(retired: ModelVersion, examples: Sequence[CourseMark]) -> 
 
 def _store(
     session: Session,
-    lease: Lease,
+    lease: JobLease,
     course: Course,
     version: ModelVersion,
     sourced: Sequence[SourcedExample],

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 import grader
 from grader.courses.examples import MemoryCache, Progress
-from lti_app.db.database import insert_if_absent, lock_quizzes
+from lti_app.db.database import insert_those_absent, lock_quizzes
 from lti_app.models import CachedFeatures, Question, UploadFeatures
 from lti_app.retraining.marks import SourcedExample, still_exist
 
@@ -72,8 +72,8 @@ class _StoredCache:
             quiz = select(Question.quiz_id).filter_by(id=self._owner["question_id"])
             lock_quizzes(self._session, self._session.scalars(quiz).all())
         try:
-            for key, value in self._unsaved.items():
-                insert_if_absent(self._session, self._table, key=key, value=value, **self._owner)
+            rows = [{"key": k, "value": v, **self._owner} for k, v in self._unsaved.items()]
+            insert_those_absent(self._session, self._table, rows)
             is_wanted = not self._unsaved or still_exist(self._session, read)
         except IntegrityError:  # The owner has just been deleted.
             is_wanted = False

@@ -19,7 +19,7 @@ JOBS = Backlog(TrainingJob, TrainingJob.due_at, timedelta(seconds=45))
 RENEW_SECONDS = 1
 
 
-class Lease:
+class JobLease:
     """Within its context, a thread renews it and stores the progress."""
 
     def __init__(self, database: Database, lease: leases.Lease[TrainingJob]) -> None:

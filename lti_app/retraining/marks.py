@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Select, distinct, false, func, select
+from sqlalchemy import ColumnElement, Select, distinct, exists, false, func, select
 from sqlalchemy.orm import Session, selectinload
 
-from grader.courses.examples import CourseMark
+from grader.courses.examples import MIN_MARKS, CourseMark
 from grader.types import MarkedAnswer
 from lti_app.grades.graders import MAX_TRIES
+from lti_app.grades.opinions import stored_opinions
 from lti_app.models import (
     Answer,
     Course,
@@ -101,6 +102,16 @@ def count_marks(session: Session, course: Course) -> MarkCounts:
     )
 
 
+def can_be_refitted(session: Session, course: Course) -> bool:
+    """Whether the active version is on an older reader, and retraining would have its marks."""
+    active = training_of(session, course).active
+    if not active or active.retired or not active.settings.get("has_newer_reader"):
+        return False
+    counts = count_marks(session, course)
+    is_traced = session.scalar(select(exists().where(FittedOn.version_id == active.id)))
+    return bool(is_traced) and counts.given + counts.uploaded + counts.inherited >= MIN_MARKS
+
+
 def count_new_marks(session: Session, course_id: int, last_mark_id: int) -> int:
     query = select(func.count()).select_from(Answer).join(Answer.mark).where(in_course(course_id))
     is_new = (Mark.id > last_mark_id) & Mark.source_id.is_(None) & ~Mark.personal
@@ -143,6 +154,7 @@ def _given(
             Mark.share,
             Answer.question_id,
             Answer.text,
+            Answer.text_hash,
             Answer.id.in_(known.answers).label("known"),
             Answer.id.in_(select(SampledAnswer.answer_id)).label("sampled"),
         )
@@ -158,11 +170,14 @@ def _given(
     ).all()
     asked = {question.id: question.wording.for_grader() for question in questions}
     own = {question.id for question in questions if question.course_id == course.id}
+    opinions = {question.id: stored_opinions(session, question) for question in questions}
     decisions: dict[int, SourcedExample] = {}
     for row in rows:
         if row.decision not in decisions:
+            stored = opinions[row.question_id].get(row.text_hash)
+            opinion = stored.for_grader() if stored else None
             example = CourseMark(
-                MarkedAnswer(asked[row.question_id], row.text, row.share),
+                MarkedAnswer(asked[row.question_id], row.text, row.share, opinion=opinion),
                 key=f"mark:{row.id}",
                 inherited=row.question_id not in own,
                 live=row.question_id in own,

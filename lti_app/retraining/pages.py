@@ -78,6 +78,7 @@ def index(manager: Manager, course: Course, error: str = "") -> str:
         job=jobs.latest_job(session, course),
         counts=marks.count_marks(session, course),
         fewest_marks=MIN_MARKS,
+        can_be_refitted=marks.can_be_refitted(session, course),
         uploads=uploads.uploads_of(session, course),
         size_of=uploads.size_of,
         rollback_target=versions.rollback_target(session, course, training),

@@ -53,6 +53,13 @@ def rolled_back(number: int) -> str:
     return f"Rolled back to {title_of(number)}. {NO_CHANGE}"
 
 
+def refit_offer(number: int) -> str:
+    return (
+        f"Shortmark has a newer way of reading answers than version {number} uses. That version "
+        "marks as it always did. Retrain to refit its marks on the newer one, and compare the two."
+    )
+
+
 def figure(estimate: Sequence[float | None], style: str) -> tuple[str, str]:
     """The value, and its interval."""
     value, lowest, highest = estimate
@@ -102,6 +109,14 @@ def tricks_verdict(tricks: Sequence[Mapping[str, Any]], rival: str) -> str:
     return (
         f"Of {tried} answers written to fool a grader, {after} fooled this version "
         f"and {before} fooled {rival}."
+    )
+
+
+def readers_verdict(errors: Mapping[str, Any]) -> str:
+    return (
+        f"On the {errors['count']:,} new answers that {errors['name']} also read, this version's "
+        f"mean error was {errors['together']:.1%} with its opinions and {errors['local']:.1%} "
+        f"without. The opinions alone had {errors['second']:.1%}."
     )
 
 

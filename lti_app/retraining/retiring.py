@@ -42,7 +42,8 @@ def check_next(database: Database) -> bool:
         if version.checked_with != base and version.retired != ERASED:
             version.checked_with = base
             try:
-                load(version)
+                has_newer_reader = not load(version).model.is_on_newest_reader
+                version.settings = version.settings | {"has_newer_reader": has_newer_reader}
                 version.retired = ""
             except ModelError as error:
                 _retire(session, version, str(error))

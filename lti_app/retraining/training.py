@@ -14,7 +14,7 @@ from lti_app.db.manager import SHORTMARK
 from lti_app.grades.learning import learn_next
 from lti_app.models import JobState, TrainingJob
 from lti_app.retraining.build_version import make_version
-from lti_app.retraining.leases import Lease
+from lti_app.retraining.leases import JobLease
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ LEARNING_FOR_SECONDS = 5
 
 def train_next(database: Database, job_id: int | None = None, show: Progress | None = None) -> bool:
     """Run a job that is due, and say whether there was one. A command names its own job."""
-    lease = Lease.claim(database, job_id)
+    lease = JobLease.claim(database, job_id)
     if lease is None:
         return False
     learning_due = 0.0

@@ -4,7 +4,7 @@ from lti_app.core.clock import now
 from lti_app.grades.active_model import active_model
 from lti_app.models import Answer, Course, FittedOn, JobState, Question, SampledAnswer, TrainingJob
 from lti_app.retraining.jobs import schedule_next
-from lti_app.retraining.leases import Lease
+from lti_app.retraining.leases import JobLease
 from lti_app.retraining.marks import gather
 from lti_app.retraining.training import MAX_TRIES, train_next
 from tests.support.deployment import Deployment
@@ -102,8 +102,8 @@ def test_a_cancelled_job_stores_nothing_and_one_that_keeps_dying_gives_up(site):
 
     job = request_retraining(site)
     for _ in range(MAX_TRIES):
-        assert Lease.claim(site.database)
-        assert not Lease.claim(site.database)
+        assert JobLease.claim(site.database)
+        assert not JobLease.claim(site.database)
         let_the_lease_lapse(site)
     train(site)
     assert "Its worker stopped 3 times" in admin.visit("/model").text

@@ -44,6 +44,8 @@ def _print_figures(report: Mapping[str, Any], rival: str, number: int) -> None:
         click.echo(phrases.LEANING)
         if report["head_start"]:
             click.echo(phrases.head_start(rival))
+    if errors := report.get("second_reader"):
+        click.echo(one_line(phrases.readers_verdict(errors)))
     click.echo(phrases.tricks_verdict(report["tricks"], rival))
     if report["words"]:
         click.echo(f"Course word vectors. {phrases.words_verdict(report['words'])}")

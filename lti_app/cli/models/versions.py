@@ -9,7 +9,7 @@ from lti_app.cli.models.arguments import course_argument, open_course
 from lti_app.cli.models.report import print_json, print_report
 from lti_app.core.errors import Refusal
 from lti_app.db.manager import COMMAND_LINE
-from lti_app.retraining import courses, jobs, phrases, versions
+from lti_app.retraining import courses, jobs, marks, phrases, versions
 
 number_argument = click.argument("number", type=int)
 
@@ -32,6 +32,9 @@ def list_versions(course_id: int) -> None:
         ]
         base = (0, "" if versions.active_number(training) else "Active", "", "", "The base model")
         print_table(["version", "state", "name", "made", "from"], [*rows, base])
+        if marks.can_be_refitted(session, course):
+            offer = phrases.refit_offer(versions.active_number(training))
+            click.echo(f"{offer} Run `shortmark model retrain {course_id}`.", err=True)
         if (job := jobs.latest_job(session, course)) and (job.due_at or job.message):
             line = f"Latest job: {job.state}. {job.message or job.stage}"
             click.echo(one_line(line).strip(), err=True)
