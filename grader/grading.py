@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from cachetools import LRUCache
 
 from grader.evidence.store import EvidenceStore, validate_question
 from grader.evidence.types import Category, Evidence
@@ -14,7 +15,7 @@ from grader.networks.encoder import Vectors
 from grader.scoring import by_kind
 from grader.scoring.by_kind import by_meaning
 from grader.scoring.opinions import validate_opinion
-from grader.scoring.scorer import Scorer, text_key
+from grader.scoring.scorer import Records, Scorer, text_key
 from grader.types import Assessment, Cache, MarkedAnswer, Opinion, Question, Reason
 
 _MIN_WORTH_DISPUTED = 0.9
@@ -26,6 +27,7 @@ class Grader:
     def __init__(self, model: Model | None = None, cache: Cache | None = None) -> None:
         self.model = model or Model.base()
         self._store = EvidenceStore(self.model.reader, cache)
+        self._records: Records = LRUCache(4)
 
     def assess(
         self,
@@ -44,13 +46,16 @@ class Grader:
             raise ValueError(f"There are {len(opinions)} opinions for {len(answers)} answers.")
         for opinion in opinions:
             validate_opinion(opinion)
+        opinions = opinions or [None] * len(answers)
         settings = self._settings(question, marks)
         if settings.kind.is_final:
-            return self._assess_by_kind(question, settings, answers, marks)
-        asked, teaching = by_meaning(question), _teaching(question, marks)
-        scorer = Scorer(self.model, asked, teaching, self._marked_evidence(teaching))
-        opinions = opinions or [None] * len(answers)
-        assessments = list(map(scorer.assess, answers, self._evidence(asked, answers), opinions))
+            assessments = self._assess_by_kind(question, settings, answers, marks)
+            if any(opinions) and not question.answer_kind:
+                return self._with_second_guesses(question, answers, marks, opinions, assessments)
+            return assessments
+        scorer = self._scorer(question, marks)
+        evidence = self._evidence(scorer.question, answers)
+        assessments = list(map(scorer.assess, answers, evidence, opinions))
         if settings.kind is not AnswerKind.OPEN:
             return assessments
         # The references are only examples, so it takes a second reader to be sure of a wrong one.
@@ -128,6 +133,33 @@ class Grader:
             else by_kind.assessment_of(result, answer, self.model.version)
             for answer, result in zip(answers, results, strict=True)
         ]
+
+    def _with_second_guesses(
+        self,
+        question: Question,
+        answers: Sequence[str],
+        marks: Sequence[MarkedAnswer],
+        opinions: Sequence[Opinion | None],
+        by_marker: list[Assessment],
+    ) -> list[Assessment]:
+        """A suggested kind may be the wrong one, so where its marker is in doubt, readers guess."""
+        rows = [
+            row
+            for row, each in enumerate(by_marker)
+            if opinions[row] and each.needs_review and Reason.SUSPECTED_TRICK not in each.reasons
+        ]
+        scorer, assessments = self._scorer(question, marks), list(by_marker)
+        evidence = self._evidence(scorer.question, [answers[row] for row in rows])
+        for row, each in zip(rows, evidence, strict=True):
+            guess = scorer.assess(answers[row], each, opinions[row])
+            if scorer.is_seconded(guess, opinions[row]):
+                assessments[row] = by_kind.with_guess(by_marker[row], guess)
+        return assessments
+
+    def _scorer(self, question: Question, marks: Sequence[MarkedAnswer]) -> Scorer:
+        teaching = _teaching(question, marks)
+        evidence = self._marked_evidence(teaching)
+        return Scorer(self.model, by_meaning(question), teaching, evidence, self._records)
 
     def _assess_by_meaning(self, question: Question, answers: Sequence[str]) -> list[Assessment]:
         scorer = Scorer(self.model, question, (), ())

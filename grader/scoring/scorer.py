@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import MutableMapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -54,8 +54,10 @@ _CERTAIN = (Category.BLANK, Category.NO_ANSWER, Category.REFERENCE)
 _MIN_DISAGREEMENT = 0.4
 # A mark that an opinion has raised is flagged if the local reader finds it less likely than this.
 _MIN_BACKING = 1 / 3
-# Trust is learnt from the question's marks, and from so many of the latest on other questions.
-_MAX_OTHER_MARKS_FOR_TRUST = 400
+# Trust is learnt from the question's marks, and from so many of the course's latest.
+_RECENT_MARKS_FOR_TRUST = 400
+
+Records = MutableMapping[tuple[str, tuple[MarkedAnswer, ...]], TrackRecord]
 
 
 class Fitted(Protocol):
@@ -91,7 +93,9 @@ class Scorer:
         question: Question,
         marks: Sequence[MarkedAnswer],
         evidence: Sequence[Evidence],
+        records: Records | None = None,
     ) -> None:
+        """`records` is a memo that the scorers of one model may share."""
         self.model, self.question, self.key = model, question, question_key(question)
         self.keys = {each: question_key(each) for each in {question, *(m.question for m in marks)}}
         pairs = list(zip(marks, evidence, strict=True))
@@ -116,9 +120,13 @@ class Scorer:
         ]
         self.correction = learn(model.head.reader, examples, only=self.key)
         self.has_marked_the_key = any(each.is_exact_key for _, each in own)
-        others = [pair for pair in pairs if self.keys[pair[0].question] != self.key]
-        recent = others[-_MAX_OTHER_MARKS_FOR_TRUST:] + own
-        self._recent_marks = [(marked, each) for marked, each in recent if each.can_teach]
+        self._recent_marks = [
+            (marked, each)
+            for row, (marked, each) in enumerate(pairs, -len(pairs))
+            if each.can_teach
+            and (row >= -_RECENT_MARKS_FOR_TRUST or self.keys[marked.question] == self.key)
+        ]
+        self._records = {} if records is None else records
         self._trusts: dict[str, Trust] = {}
 
     def assess(self, answer: str, evidence: Evidence, opinion: Opinion | None = None) -> Assessment:
@@ -211,14 +219,21 @@ class Scorer:
 
     def _trust(self, name: str) -> Trust:
         if name not in self._trusts:
+            self._trusts[name] = self._track_record(name).trust(self.key)
+        return self._trusts[name]
+
+    def _track_record(self, name: str) -> TrackRecord:
+        key = (name, tuple(marked for marked, _ in self._recent_marks))
+        if key not in self._records:
+            # The model's corrections are left out, as they may have been fitted on these marks.
             head = self.model.head
             examples = [
                 TrainingExample(marked, each, predict(head, marked.question, each))
                 for marked, each in self._recent_marks
             ]
-            record = self.model.track_record.updated(track_record(head.reader, examples, name))
-            self._trusts[name] = record.trust(self.key)
-        return self._trusts[name]
+            record = track_record(head.reader, examples, name)
+            self._records[key] = self.model.track_record.updated(record)
+        return self._records[key]
 
     def _choices(self, evidence: Evidence) -> list[float]:
         if self.question.ideas:

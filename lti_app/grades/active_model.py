@@ -5,9 +5,9 @@ only a head: the encoders are loaded once in each process, whatever the number o
 """
 
 import logging
-from collections import OrderedDict
 from typing import TYPE_CHECKING
 
+from cachetools import LRUCache
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -19,9 +19,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-MAX_MODELS_HELD = 32
-# By name, which comes from the content. The most recently used is last.
-held: OrderedDict[str, "CourseModel"] = OrderedDict()
+# By name, which comes from the content.
+held: LRUCache[str, "CourseModel"] = LRUCache(maxsize=32)
 
 
 def active_model(session: Session, course_id: int) -> "CourseModel":
@@ -35,14 +34,12 @@ def active_model(session: Session, course_id: int) -> "CourseModel":
     if version is None:
         return CourseModel.base()
     try:
-        model = held.pop(version.name, None) or load(version)
+        model = held.get(version.name) or load(version)
     except ModelError as error:
         # Students are still graded, by a model that their assessments name, until it is refitted.
         log.warning("Course %d is graded by the base model: %s", course_id, error)
         return CourseModel.base()
     held[version.name] = model
-    while len(held) > MAX_MODELS_HELD:
-        held.popitem(last=False)
     return model
 
 

@@ -165,6 +165,17 @@ def test_it_takes_both_readers_to_be_sure_that_an_open_answer_is_wrong(grader):
     assert not one(grader, WRONG, NONE, question=question).needs_review
 
 
+def test_an_opinion_only_guesses_where_the_marker_of_a_suggested_kind_is_in_doubt(grader):
+    legs = Question("How many legs has a spider?", ("8",))
+    answers = ["as many as an octopus has arms", "6"]
+    in_doubt, sure = grader.assess(legs, answers)
+    assert (in_doubt.mark, in_doubt.needs_review, sure.needs_review) == (0, True, False)
+    guess, same = grader.assess(legs, answers, opinions=[FULL, FULL])
+    assert (guess.mark, guess.needs_review, same) == (1, True, sure)
+    chosen = replace(legs, answer_kind="number")
+    assert grader.assess(chosen, answers, opinions=[FULL, FULL]) == [in_doubt, sure]
+
+
 @pytest.mark.parametrize("mark", [-0.1, 2, float("nan")])
 def test_an_opinion_out_of_range_is_refused(grader, mark):
     with pytest.raises(ValueError, match="An opinion is a share"):
