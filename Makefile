@@ -9,7 +9,7 @@ INSTALL := $(BIN)/python -m pip --disable-pip-version-check install --no-compile
 # Tests often wait for a server, so three at a time suit even two cores.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=3 --dist=worksteal
 
-.PHONY: demo test test-servers check setup
+.PHONY: demo test test-servers test-llama check setup
 
 # Installs only what running needs.
 demo: .venv/running
@@ -22,6 +22,10 @@ test: setup
 # The same on PostgreSQL and Redis, which must be installed. The tests start their own.
 test-servers: setup
 	$(PYTEST) --servers
+
+# The second reader against a real llama.cpp, whose llama-server must be on the path.
+test-llama: setup
+	$(BIN)/python -m pytest --llama tests/second_reader/test_llama.py
 
 check: setup
 	$(BIN)/ruff check .

@@ -16,6 +16,12 @@ x-shortmark: &shortmark
     SHORTMARK_RETENTION_DAYS: ${SHORTMARK_RETENTION_DAYS:-}
     SHORTMARK_FRAME_ANCESTORS: ${SHORTMARK_FRAME_ANCESTORS:-}
     SHORTMARK_LOG_LEVEL: ${SHORTMARK_LOG_LEVEL:-}
+    SHORTMARK_LLM_URL: ${SHORTMARK_LLM_URL:-}
+    SHORTMARK_LLM_MODEL: ${SHORTMARK_LLM_MODEL:-}
+    SHORTMARK_LLM_KEY: ${SHORTMARK_LLM_KEY:-}
+    SHORTMARK_LLM_CONCURRENCY: ${SHORTMARK_LLM_CONCURRENCY:-}
+    SHORTMARK_LLM_DAILY_LIMIT: ${SHORTMARK_LLM_DAILY_LIMIT:-}
+    SHORTMARK_LLM_TIMEOUT: ${SHORTMARK_LLM_TIMEOUT:-}
   volumes:
     - encoders:/encoders
   depends_on: &ready
@@ -78,6 +84,26 @@ services:
     healthcheck:
       <<: *checks
       test: [CMD, shortmark, doctor, workers, --queue, training]
+
+  # This and the next start only with a profile: see docs/second-reader.md.
+  opinions:
+    <<: *shortmark
+    profiles: [second-reader, llama]
+    command: [worker, --queue, opinions]
+    healthcheck:
+      <<: *checks
+      test: [CMD, shortmark, doctor, workers, --queue, opinions]
+
+  llama:
+    image: ghcr.io/ggml-org/llama.cpp:server
+    profiles: [llama]
+    restart: unless-stopped
+    command: [--model, /model.gguf, --host, 0.0.0.0, --port, "8080", --ctx-size, "32768", --parallel, "4"]
+    volumes:
+      - ${LLAMA_MODEL_FILE:-./model.gguf}:/model.gguf:ro
+    healthcheck:
+      <<: *checks
+      test: [CMD, curl, --fail, http://127.0.0.1:8080/health]
 
   scheduler:
     <<: *shortmark

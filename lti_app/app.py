@@ -46,6 +46,8 @@ VIEWS = [
     "lti_app.admin.institution_views",
     "lti_app.retraining.views",
     "lti_app.question_check.views",
+    "lti_app.second_reader.views",
+    "lti_app.drafting.views",
 ]
 
 POLICY = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'"

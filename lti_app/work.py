@@ -13,6 +13,7 @@ from lti_app.courses.roster import read_next_roster
 from lti_app.db.database import Database
 from lti_app.db.queue import Queue
 from lti_app.deliveries.sending import deliver_next
+from lti_app.drafting.tasks import draft_next
 from lti_app.grades.graders import warm_up
 from lti_app.grades.grading import grade_next
 from lti_app.grades.learning import learn_next
@@ -24,6 +25,8 @@ from lti_app.quizzes.trials import try_next
 from lti_app.retraining.jobs import schedule_next
 from lti_app.retraining.retiring import check_next
 from lti_app.retraining.training import train_next
+from lti_app.second_reader.tasks import ask_next
+from lti_app.second_reader.weighing import end_waits, weigh_next
 
 # Does one piece of due work, and says whether there was any.
 Step = Callable[[Database], bool]
@@ -31,16 +34,28 @@ Step = Callable[[Database], bool]
 
 def do_due_work(queue: Queue, database: Database, settings: Settings) -> None:
     """Take the queue's steps in turn, until none finds anything to do."""
-    deliver = update_wrapper(partial(deliver_next, settings=settings), deliver_next)
+    reader = settings.second_reader
     steps: dict[Queue, list[Step]] = {
-        Queue.GRADING: [grade_next, try_next, submit_due_drafts, check_next_question],
-        Queue.DELIVERY: [deliver, read_next_roster],
+        Queue.GRADING: [
+            grade_next,
+            weigh_next,
+            _with(end_waits, reader=reader),
+            try_next,
+            submit_due_drafts,
+            check_next_question,
+        ],
+        Queue.DELIVERY: [_with(deliver_next, settings=settings), read_next_roster],
         Queue.TRAINING: [learn_next, import_next, check_next, schedule_next, train_next],
+        Queue.OPINIONS: [_with(step, reader=reader) for step in (draft_next, ask_next) if reader],
     }
     if queue is Queue.GRADING:
         warm_up()
     with _beating(database, queue):
         _take_turns(steps[queue], database)
+
+
+def _with(step: Callable[..., bool], **arguments: object) -> Step:
+    return update_wrapper(partial(step, **arguments), step)
 
 
 def _take_turns(steps: list[Step], database: Database) -> None:

@@ -29,6 +29,11 @@ def pytest_addoption(parser):
         action="store_true",
         help="run the tests that use a database on PostgreSQL and Redis, and skip the rest",
     )
+    parser.addoption(
+        "--llama",
+        action="store_true",
+        help="run the tests that need llama.cpp's server, and skip the rest",
+    )
 
 
 def pytest_collection_modifyitems(config, items):
@@ -36,6 +41,8 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [item for item in items if "servers" in item.fixturenames]
     else:
         items[:] = [item for item in items if not item.get_closest_marker("needs_servers")]
+    with_llama = config.getoption("llama")
+    items[:] = [i for i in items if bool(i.get_closest_marker("needs_llama")) == with_llama]
 
 
 @pytest.fixture(scope="session")

@@ -15,15 +15,15 @@ from lti_app.core.forking import avoid_system_proxies
 from lti_app.core.logs import configure_logging
 from lti_app.core.settings import Settings
 from lti_app.db.database import Database, open_database
-from lti_app.db.queue import Queue, create_celery, send_wake_up
+from lti_app.db.queue import Queue, create_celery, queues_in_use, send_wake_up
 from lti_app.housekeeping import tidy
 from lti_app.operating.failures import noting_failure
 from lti_app.work import do_due_work
 
 SWEEP_SECONDS = 2
 TIDY_SECONDS = 300
-# How often the embedded broker is asked. A student is waiting only for grading.
-POLL_SECONDS = {Queue.GRADING: 0.05, Queue.DELIVERY: 0.2, Queue.TRAINING: 0.2}
+# How often the embedded broker is asked. A student waits only for grading and opinions.
+POLL_SECONDS = {Queue.GRADING: 0.05, Queue.DELIVERY: 0.2, Queue.TRAINING: 0.2, Queue.OPINIONS: 0.1}
 # Grading and training can use every core, so they give way to the web server. But they give way to
 # every other process too: 3 gets half the time of a busy neighbour, and 15 would get a thirtieth.
 NICENESS = 3
@@ -49,7 +49,10 @@ class Sweeper(Scheduler):
 app.conf.update(
     beat_scheduler=Sweeper,
     beat_schedule={
-        **{queue.value: {"task": queue.task, "schedule": SWEEP_SECONDS} for queue in Queue},
+        **{
+            queue.value: {"task": queue.task, "schedule": SWEEP_SECONDS}
+            for queue in queues_in_use(settings)
+        },
         "tidy": {
             "task": "shortmark.tidy",
             "schedule": TIDY_SECONDS,
@@ -69,7 +72,7 @@ def suit_the_queue(options: dict[str, Any], **_: object) -> None:
     (queue,) = map(Queue, options["queues"])
     # The embedded broker refuses this as a transport option.
     Transport.polling_interval = POLL_SECONDS[queue]
-    if queue is not Queue.DELIVERY:
+    if queue in {Queue.GRADING, Queue.TRAINING}:
         os.nice(NICENESS)
 
 
@@ -92,6 +95,11 @@ def deliver() -> None:
 @app.task(name=Queue.TRAINING.task)
 def train() -> None:
     do_due_work(Queue.TRAINING, database(), settings)
+
+
+@app.task(name=Queue.OPINIONS.task)
+def ask_second_reader() -> None:
+    do_due_work(Queue.OPINIONS, database(), settings)
 
 
 @app.task(name="shortmark.tidy")

@@ -31,6 +31,7 @@ from lti_app.models import (
 from lti_app.operating.failures import given_up
 from lti_app.retraining.jobs import UNFINISHED
 from lti_app.retraining.versions import active_number
+from lti_app.second_reader.status import ask_again
 
 _FAILING = (DeliveryState.WAITING, DeliveryState.HELD, DeliveryState.FAILED)
 
@@ -138,7 +139,7 @@ def resend_quiz(session: Session, manager: Manager, quiz_id: int) -> int:
 
 
 def retry_given_up(session: Session, manager: Manager) -> int:
-    """Ask again for each roster read and learning pass that was given up. Returns how many."""
+    """Ask again for each roster read, learning pass and opinion given up. Returns how many."""
     retries = given_up(session, manager.reach)
     for course, question in [(retry.course, retry.question) for retry in retries]:
         if question:
@@ -148,7 +149,10 @@ def retry_given_up(session: Session, manager: Manager) -> int:
             request_roster(session, course, even_if_fresh=True)
         audit(session, manager.name, "Asked again for work that had failed.", course)
         session.commit()  # So that it holds one lock at a time.
-    return len(retries)
+    if opinions := ask_again(session, manager.reach):
+        audit(session, manager.name, f"Asked the second reader again about {opinions} answers.")
+        session.commit()
+    return len(retries) + opinions
 
 
 def audit_entries(

@@ -8,10 +8,12 @@ from flask.typing import ResponseReturnValue
 from lti_app.admin import console
 from lti_app.core.formatting import counted
 from lti_app.db.manager import Manager
+from lti_app.db.queue import queues_in_use
 from lti_app.operating.failures import describe, failing_steps, given_up
 from lti_app.operating.heartbeats import seconds_silent
 from lti_app.retraining.pages import add_model_pages
 from lti_app.retraining.phrases import title_of
+from lti_app.second_reader.status import report
 from lti_app.web import context
 from lti_app.web.access import View
 from lti_app.web.notices import notify
@@ -44,7 +46,8 @@ def courses(manager: Manager) -> str:
 
 def queues(manager: Manager) -> str:
     session = context.session()
-    silence = seconds_silent(session)
+    reader = context.settings().second_reader
+    silence = seconds_silent(session, queues_in_use(context.settings()))
     return render_template(
         "admin/queues.html",
         manager=manager,
@@ -54,6 +57,7 @@ def queues(manager: Manager) -> str:
         given_up=given_up(session, manager.reach),
         describe=describe,
         failing_steps=failing_steps(session) if manager.is_operator else [],
+        reader=reader and report(session, reader, manager.reach),
     )
 
 

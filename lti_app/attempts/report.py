@@ -12,7 +12,7 @@ from lti_app.attempts.answer_form import load_participant
 from lti_app.core.clock import now
 from lti_app.db.database import lock_quiz
 from lti_app.feedback.explaining import Feedback, Standing, feedback_on
-from lti_app.grades.totals import Total, counting_attempt, is_held, total_of
+from lti_app.grades.totals import Total, awaits_opinions, counting_attempt, is_held, total_of
 from lti_app.models import (
     Answer,
     Attempt,
@@ -92,12 +92,12 @@ def seen_total(attempt: Attempt) -> Total | None:
 def report_on(session: Session, attempt: Attempt) -> AttemptReport:
     note_seen(session, attempt.participant)
     answers = sorted(attempt.answers, key=lambda answer: answer.question.position)
-    is_marking = any(map(_is_being_marked, answers))
+    is_marking = any(map(_is_being_marked, answers)) or awaits_opinions(attempt)
     is_slow = is_marking and now() - attempt.submitted_at > SLOW_AFTER
 
     if not attempt.seen_at:
-        # Under "when sure", an attempt is held only in name until the grader has finished.
-        may_yet_pass = is_marking and attempt.quiz.release is ReleasePolicy.WHEN_SURE
+        # Unless it is to be reviewed, an attempt is held only in name until marking has finished.
+        may_yet_pass = is_marking and attempt.quiz.release is not ReleasePolicy.AFTER_REVIEW
         if is_held(attempt) and not may_yet_pass:
             return AttemptReport(
                 [(a, _without_grade(a, Standing.HELD)) for a in answers], is_held=True

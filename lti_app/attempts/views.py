@@ -45,6 +45,7 @@ from lti_app.grades.numbering import next_number
 from lti_app.grades.totals import counting_attempt
 from lti_app.models import Attempt, Draft, Participant, Question, Quiz, Terms
 from lti_app.quizzes.terms import attempts_left, is_late, terms_for, why_closed
+from lti_app.second_reader.switch import tell_student
 from lti_app.web import context
 from lti_app.web.access import LAUNCH_LIFETIME, allow, launch_blueprint
 from lti_app.web.arrival import arrival_time
@@ -249,6 +250,7 @@ def _take_page(
     questions, standing = asked(every_question), _standing(participant)
     earlier_wordings = reworded(questions, answer_form.texts, answer_form.worded_at)
     if not standing["closed"]:
+        tell_student(participant, context.settings())
         answer_form = replace(answer_form, worded_at=_last_edit(questions))
     return render_template(
         "attempts/take.html",

@@ -130,7 +130,7 @@ def resend(quiz_id: int) -> None:
 
 @admin.command()
 def retry() -> None:
-    """Ask again for the roster reads and learning passes that were given up."""
+    """Ask again for the roster reads, learning passes and opinions that were given up."""
     with set_up(Settings.from_environment())() as session:
         count = console.retry_given_up(session, COMMAND_LINE)
     click.echo(f"Trying {counted(count, 'task')} again.")

@@ -46,13 +46,12 @@ def demo(context: click.Context, check: bool, manner: str) -> None:
     programs = [
         Program("practice LMS", ["lti_app.practice", *lms_options]),
         web_program(HOST, port),
-        *all_workers(),
     ]
     with TemporaryDirectory(prefix="shortmark-demo-") as home:
         environment = _environment(Path(home), port)
         settings = Settings.from_environment(environment)
         database = set_up(settings)
-        with Supervisor(programs, environment) as supervisor:
+        with Supervisor([*programs, *all_workers(settings)], environment) as supervisor:
             supervisor.wait_for(settings.url("/readyz"))
             supervisor.wait_for(lms.base_url)
             sample = load_sample()

@@ -9,7 +9,6 @@ from lti_app.core.settings import Settings
 from lti_app.db.audit import audit
 from lti_app.db.database import migrate, open_database
 from lti_app.db.manager import COMMAND_LINE
-from lti_app.db.queue import Queue
 from lti_app.lti.keys import replace_keys
 from lti_app.operating import backup as backups
 from lti_app.operating.doctor import CHECKS, Doctor
@@ -21,7 +20,7 @@ from lti_app.operating.doctor import CHECKS, Doctor
 def doctor(checks: tuple[str, ...], queues: tuple[str, ...]) -> None:
     """Check the installation, and say what to fix. Exits 1 if anything is wrong."""
     is_well = True
-    for outcome in Doctor(Settings.from_environment(), queues or tuple(Queue)).examine(checks):
+    for outcome in Doctor(Settings.from_environment(), queues).examine(checks):
         click.echo(f"{'ok ' if outcome.is_well else 'FIX'}  {outcome.check:9} {outcome.detail}")
         is_well &= outcome.is_well
     if not is_well:

@@ -16,7 +16,8 @@ import click
 import requests
 
 from lti_app.core.errors import Refusal
-from lti_app.db.queue import Queue
+from lti_app.core.settings import MAX_READER_CONCURRENCY, Settings
+from lti_app.db.queue import Queue, queues_in_use
 
 STOP_SECONDS = 5
 RESTART_SECONDS = 2
@@ -50,6 +51,9 @@ def worker_program(queue: Queue, processes: int = 1) -> Program:
     arguments += ["--without-heartbeat", f"--hostname={queue}@%h"]
     if queue is Queue.DELIVERY:
         arguments += ["--pool=threads", f"--concurrency={DELIVERY_THREADS}"]
+    elif queue is Queue.OPINIONS:
+        # Threads start as they are needed, and the database limits the requests that are out.
+        arguments += ["--pool=threads", f"--concurrency={MAX_READER_CONCURRENCY}"]
     else:
         arguments += ["--pool=prefork", f"--concurrency={processes}"]
     threads = os.environ.get("OMP_NUM_THREADS") or str(max(_cores() // processes, 1))
@@ -66,8 +70,8 @@ def scheduler_program() -> Program:
     )
 
 
-def all_workers() -> list[Program]:
-    return [*(worker_program(queue) for queue in Queue), scheduler_program()]
+def all_workers(settings: Settings) -> list[Program]:
+    return [*map(worker_program, queues_in_use(settings)), scheduler_program()]
 
 
 class Supervisor:

@@ -17,7 +17,7 @@ from lti_app.cli.processes import (
 from lti_app.core.errors import Refusal
 from lti_app.core.settings import DEFAULT_PORT, Settings
 from lti_app.db import database
-from lti_app.db.queue import Queue, prepare_broker
+from lti_app.db.queue import Queue, prepare_broker, queues_in_use
 from lti_app.lti.keys import ensure_key
 
 host_option = click.option("--host", default="127.0.0.1", show_default=True)
@@ -59,7 +59,7 @@ def serve(host: str, port: int) -> None:
     environment = _environment(host, port)
     settings = Settings.from_environment(environment)
     set_up(settings)
-    with Supervisor([web_program(host, port), *all_workers()], environment) as supervisor:
+    with Supervisor([web_program(host, port), *all_workers(settings)], environment) as supervisor:
         supervisor.wait_for(f"http://{host}:{port}/readyz")
         click.echo(f"Shortmark is running at {settings.base_url}. Press Ctrl-C to stop it.")
         supervisor.watch()
@@ -81,7 +81,10 @@ def web(host: str, port: int, processes: int) -> None:
 )
 def worker(queues: tuple[str, ...], processes: int) -> None:
     """Run the workers and the scheduler, or with --queue only those workers."""
-    chosen = [queue for queue in Queue if queue in queues or not queues]
+    in_use = queues_in_use(Settings.from_environment())
+    if set(queues) - set(in_use):
+        raise Refusal("No second reader is named. Set SHORTMARK_LLM_URL and SHORTMARK_LLM_MODEL.")
+    chosen = [queue for queue in in_use if queue in queues or not queues]
     programs = [worker_program(q, processes if q is Queue.GRADING else 1) for q in chosen]
     if not queues:
         programs.append(scheduler_program())

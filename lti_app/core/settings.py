@@ -15,6 +15,7 @@ from lti_app.core.errors import Refusal
 DEFAULT_PORT = 8000
 MAX_PORT = 65535
 MIN_SECRET_LENGTH = 32
+MAX_READER_CONCURRENCY = 64
 LOG_LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR")
 
 
@@ -169,7 +170,7 @@ def _second_reader(get: Callable[[str], str]) -> ReaderSettings | None:
         url,
         model,
         key,
-        concurrency=count("concurrency", 64),
+        concurrency=count("concurrency", MAX_READER_CONCURRENCY),
         daily_limit=count("daily_limit", 1_000_000_000),
         timeout=count("timeout", 3600),
     )

@@ -23,10 +23,15 @@ class Queue(StrEnum):
     GRADING = "grading"
     DELIVERY = "delivery"
     TRAINING = "training"
+    OPINIONS = "opinions"
 
     @property
     def task(self) -> str:
         return f"shortmark.{self}"
+
+
+def queues_in_use(settings: Settings) -> list[Queue]:
+    return [queue for queue in Queue if queue is not Queue.OPINIONS or settings.second_reader]
 
 
 def wake(session: Session, queue: Queue) -> None:

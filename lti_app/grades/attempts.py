@@ -1,6 +1,5 @@
 """Stores an attempt, however it arrived."""
 
-import hashlib
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -12,8 +11,10 @@ from lti_app.db.queue import Queue, wake
 from lti_app.grades.history import record
 from lti_app.grades.learning import request_learning
 from lti_app.grades.marks import inherit_marks
+from lti_app.grades.opinions import request_first_opinions
 from lti_app.grades.removal import delete_answers
 from lti_app.grades.settling import settle
+from lti_app.grades.texts import text_hash
 from lti_app.models import Answer, Appeal, Attempt, Event, Participant, Wording
 
 
@@ -26,6 +27,7 @@ def add_attempt(
     submitted_at: datetime | None = None,
     in_background: bool = False,
     from_draft: bool = False,
+    is_imported: bool = False,
 ) -> Attempt:
     """Store answers for grading. The caller holds the quiz's lock and has checked the terms."""
     attempt = Attempt(
@@ -33,6 +35,7 @@ def add_attempt(
         submission_key=submission_key,
         submitted_at=submitted_at or now(),
         from_draft=from_draft,
+        may_be_sent=participant.was_told and not is_imported,
         answers=[_new_answer(wording, text, in_background) for wording, text in answers],
     )
     participant.attempts.append(attempt)
@@ -72,6 +75,7 @@ def replace_answers(
     if added:
         # Nobody has seen or released the grades of the new text.
         attempt.submitted_at, attempt.seen_at, attempt.released_at = submitted_at, None, None
+        attempt.may_be_sent = attempt.participant.was_told
     else:
         attempt.submitted_at = min(attempt.submitted_at, submitted_at)
     attempt.answers.extend(added)
@@ -100,7 +104,7 @@ def _new_answer(wording: Wording, text: str, in_background: bool) -> Answer:
         question_id=wording.question_id,
         wording_id=wording.id,
         text=text,
-        text_hash=_text_hash(text),
+        text_hash=text_hash(text),
         grading_due_at=now(),
         in_background=in_background,
     )
@@ -109,10 +113,6 @@ def _new_answer(wording: Wording, text: str, in_background: bool) -> Answer:
 def _send_for_grading(session: Session, attempt: Attempt, answers: Sequence[Answer]) -> None:
     session.flush()
     inherit_marks(session, answers)
+    request_first_opinions(session, attempt, answers)
     settle(session, attempt.participant)
     wake(session, Queue.GRADING)
-
-
-def _text_hash(text: str) -> str:
-    # Trailing space is invisible and moves no highlight. Case can matter: Co is not CO.
-    return hashlib.sha256(text.rstrip().encode()).hexdigest()

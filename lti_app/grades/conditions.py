@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select, Text, case, cast, false, func, or_, select
 from sqlalchemy.orm import aliased
 
-from grader.types import UNJUDGED_REASONS
+from grader.types import UNJUDGED_REASONS, Reason
 from lti_app.models import (
     Answer,
     Assessment,
@@ -22,13 +22,16 @@ Applied, Latest = aliased(Assessment), aliased(Assessment)
 
 
 def is_judged(assessment: type[Assessment]) -> ColumnElement[bool]:
-    # The two databases share no way to look inside JSON, except as text.
-    reasons = cast(assessment.reasons, Text)
-    return ~or_(*(reasons.contains(f'"{reason}"') for reason in sorted(UNJUDGED_REASONS)))
+    return ~or_(*(has_reason(assessment, reason) for reason in sorted(UNJUDGED_REASONS)))
 
 
 def has_reasons(assessment: type[Assessment]) -> ColumnElement[bool]:
     return cast(assessment.reasons, Text) != "[]"
+
+
+def has_reason(assessment: type[Assessment], reason: Reason) -> ColumnElement[bool]:
+    # The two databases share no way to look inside JSON, except as text.
+    return cast(assessment.reasons, Text).contains(f'"{reason}"')
 
 
 UNMARKED = Answer.mark_id.is_(None)
@@ -69,6 +72,7 @@ def held_attempts(quiz: Quiz, *columns: Any) -> Select[*tuple[Any, ...]]:
             return query.where(false())
         case ReleasePolicy.WHEN_SURE:
             in_doubt = FLAGGED | (UNMARKED & has_reasons(Applied))
+            query = query.where(Attempt.awaits_opinions_until.is_(None))
             return query.where(Attempt.id.in_(with_answers.where(in_doubt)))
         case ReleasePolicy.AFTER_REVIEW:
             return query

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 import grader
@@ -14,8 +14,10 @@ from grader import types
 from lti_app.db.database import insert_those_absent
 from lti_app.grades.active_model import active_model
 from lti_app.grades.assessments import FAILED
+from lti_app.grades.opinions import stored_opinions
 from lti_app.grades.options import agreed, earlier_questions
-from lti_app.models import Answer, CachedFeatures, Mark, Question, Scoring
+from lti_app.grades.texts import text_hash
+from lti_app.models import Answer, CachedFeatures, Mark, Opinion, Question, Scoring
 
 if TYPE_CHECKING:
     from grader import Model
@@ -76,13 +78,21 @@ def examples(session: Session, question: Question) -> list[types.MarkedAnswer]:
         .join(Answer.mark)
         .where(Answer.question_id == question.id, ~Mark.personal, IS_SAFE_TO_READ)
         .order_by(Mark.id)
-    )
+    ).all()
+    opinions = _opinions(session, question, Opinion.text_hash.in_({row.text_hash for row in rows}))
     asked = question.wording.for_grader()
     decisions: dict[tuple[int, str], types.MarkedAnswer] = {}
-    for text, text_hash, share, mark_id, source_id in rows:
-        marked = types.MarkedAnswer(asked, text, share)
-        decisions.setdefault((source_id or mark_id, text_hash), marked)
+    for text, key, share, mark_id, source_id in rows:
+        marked = types.MarkedAnswer(asked, text, share, opinion=opinions.get(key))
+        decisions.setdefault((source_id or mark_id, key), marked)
     return list(decisions.values())
+
+
+def _opinions(
+    session: Session, question: Question, *conditions: ColumnElement[bool]
+) -> dict[str, types.Opinion]:
+    stored = stored_opinions(session, question, *conditions)
+    return {key: opinion.for_grader() for key, opinion in stored.items()}
 
 
 def marks_for(session: Session, question: Question) -> list[types.MarkedAnswer]:
@@ -107,6 +117,7 @@ class QuestionGrader:
 
         self.wording_id = question.wording.id
         self.cache = FeatureCache(session, question)
+        self.opinions = _opinions(session, question)
         self._question = question.wording.for_grader()
         self._marks = marks_for(session, question)
         self._grader = CourseGrader(active_model(session, question.course_id), self.cache)
@@ -123,13 +134,18 @@ class QuestionGrader:
 
     def _assess_today(self, texts: Sequence[str]) -> list[types.Assessment]:
         try:
-            return self._grader.assess(self._question, texts, self._marks)
+            opinions = self._opinions_of(texts)
+            return self._grader.assess(self._question, texts, self._marks, opinions=opinions)
         except Exception:
             log.exception("The grader failed on wording %d", self.wording_id)
             return [FAILED] * len(texts)
 
     def worth_marking(self, texts: Sequence[str]) -> list[float]:
-        return self._grader.worth_marking(self._question, texts, self._marks)
+        opinions = self._opinions_of(texts)
+        return self._grader.worth_marking(self._question, texts, self._marks, opinions=opinions)
 
     def group(self, texts: Sequence[str]) -> list[int]:
         return self._grader.group(self._question, texts)
+
+    def _opinions_of(self, texts: Sequence[str]) -> list[types.Opinion | None]:
+        return [self.opinions.get(text_hash(text)) for text in texts]

@@ -14,6 +14,7 @@ from lti_app.db.queue import Queue, wake
 from lti_app.db.retries import run_leased
 from lti_app.grades.assessments import offer, says_the_same, to_row
 from lti_app.grades.graders import MAX_TRIES, QuestionGrader
+from lti_app.grades.opinions import request_missing_opinions, stored_opinions
 from lti_app.grades.settling import settle_answers
 from lti_app.grades.verdicts import store_verdicts
 from lti_app.models import Answer, Assessment, Attempt, Question
@@ -81,6 +82,7 @@ def _learn(session: Session, question: Question) -> None:
 
     lock_quiz(session, question.quiz_id)
     grader.cache.save()
+    request_missing_opinions(session, question)
     # An answer may have been replaced or erased meanwhile.
     left = set(session.scalars(select(Answer.id).filter_by(question_id=question.id)))
     if ranks := [rank for rank in ranks if rank["id"] in left]:
@@ -94,7 +96,10 @@ def _learn(session: Session, question: Question) -> None:
         lock_quiz(session, question.quiz_id)
         if question.revision != revision:
             break  # A newer mark or edit has made these results stale.
-        offered = _load(session, stale[start : start + BATCH_SIZE])
+        # The grading worker weighs an opinion that has arrived meanwhile.
+        arrived = stored_opinions(session, question).keys() - grader.opinions.keys()
+        batch = _load(session, stale[start : start + BATCH_SIZE])
+        offered = [answer for answer in batch if answer.text_hash not in arrived]
         for answer in offered:
             if answer.text not in rows:
                 rows[answer.text] = to_row(results[answer.text], grader.wording_id)

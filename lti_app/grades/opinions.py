@@ -63,12 +63,15 @@ def is_asked_about(question: Question) -> bool:
     return is_read(question) and counts and not question.quiz.finalised_at
 
 
-def stored_opinions(session: Session, question: Question) -> dict[str, Opinion]:
+def stored_opinions(
+    session: Session, question: Question, *conditions: ColumnElement[bool]
+) -> dict[str, Opinion]:
     """By text hash, the opinions of the question as it stands. None while its quiz has it off."""
     if not is_read(question):
         return {}
     query = select(Opinion).filter_by(wording_id=wording_read(question).id)
-    return {each.text_hash: each for each in session.scalars(query.where(Opinion.mark >= 0))}
+    rows = session.scalars(query.where(Opinion.mark.is_not(None), *conditions))
+    return {row.text_hash: row for row in rows}
 
 
 def reader_name(session: Session, course_id: int) -> str:

@@ -3,7 +3,7 @@
 from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy.orm import Session
 
-from lti_app.models import Answer, Appeal, Assessment, Mark, PulledOut, Wording
+from lti_app.models import Answer, Appeal, Assessment, Mark, Opinion, PulledOut, Wording
 
 
 def delete_answers(session: Session, is_going: ColumnElement[bool]) -> None:
@@ -36,10 +36,11 @@ def _hand_on_spread_marks(session: Session, is_going: ColumnElement[bool]) -> No
 
 
 def _forget_text(session: Session, question_id: int, text_hash: str) -> None:
-    """Assessments quote their answer. They stay only if someone else wrote the same."""
+    """Assessments and opinions are of a text. They stay only if someone else wrote the same."""
     same = select(Answer.id).filter_by(question_id=question_id, text_hash=text_hash)
     if session.scalar(same.limit(1)) is None:
         wordings = select(Wording.id).filter_by(question_id=question_id)
         of_text = Assessment.wording_id.in_(wordings) & (Assessment.text_hash == text_hash)
         session.execute(delete(Assessment).where(of_text))
-        session.execute(delete(PulledOut).filter_by(question_id=question_id, text_hash=text_hash))
+        for model in (PulledOut, Opinion):
+            session.execute(delete(model).filter_by(question_id=question_id, text_hash=text_hash))

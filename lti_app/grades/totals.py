@@ -31,9 +31,11 @@ def total_of(attempt: Attempt) -> Total | None:
 
 
 def is_held(attempt: Attempt) -> bool:
-    """Whether the release policy keeps the attempt's grades from the student."""
+    """Whether the attempt's grades are kept from the student."""
     if attempt.released_at or attempt.seen_at:
         return False
+    if awaits_opinions(attempt):
+        return True
     match attempt.quiz.release:
         case ReleasePolicy.AT_ONCE:
             return False
@@ -41,6 +43,11 @@ def is_held(attempt: Attempt) -> bool:
             return total_of(attempt) is None or any(map(_is_in_doubt, attempt.answers))
         case ReleasePolicy.AFTER_REVIEW:
             return True
+
+
+def awaits_opinions(attempt: Attempt) -> bool:
+    """Whether its grades are held a little, so that the second reader has a say in them."""
+    return bool(attempt.awaits_opinions_until and not (attempt.released_at or attempt.seen_at))
 
 
 def _is_in_doubt(answer: Answer) -> bool:

@@ -158,6 +158,7 @@ class _Import:
                     submission_key=f"import:{uuid4().hex}",
                     submitted_at=self._time_of(outline),
                     in_background=True,
+                    is_imported=True,
                 )
                 session.add(
                     ImportedAttempt(

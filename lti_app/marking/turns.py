@@ -8,11 +8,12 @@ from typing import NamedTuple
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
+from grader.types import Reason
 from lti_app.core.clock import now
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
 from lti_app.db.database import lock_quiz
-from lti_app.grades.conditions import FLAGGED, UNMARKED, Latest, is_judged
+from lti_app.grades.conditions import FLAGGED, UNMARKED, Latest, has_reason, is_judged
 from lti_app.marking import conditions, sample
 from lti_app.marking.markers import sharing_ids
 from lti_app.marking.progress import FIRST_MARKS, MarkingProgress, progress_of
@@ -41,6 +42,7 @@ class _Waiting(NamedTuple):
     pulled_out: bool
     needs_a_person: bool | None
     confident: bool | None
+    readers_disagree: bool | None
 
     @property
     def shown_with(self) -> int | str:
@@ -151,7 +153,7 @@ def _choose(session: Session, actor: Actor, question: Question, scope: Scope) ->
 
     def urgency(answer: _Waiting) -> tuple[float, ...]:
         kinds = (answer.unjudged, answer.pulled_out, answer.needs_a_person, answer.id in drawn)
-        return *map(bool, kinds), answer.worth
+        return bool(answer.readers_disagree), *map(bool, kinds), answer.worth
 
     return _Choice([max(due, key=urgency).id] if due else [])
 
@@ -179,6 +181,7 @@ def _waiting(session: Session, question: Question) -> list[_Waiting]:
         Answer.pulled_out,
         FLAGGED,
         conditions.CONFIDENT,
+        has_reason(Latest, Reason.READERS_DISAGREE),
     ).where(Answer.question_id == question.id, UNMARKED)
     return sorted(map(_Waiting._make, session.connection().execute(query)))
 

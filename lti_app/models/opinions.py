@@ -62,7 +62,7 @@ class Opinion(ReaderRequest, Base):
             )
             for each in self.findings
         )
-        return types.Opinion(self.mark, tuple(findings))
+        return types.Opinion(self.mark, tuple(findings), self.model)
 
 
 class Proposal(ReaderRequest, Base):

@@ -12,7 +12,7 @@ from lti_app.core.clock import now
 from lti_app.core.errors import Refusal
 from lti_app.core.settings import Settings
 from lti_app.db.database import cause_of, is_migrated, open_database, require_utf8
-from lti_app.db.queue import Queue, create_celery
+from lti_app.db.queue import Queue, create_celery, queues_in_use
 from lti_app.grades.graders import base_model, warm_up
 from lti_app.lti.http import LmsSession
 from lti_app.lti.keys import public_key_set, signing_key
@@ -20,6 +20,7 @@ from lti_app.models import Platform
 from lti_app.operating.failures import describe, failing_steps, given_up
 from lti_app.operating.heartbeats import seconds_silent
 from lti_app.operating.readiness import require_writable
+from lti_app.second_reader.checkup import check_reader
 
 SILENT_FOR_TOO_LONG = 120
 # Moodle refuses a score dated before its own clock's record of the last one.
@@ -34,8 +35,8 @@ class Outcome:
 
 
 class Doctor:
-    def __init__(self, settings: Settings, queues: Sequence[str] = tuple(Queue)) -> None:
-        self._queues = queues
+    def __init__(self, settings: Settings, queues: Sequence[str] = ()) -> None:
+        self._queues = [*map(Queue, queues)] or queues_in_use(settings)
         self._settings = settings
         self._database = open_database(settings)
 
@@ -71,8 +72,10 @@ class Doctor:
 
     def workers(self) -> str:
         with self._database() as session:
-            silences = seconds_silent(session)
-        if silent := [name for name in self._queues if silences[Queue(name)] > SILENT_FOR_TOO_LONG]:
+            silences = seconds_silent(session, self._queues)
+        if silent := [
+            queue for queue, seconds in silences.items() if seconds > SILENT_FOR_TOO_LONG
+        ]:
             raise Refusal(
                 f"No worker has served {', '.join(silent)} in the last two minutes. Start "
                 "`shortmark worker`, and check that the scheduler runs and the broker answers."
@@ -134,8 +137,14 @@ class Doctor:
                 raise Refusal(f"{settings.base_url} is not this installation. Check the address.")
         return f"{settings.base_url} serves this installation."
 
+    def reader(self) -> str:
+        if (reader := self._settings.second_reader) is None:
+            return "No second reader is named, so no answer leaves this installation."
+        with self._database() as session:
+            return check_reader(session, reader)
 
-CHECKS = ("database", "broker", "workers", "work", "models", "keys", "clock", "address")
+
+CHECKS = ("database", "broker", "workers", "work", "models", "keys", "clock", "address", "reader")
 
 
 def _clock_problem(platform: Platform) -> str | None:

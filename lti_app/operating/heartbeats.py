@@ -1,4 +1,5 @@
 import time
+from collections.abc import Iterable
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -21,10 +22,10 @@ def beat(database: Database, queue: Queue) -> None:
             get_or_create(session, Heartbeat, queue=queue.value).beat_at = now()
 
 
-def seconds_silent(session: Session) -> dict[Queue, float]:
+def seconds_silent(session: Session, queues: Iterable[Queue]) -> dict[Queue, float]:
     """Infinite for a queue that has never been served."""
     beats = {row.queue: row.beat_at for row in session.scalars(select(Heartbeat))}
     return {
         queue: (now() - at).total_seconds() if (at := beats.get(queue)) else float("inf")
-        for queue in Queue
+        for queue in queues
     }

@@ -51,4 +51,5 @@ def metrics() -> Response:
     given = request.authorization.token if request.authorization else None
     if not expected or not token_matches(given, hash_token(expected)):
         raise Forbidden("Metrics need the bearer token that SHORTMARK_METRICS_TOKEN sets.")
-    return Response(render_metrics(context.session()), content_type=CONTENT_TYPE_LATEST)
+    body = render_metrics(context.session(), context.settings())
+    return Response(body, content_type=CONTENT_TYPE_LATEST)

@@ -16,6 +16,7 @@ from lti_app.models import (
     ImportedStudent,
     Mark,
     Membership,
+    Opinion,
     Participant,
     Person,
 )
@@ -60,12 +61,15 @@ def _answer(session: Session, answer: Answer) -> dict[str, Any]:
         "text": answer.text,
         "grade": answer.grade,
         "assessments": [_columns(assessment) for assessment in assessments],
+        "opinions": _rows(
+            session, Opinion, question_id=answer.question_id, text_hash=answer.text_hash
+        ),
         "marks": _rows(session, Mark, answer_id=answer.id),
         "appeals": _rows(session, Appeal, answer_id=answer.id),
     }
 
 
-def _rows(session: Session, model: type[Base], **key: int) -> list[dict[str, Any]]:
+def _rows(session: Session, model: type[Base], **key: int | str) -> list[dict[str, Any]]:
     rows = session.scalars(select(model).filter_by(**key).order_by(model.id))
     return [_columns(row) for row in rows]
 

@@ -184,6 +184,8 @@ def _save(quiz: Quiz | None, question: Question | None, form: forms.Fields) -> R
             return redirect(url_for("placing.place", quiz=quiz), 307)
         case "check":
             return redirect(url_for("question_check.question", question=question), 303)
+        case "draft":
+            return redirect(url_for("drafting.start", question=question), 307)
         case "another":
             return redirect(url_for(".new", quiz=quiz), 303)
     return redirect(url_for("quizzes.edit", quiz=quiz, **after), 303)

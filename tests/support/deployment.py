@@ -11,7 +11,8 @@ from pathlib import Path
 import requests
 
 from lti_app.cli.processes import scheduler_program, web_program, worker_program
-from lti_app.db.queue import Queue
+from lti_app.core.settings import Settings
+from lti_app.db.queue import Queue, queues_in_use
 from tests.support.site import wait_until
 
 
@@ -35,10 +36,11 @@ class Deployment:
     def __init__(self, environment, port, log, grading_workers=1, processes=1):
         self.environment = {**os.environ, **environment}
         self.port, self.log = port, log
+        queues = queues_in_use(Settings.from_environment(environment))
         self.programs = {
             "web": web_program("127.0.0.1", port, processes),
             "scheduler": scheduler_program(),
-            **{queue.value: worker_program(queue) for queue in Queue},
+            **{queue.value: worker_program(queue) for queue in queues},
             "grading": worker_program(Queue.GRADING, processes),
             **{
                 f"grading-{n}": worker_program(Queue.GRADING) for n in range(2, grading_workers + 1)

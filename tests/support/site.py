@@ -218,7 +218,7 @@ class Site:
     def work(self):
         """Do what the workers would, here and now, until nothing is due."""
         while True:
-            for queue in (Queue.GRADING, Queue.TRAINING, Queue.DELIVERY):
+            for queue in (Queue.OPINIONS, Queue.GRADING, Queue.TRAINING, Queue.DELIVERY):
                 do_due_work(queue, self.database, self.settings)
             with self.database() as session:
                 # Scores for one student leave a second apart.

@@ -51,7 +51,7 @@ def test_only_tls_is_exposed_every_server_is_checked_and_nothing_of_ours_is_root
 
 @pytest.mark.needs_servers
 def test_the_compose_files_commands_bring_up_a_healthy_installation(servers, tmp_path):
-    ours = {name: service for name, service in example_services().items() if "build" in service}
+    ours = {n: s for n, s in example_services().items() if "build" in s and "profiles" not in s}
     port = str(claim_port("127.0.0.1", 0))
     environment = {
         **os.environ,

@@ -1,0 +1,84 @@
+"""Has the second reader draft what a question lacks. No student's answer is sent."""
+
+from typing import Any
+
+from pydantic import create_model
+
+from lti_app.core.settings import ReaderSettings
+from lti_app.db.database import Database
+from lti_app.grades.opinions import briefing
+from lti_app.models import Proposal, Wording
+from lti_app.second_reader.client import Client, Shape, client_for
+from lti_app.second_reader.dispatch import claim, fulfil
+
+MAX_OF_EACH = 5
+MAX_CHARACTERS = 1_000
+
+INSTRUCTIONS = """\
+You help a teacher to finish a short-answer question, which you are given as JSON. Each of its \
+references is an answer that would get full marks. Write briefly, in the question's language and \
+at its level, and repeat nothing that the teacher already has.
+
+{ideas}
+A hint is shown to a student who missed its idea. It points the way, and never gives the idea away.
+other_references: up to three other answers that deserve full marks, as a student might word them.
+likely_mistakes: up to four wrong answers that students are likely to give, each with one \
+sentence of feedback that does not give away the right answer."""
+NEW_IDEAS = """\
+ideas: the one to five separate things that a full answer says, each a sentence that stands \
+alone, and a hint for each."""
+HINTS_ONLY = "hint_1 and so on: a hint for each of the teacher's ideas, in their order."
+
+
+class DraftedIdea(Shape):
+    text: str
+    hint: str
+
+
+class DraftedMistake(Shape):
+    text: str
+    feedback: str
+
+
+def draft_next(database: Database, reader: ReaderSettings) -> bool:
+    """Fill in one proposal. Returns whether any was due."""
+    with database() as session:
+        lease = claim(session, reader, Proposal)
+        if lease is None:
+            return False
+        wording = lease.row.wording
+        fulfil(session, lease, lambda: {"drafted": draft(client_for(reader), wording)})
+    return True
+
+
+def draft(client: Client, wording: Wording) -> dict[str, Any]:
+    """A question that has ideas keeps them and their shares, and is offered hints for them."""
+    numbered = {f"hint_{number}": idea for number, idea in enumerate(wording.ideas, 1)}
+    fields: dict[str, Any] = dict.fromkeys(numbered, str) or {"ideas": list[DraftedIdea]}
+    fields |= {"other_references": list[str], "likely_mistakes": list[DraftedMistake]}
+    instructions = INSTRUCTIONS.format(ideas=HINTS_ONLY if numbered else NEW_IDEAS)
+    shape = create_model("Draft", __base__=Shape, **fields)
+    reply = client.ask(instructions, briefing(wording), shape).model_dump()
+
+    hints = [
+        {"text": idea["text"], "hint": _tidy(reply[key])}
+        for key, idea in numbered.items()
+        if _tidy(reply[key]) and not idea["hint"]
+    ]
+    references = [{"text": text} for text in reply["other_references"]]
+    return {
+        "ideas": _new(reply.get("ideas", []), []),
+        "hints": hints,
+        "references": _new(references, wording.references),
+        "mistakes": _new(reply["likely_mistakes"], [w["text"] for w in wording.wrong_answers]),
+    }
+
+
+def _new(items: list[dict[str, str]], known: list[str]) -> list[dict[str, str]]:
+    tidied = ({name: _tidy(text) for name, text in item.items()} for item in items)
+    distinct = {item["text"]: item for item in tidied if item["text"] not in ["", *known]}
+    return list(distinct.values())[:MAX_OF_EACH]
+
+
+def _tidy(text: str) -> str:
+    return text.replace("\0", "").strip()[:MAX_CHARACTERS]
