@@ -13,9 +13,10 @@ from lti_app.db.actor import Actor
 from lti_app.db.database import lock_quiz
 from lti_app.grades.history import record
 from lti_app.grades.settling import stray_scores
-from lti_app.models import Participant, Quiz
+from lti_app.models import Opinion, Participant, Quiz
 from lti_app.quizzes.terms import attempts_left
 from lti_app.results.waiting import what_waits
+from lti_app.second_reader.status import count_opinions
 
 
 def left_undone(session: Session, quiz: Quiz) -> list[str]:
@@ -23,10 +24,12 @@ def left_undone(session: Session, quiz: Quiz) -> list[str]:
     waiting = what_waits(session, quiz)
     everyone = session.scalars(select(Participant).filter_by(quiz_id=quiz.id)).all()
     extended = sum(attempts_left(each) != 0 for each in everyone if extended_until(each))
+    unread = count_opinions(session, Quiz.id == quiz.id, Opinion.due_at.is_not(None))
     lines = [
         (extended, "student has", "students have", "time left, and no more work is taken"),
         (len(waiting_drafts(session, quiz)), "saved draft is", "saved drafts are", "not submitted"),
         (waiting.grading, "answer is", "answers are", "still being graded"),
+        (unread, "answer is", "answers are", "still to be read by the second reader"),
         (
             waiting.unjudged,
             "answer has",

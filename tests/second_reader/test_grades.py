@@ -32,6 +32,9 @@ def test_an_opinion_that_is_moments_away_has_its_say_before_a_grade_is_shown(sit
     is_marking = "Marking your answers" in student.page.text
     assert is_marking == (release is not ReleasePolicy.AFTER_REVIEW)
     assert quiz.score("student-1") is None
+    teacher = quiz.launch("teacher")
+    assert "1 answer still to read" in teacher.page.text
+    assert "1 answer is still to be read" in teacher.follow("Finalise").text
 
     reader.marks[RIGHT] = 0
     site.work()
