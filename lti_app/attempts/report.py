@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from lti_app.attempts.answer_form import load_participant
 from lti_app.core.clock import now
 from lti_app.db.database import lock_quiz
-from lti_app.feedback.explaining import Feedback, Standing, feedback_on
+from lti_app.feedback.explaining import Feedback, Standing, explaining_assessment, feedback_on
 from lti_app.grades.totals import Total, awaits_opinions, counting_attempt, is_held, total_of
 from lti_app.models import (
     Answer,
@@ -155,8 +155,8 @@ def _provisional(session: Session, attempt: Attempt) -> Sequence[Answer]:
 
 
 def _is_final(answer: Answer) -> bool:
-    applied = answer.assessment
-    return applied is not None and not applied.reasons and applied.wording.kind.is_final
+    said = explaining_assessment(answer)
+    return said is not None and not said.reasons and said.wording.kind.is_final
 
 
 def _gradebook(attempt: Attempt, delivery: Delivery | None) -> Gradebook | None:

@@ -57,6 +57,9 @@ def explain(
     # Saying which words worked, or what gave them away, would teach a better trick.
     if Reason.SUSPECTED_TRICK in assessment.reasons:
         return bare
+    # Highlights would say which of several guesses was the right one.
+    if assessment.cause:
+        return replace(bare, explanation=assessment.feedback)
 
     missing = [
         finding["idea"]
@@ -80,9 +83,20 @@ def explain(
     )
 
 
+def explaining_assessment(answer: Answer) -> Assessment | None:
+    """The applied one, unless a newer one has the same mark and has lost its cause for doubt.
+
+    No regrade is offered for that, so the student would wait for a teacher for ever.
+    """
+    applied, latest = answer.assessment, answer.latest
+    if applied and latest and applied.cause and not latest.reasons and latest.mark == applied.mark:
+        return latest if applied.judged else applied
+    return applied
+
+
 def feedback_on(answer: Answer, *, reveals: bool, provisional: bool) -> Feedback:
     """The feedback on an answer in an attempt that is not held."""
-    question, assessment, mark = answer.question, answer.assessment, answer.mark
+    question, assessment, mark = answer.question, explaining_assessment(answer), answer.mark
     text, wording, points = answer.text, question.wording, question.points
     if question.scoring is Scoring.DROPPED:
         return Feedback(text, points, Standing.DROPPED)

@@ -26,6 +26,7 @@ from grader.kinds.choice import right_options
 from grader.kinds.description import describe
 from grader.kinds.suggestion import suggest
 from lti_app.core.form_input import parse_number
+from lti_app.models import Wording
 from lti_app.quizzes.values import (
     BadField,
     as_bad_field,
@@ -134,6 +135,14 @@ def line_of(form: Fields) -> KindLine:
         return KindLine(kind, problem=str(error))
     offer = suggestion_for(chosen, prompt, references) if chosen else ""
     return KindLine(kind, text, settings.sure, suggestion=offer)
+
+
+def description_of(wording: Wording) -> str:
+    """Or why it cannot be marked, should a later marker refuse what an earlier one took."""
+    try:
+        return describe(wording.kind_settings, wording.prompt, wording.references)
+    except SettingsError as error:
+        return str(error)
 
 
 def suggestion_for(settings: Settings, prompt: str, references: Sequence[str]) -> str:

@@ -6,7 +6,7 @@ from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.ideas import suggest_ideas
-from grader.kinds.description import describe, read_as
+from grader.kinds.description import read_as
 from lti_app.core.errors import Conflict, NotFound, Refusal
 from lti_app.core.roles import Permission
 from lti_app.models import Assessment, Question, Quiz, Trial, Wording
@@ -25,7 +25,7 @@ from lti_app.web.access import allow, launch_blueprint
 
 blueprint = launch_blueprint("questions")
 blueprint.add_app_template_global(step_warning)
-blueprint.add_app_template_global(describe, "describe_kind")
+blueprint.add_app_template_global(kind_fields.description_of)
 blueprint.add_app_template_global(kind_fields.suggestion_for)
 blueprint.app_context_processor(lambda: {"checked_kinds": CHECKED_KINDS})
 

@@ -42,6 +42,7 @@ def test_a_sure_mark_is_final_and_only_a_flagged_one_waits_with_its_cause(site):
     assert "2 / 2" in right.text and "Provisional" not in right.text + wrong.text
     assert "Below water's." in wrong.text and "78 °C" not in wrong.html
     assert "Provisional" in hedged.text and "several possible" not in hedged.html
+    assert "<mark" not in hedged.html
     assert not any("Kelvin" in page.html for page in pages)
 
     teacher = quiz.launch("teacher")
@@ -56,6 +57,39 @@ def test_a_sure_mark_is_final_and_only_a_flagged_one_waits_with_its_cause(site):
     done = teacher.visit(f"/questions/{flagged.question_id}/marking")
     assert "leave the other 2 answers" in done.text and "at random" not in done.text
     assert "will look" not in student.get(url).text
+
+
+def test_confirming_a_suggestion_ends_the_doubt_that_a_student_has_seen(site):
+    quiz = quiz_of(site, "Complete the table.", "76-80")
+    student = quiz.launch("student-1")
+    url = answer(student, "78").url
+    site.work()
+    assert "Provisional 2 / 2" in student.get(url).text
+    edit(quiz, kind="number")
+    site.work()
+    page = student.get(url)
+    assert "Correct." in page.text and "Provisional" not in page.text
+
+
+def test_a_change_of_kind_moves_a_seen_grade_only_through_a_regrade(site):
+    quiz = quiz_of(site, "Spell the capital of France.", "Paris", kind="exact", exact_case=True)
+    student = quiz.launch("student-1")
+    url = answer(student, "PARIS").url
+    site.work()
+    student.get(url)
+    student.follow("Ask for another look")
+    student.submit("Send request", {"message": "My keyboard stuck."})
+
+    edit(quiz, marking_notes="Shouting is allowed.", **options("Lyon", "*Paris"))
+    site.work()
+    assert quiz.score("student-1") == 0
+    teacher = quiz.launch("teacher")
+    assert "Shouting is allowed." in teacher.follow("Appeals").text
+    teacher.follow("Results")
+    teacher.follow("Preview the regrade")
+    teacher.submit("Apply all")
+    site.work()
+    assert quiz.score("student-1") == 2
 
 
 def test_several_options_are_saved_submitted_at_the_lock_and_carried_on_with(site):

@@ -13,7 +13,7 @@ WRITTEN = [
     ("meaning", ICE[0], ICE[1], "The same meaning", ICE[1]),
     ("open", "Give an example of a mammal.", "e.g. a dog", "Any good answer", "A pangolin"),
     ("exact", "Give the past participle of “write”.", "written", "Exactly “written”", "wrote"),
-    ("number", BOILING[0], "between 76 and 80 °C", "A number from 76 to 80 °C", "78 °C"),
+    ("number", BOILING[0], "78 ± 2 °C", "A number from 76 to 80 °C", "78 °C"),
     (
         "list",
         "Name two renewable sources of energy.",
@@ -94,15 +94,15 @@ def test_a_quiz_of_all_eight_kinds_is_written_taken_and_marked(site, page):
     check_page(page, "kinds-feedback")
 
     page.goto(site.lms.launch_url(quiz.activity.id, "teacher"))
-    for number, share, cause in [(2, "1", "matches no reference"), (7, "1", "The code differs")]:
-        follow(page, "Mark" if number == 2 else "All sorts")
+    page.get_by_role("navigation", name="Quiz").get_by_role("link", name="Mark").click()
+    for number, cause in [(2, "matches no reference"), (7, "The code differs")]:
         follow(page, f"Mark question {number}")
         expect(page.locator(".reasons")).to_contain_text(cause)
         if number == 7:
             check_page(page, "kinds-marking")
-        press(page, f"Give {share} point")
+        press(page, "Give 1 point")
         expect(page.get_by_text("Nothing here needs you now")).to_be_visible()
-    follow(page, "All sorts")
+        follow(page, "All sorts")
     for tab, text in [("Insight", "Options chosen"), ("Questions", "Marked as")]:
         follow(page, tab)
         expect(page.get_by_text(text).first).to_be_visible()
