@@ -11,7 +11,7 @@ from lti_app.models import Proposal, Wording
 from lti_app.second_reader.client import Client, Shape, client_for
 from lti_app.second_reader.dispatch import claim, fulfil
 
-MAX_OF_EACH = 5
+MAX_IDEAS, MAX_REFERENCES, MAX_MISTAKES = 4, 3, 3
 MAX_CHARACTERS = 1_000
 
 INSTRUCTIONS = """\
@@ -21,12 +21,13 @@ at its level, and repeat nothing that the teacher already has.
 
 {ideas}
 A hint is shown to a student who missed its idea. It points the way, and never gives the idea away.
-other_references: up to three other answers that deserve full marks, as a student might word them.
-likely_mistakes: up to four wrong answers that students are likely to give, each with one \
-sentence of feedback that does not give away the right answer."""
+reference_1 and so on: other answers that deserve full marks, as a student might word them.
+mistake_1 and so on: wrong answers that students are likely to give, each with one sentence of \
+feedback that does not give away the right answer.
+Give "" for any that you do not need."""
 NEW_IDEAS = """\
-ideas: the one to five separate things that a full answer says, each a sentence that stands \
-alone, and a hint for each."""
+idea_1 and so on: the separate things that a full answer says, each a sentence that stands alone, \
+with a hint. Many questions have only one or two."""
 HINTS_ONLY = "hint_1 and so on: a hint for each of the teacher's ideas, in their order."
 
 
@@ -53,31 +54,35 @@ def draft_next(database: Database, reader: ReaderSettings) -> bool:
 
 def draft(client: Client, wording: Wording) -> dict[str, Any]:
     """A question that has ideas keeps them and their shares, and is offered hints for them."""
-    numbered = {f"hint_{number}": idea for number, idea in enumerate(wording.ideas, 1)}
-    fields: dict[str, Any] = dict.fromkeys(numbered, str) or {"ideas": list[DraftedIdea]}
-    fields |= {"other_references": list[str], "likely_mistakes": list[DraftedMistake]}
-    instructions = INSTRUCTIONS.format(ideas=HINTS_ONLY if numbered else NEW_IDEAS)
-    shape = create_model("Draft", __base__=Shape, **fields)
+    # Numbered fields, as not every server can limit a list, and a small model may never end one.
+    hints = _numbered("hint", len(wording.ideas), str)
+    ideas = _numbered("idea", 0 if hints else MAX_IDEAS, DraftedIdea)
+    references = _numbered("reference", MAX_REFERENCES, str)
+    mistakes = _numbered("mistake", MAX_MISTAKES, DraftedMistake)
+    shape = create_model("Draft", __base__=Shape, **hints, **ideas, **references, **mistakes)
+    instructions = INSTRUCTIONS.format(ideas=HINTS_ONLY if hints else NEW_IDEAS)
     reply = client.ask(instructions, briefing(wording), shape).model_dump()
 
-    hints = [
-        {"text": idea["text"], "hint": _tidy(reply[key])}
-        for key, idea in numbered.items()
-        if _tidy(reply[key]) and not idea["hint"]
-    ]
-    references = [{"text": text} for text in reply["other_references"]]
     return {
-        "ideas": _new(reply.get("ideas", []), []),
-        "hints": hints,
-        "references": _new(references, wording.references),
-        "mistakes": _new(reply["likely_mistakes"], [w["text"] for w in wording.wrong_answers]),
+        "ideas": _new([reply[key] for key in ideas], []),
+        "hints": [
+            {"text": idea["text"], "hint": _tidy(reply[key])}
+            for key, idea in zip(hints, wording.ideas, strict=True)
+            if _tidy(reply[key]) and not idea["hint"]
+        ],
+        "references": _new([{"text": reply[key]} for key in references], wording.references),
+        "mistakes": _new([reply[k] for k in mistakes], [w["text"] for w in wording.wrong_answers]),
     }
+
+
+def _numbered(name: str, count: int, kind: type) -> dict[str, Any]:
+    return {f"{name}_{number}": kind for number in range(1, count + 1)}
 
 
 def _new(items: list[dict[str, str]], known: list[str]) -> list[dict[str, str]]:
     tidied = ({name: _tidy(text) for name, text in item.items()} for item in items)
     distinct = {item["text"]: item for item in tidied if item["text"] not in ["", *known]}
-    return list(distinct.values())[:MAX_OF_EACH]
+    return list(distinct.values())
 
 
 def _tidy(text: str) -> str:

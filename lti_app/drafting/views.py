@@ -32,6 +32,7 @@ def start(question: Question) -> ResponseReturnValue:
     if context.settings().second_reader is None:
         raise NotFound("This installation has no second reader.")
     operations.request_proposal(context.session(), context.actor(), question)
+    context.notify("")  # The editor's "Nothing was changed" would seem to be about the drafts.
     return redirect(url_for(".proposal", question=question), 303)
 
 

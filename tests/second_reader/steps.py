@@ -17,6 +17,10 @@ def hand_in(quiz, student_id, *texts):
     return student
 
 
+def launch_in(page, quiz, user_id):
+    page.goto(quiz.site.lms.launch_url(quiz.activity.id, user_id))
+
+
 def run(site, *queues):
     for queue in queues or [Queue.OPINIONS]:
         do_due_work(queue, site.database, site.settings)

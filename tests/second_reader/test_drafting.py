@@ -1,20 +1,25 @@
 from playwright.sync_api import expect
 
 from lti_app.models import Proposal, Wording
-from tests.second_reader.steps import run
-from tests.support.browser import check_page, open_tool
+from tests.second_reader.steps import launch_in, run
+from tests.support.browser import check_page
 from tests.support.reader import completion, failure
 from tests.support.site import ICE
 from tests.support.students import rows
 
 DRAFT = {
-    "other_references": [ICE[1], "Ice has a lower density.", "Ice is <b>magic</b>.", " "],
-    "likely_mistakes": [{"text": "It holds air.", "feedback": "Clear ice floats too."}],
+    "reference_1": ICE[1],
+    "reference_2": "Ice has a lower density.",
+    "reference_3": "Ice is </textarea> magic.",
+    "mistake_1": {"text": "It holds air.", "feedback": "Clear ice floats too."},
+    "mistake_2": {"text": " ", "feedback": ""},
+    "mistake_3": {"text": "", "feedback": ""},
 }
 IDEAS = [
     {"text": "Water expands as it freezes.", "hint": "What happens to a full bottle?"},
     {"text": "Ice is less dense.", "hint": "Compare equal volumes."},
 ]
+NEW_IDEAS = {f"idea_{number}": idea for number, idea in enumerate(IDEAS * 2, 1)}
 
 
 def ask_for_drafts(quiz):
@@ -27,12 +32,12 @@ def ask_for_drafts(quiz):
 def test_a_teacher_edits_and_accepts_some_drafts(site, reader, page):
     quiz = site.place_quiz()
     quiz.submit("student-1", "A student's answer.")
-    page.goto(open_tool(page, quiz.url("teacher")).url)
+    launch_in(page, quiz, "teacher")
     page.get_by_role("link", name="Questions").click()
     page.get_by_role("link", name="Edit").first.click()
     page.get_by_role("button", name="Save and draft more with AI").click()
     expect(page.get_by_role("heading", name="Drafting")).to_be_visible()
-    reader.script.append(completion({"ideas": IDEAS, **DRAFT}))
+    reader.script.append(completion(NEW_IDEAS | DRAFT))
     run(site)
     assert "A student" not in str(reader.bodies)
 
@@ -64,7 +69,7 @@ def test_a_question_keeps_its_own_ideas_and_is_offered_the_hints_that_it_lacks(s
 def test_a_failure_says_why_and_drafts_never_overwrite_a_later_edit(site, reader):
     quiz = site.place_quiz()
     teacher = ask_for_drafts(quiz)
-    reader.script.extend([failure(400), completion({"ideas": IDEAS, **DRAFT})])
+    reader.script.extend([failure(400), completion(NEW_IDEAS | DRAFT)])
     run(site)
     assert "Nothing was drafted. The server rejected" in teacher.reload().text
     teacher.submit("Try again")

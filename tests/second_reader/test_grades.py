@@ -5,9 +5,9 @@ from playwright.sync_api import expect
 
 from lti_app.db.queue import Queue
 from lti_app.models import Answer, ReleasePolicy
-from tests.second_reader.steps import RIGHT, end_the_wait, hand_in, run
+from tests.second_reader.steps import RIGHT, end_the_wait, hand_in, launch_in, run
 from tests.support.assessing import deliver
-from tests.support.browser import check_page, open_tool
+from tests.support.browser import check_page
 from tests.support.reader import completion
 from tests.support.site import ICE
 from tests.support.students import rows
@@ -105,25 +105,24 @@ def test_from_switching_it_on_to_a_disagreement_a_mark_and_the_gradebook(site, r
     quiz = site.place_quiz(release=ReleasePolicy.WHEN_SURE)
     # The grader cannot judge this, which would otherwise put it first.
     quiz.submit("student-2", "La glace est moins dense que l'eau liquide, donc elle flotte.")
-    frame = open_tool(page, quiz.url("teacher"))
-    frame.get_by_role("link", name="Settings").click()
-    frame.get_by_role("button", name="Switch on").click()
-    expect(frame.get_by_text("The second reader is on.")).to_be_visible()
-    page.goto(frame.url)
+    launch_in(page, quiz, "teacher")
+    page.get_by_role("link", name="Settings").click()
+    page.get_by_role("button", name="Switch on").click()
+    expect(page.get_by_text("The second reader is on.")).to_be_visible()
     check_page(page, "second-reader-switch")
 
-    frame = open_tool(page, quiz.url("student-1"))
-    expect(frame.locator("#second-reader")).to_contain_text("AI language model")
-    page.goto(frame.url)
+    launch_in(page, quiz, "student-1")
+    expect(page.locator("#second-reader")).to_contain_text("AI language model")
     check_page(page, "second-reader-notice")
     page.get_by_label("Your answer to question 1").fill(RIGHT)
     page.get_by_role("button", name="Submit answers").click()
     expect(page.get_by_role("heading", name="Marking your answers")).to_be_visible()
     site.work()
+    page.reload()
     expect(page.get_by_text("when your teacher releases them").first).to_be_visible()
     assert (reader.answers, quiz.score("student-1")) == ([RIGHT], None)
 
-    page.goto(open_tool(page, quiz.url("teacher")).url)
+    launch_in(page, quiz, "teacher")
     page.get_by_role("link", name="Mark", exact=True).click()
     page.get_by_role("link", name="Mark question 1").click()
     expect(page.locator("#shown .answer")).to_have_text([RIGHT])
@@ -136,7 +135,7 @@ def test_from_switching_it_on_to_a_disagreement_a_mark_and_the_gradebook(site, r
     site.work()
     deliver(quiz, {"student-1": 2})
 
-    page.goto(open_tool(page, quiz.url("teacher")).url)
+    launch_in(page, quiz, "teacher")
     page.get_by_role("link", name="Mark", exact=True).click()
     expect(page.locator("#readers td")).to_have_text(["1 of 1", "0 of 1 stand-in"])
     check_page(page, "second-reader-agreement")
