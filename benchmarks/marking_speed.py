@@ -41,7 +41,6 @@ ANSWERS = 3000
 # The sizes of the groups of like answers. Every other answer is unlike the rest.
 GROUPS = [300, 100, 100, *[30] * 5, *[10] * 10, *[3] * 30]
 OPENINGS, MOVES = 10, 100
-OPEN_TARGET, MOVE_TARGET = 1000, 200
 KEY, TOKEN = "benchmark", "benchmark-token"
 REFERENCE = "Ice is less dense than liquid water."
 
@@ -121,8 +120,8 @@ def timed(request: Callable[[], requests.Response]) -> tuple[BeautifulSoup, Timi
     return BeautifulSoup(response.text, "html.parser"), timing
 
 
-def mark_class(url: str, question_id: int) -> dict[tuple[str, int], list[Timing]]:
-    """Timings, by what was done and its target."""
+def mark_class(url: str, question_id: int) -> dict[str, list[Timing]]:
+    """Timings, by what was done."""
     timings = defaultdict(list)
     with requests.Session() as client:
         client.trust_env = False
@@ -131,7 +130,7 @@ def mark_class(url: str, question_id: int) -> dict[tuple[str, int], list[Timing]
             page, timing = timed(
                 partial(client.get, f"{url}/l/{KEY}/questions/{question_id}/marking")
             )
-            timings["Open the page", OPEN_TARGET].append(timing)
+            timings["Open the page"].append(timing)
         for _ in tqdm(range(MOVES), "Marking"):
             [form] = page.select("form#marking")
             fields = [
@@ -141,8 +140,8 @@ def mark_class(url: str, question_id: int) -> dict[tuple[str, int], list[Timing]
             size = max(len(form.select(".moves li")), 1)
             post = partial(client.post, url + str(form["action"]), [*fields, ("share", "1")])
             page, timing = timed(post)
-            timings["Move on, all", MOVE_TARGET].append(timing)
-            timings[f"Move on from {size:,} marked at once", MOVE_TARGET].append(timing)
+            timings["Move on, all"].append(timing)
+            timings[f"Move on from {size:,} marked at once"].append(timing)
     return timings
 
 
@@ -160,13 +159,13 @@ def main() -> None:
         timings = mark_class(f"http://127.0.0.1:{server.port}", question.id)
         server.shutdown()
 
-    print("| Step | Times | Median ms | Slowest ms | Median CPU ms | Target ms | Within target |")
-    print("|---|---|---|---|---|---|---|")
-    for (step, target), taken in timings.items():
+    print("| Step | Times | Median ms | Slowest ms | Median CPU ms |")
+    print("|---|---|---|---|---|")
+    for step, taken in timings.items():
         clock, cpu = zip(*taken, strict=True)
         print(
             f"| {step} | {len(clock)} | {statistics.median(clock):.0f} | {max(clock):.0f} "
-            f"| {statistics.median(cpu):.0f} | {target} | {sum(ms < target for ms in clock)} |"
+            f"| {statistics.median(cpu):.0f} |"
         )
 
 

@@ -90,7 +90,7 @@ def run(stage: Stage, exam: Exam, options: argparse.Namespace) -> None:
         f"{count:,} students in {len(sections)} quizzes within {seconds:g} s, on "
         f"{'SQLite' if options.embedded else 'PostgreSQL and Redis'} and "
         f"{len(os.sched_getaffinity(0))} cores.",
-        report.targets(result, waits["Nothing"], bare_rate),
+        report.summary(result, waits["Nothing"], bare_rate),
         report.costs(result, idle, bare_cpu),
         report.sizing(result),
         sep="\n\n",

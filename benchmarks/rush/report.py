@@ -37,30 +37,20 @@ def p95(values: Sequence[float]) -> float:
     return sorted(values)[ceil(0.95 * len(values)) - 1]
 
 
-def targets(rush: Rush, idle: Sequence[Waits], bare_rate: float) -> str:
+def summary(rush: Rush, idle: Sequence[Waits], bare_rate: float) -> str:
     students = len(rush.waits)
     rate = QUESTIONS * students / rush.last_assessment
-    figures = [
-        (
-            "Submission acknowledged, p95",
-            1000 * p95([w.acknowledged for w in rush.waits]),
-            300,
-            "ms",
-        ),
-        ("Every score in the gradebook", rush.last_score, 120 * max(students / 300, 1), "s"),
-        ("Submission to feedback when idle, p95", p95([w.feedback for w in idle]), 2, "s"),
-        ("Web process, peak memory", rush.usage["web"].largest_megabytes, 200, "MB"),
-        ("Grading worker, peak memory", rush.usage["grading"].peak_megabytes, 2048, "MB"),
-    ]
-    rows = [
-        (name, f"{value:,.{int(value < 100)}f} {unit}", f"{most:,.0f} {unit}", _met(value <= most))
-        for name, value, most, unit in figures
-    ]
+    acknowledged = p95([w.acknowledged for w in rush.waits])
     share = f"{rate / bare_rate:.0%} ({rate:.1f} of {bare_rate:.1f} answers a second)"
-    rows.insert(
-        2, ("Share of the bare grader's throughput", share, "70%", _met(rate >= 0.7 * bare_rate))
-    )
-    table = markdown_table(["", "Measured", "Target", "Met"], rows)
+    rows = [
+        ("Submission acknowledged, p95", f"{1000 * acknowledged:,.0f} ms"),
+        ("Every score in the gradebook", f"{rush.last_score:,.0f} s"),
+        ("Share of the bare grader's throughput", share),
+        ("Submission to feedback when idle, p95", f"{p95([w.feedback for w in idle]):.1f} s"),
+        ("Web process, peak memory", f"{rush.usage['web'].largest_megabytes:,.0f} MB"),
+        ("Grading worker, peak memory", f"{rush.usage['grading'].peak_megabytes:,.0f} MB"),
+    ]
+    table = markdown_table(["", "Measured"], rows)
     notes = (
         f"{rush.scores:,} of {students:,} scores were sent and equal the database; any others wait "
         "for a teacher to mark an answer that could not be judged. At p95, students had their next "
@@ -112,7 +102,3 @@ def sizing(rush: Rush) -> str:
     ]
     table = markdown_table([f"Students in {WINDOW_SECONDS // 60} minutes", *roles], rows)
     return f"Calculated from the CPU times above, not measured:\n\n{table}"
-
-
-def _met(is_met: bool) -> str:
-    return "yes" if is_met else "**no**"

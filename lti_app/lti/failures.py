@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from enum import Enum, auto
 
 import requests
-from bs4 import BeautifulSoup
 
+from grader.text.html import html_to_text
 from lti_app.lti.message import MOODLE
 
 
@@ -95,7 +95,7 @@ def _own_words(response: requests.Response) -> str:
     try:
         said = " ".join(_messages(response.json()))
     except ValueError:
-        said = BeautifulSoup(f"<div>{response.text}", "html.parser").get_text(" ")
+        said = html_to_text(response.text, media=False)
     # It is stored, and printed on the operator's terminal.
     said = "".join(c if c.isprintable() else " " for c in said.strip() or response.reason or "")
     return textwrap.shorten(said, _MAX_QUOTED, placeholder="…")

@@ -32,6 +32,6 @@ class MarkedVerdicts(Base):
     answer_id: Mapped[int] = mapped_column(
         ForeignKey("answers.id", ondelete="CASCADE"), unique=True
     )
-    wording_id: Mapped[int] = mapped_column(ForeignKey("wordings.id"))
+    wording_id: Mapped[int] = mapped_column(ForeignKey("wordings.id", ondelete="CASCADE"))
     # By the idea's text.
     verdicts: Mapped[dict[str, str]] = mapped_column(JSON)

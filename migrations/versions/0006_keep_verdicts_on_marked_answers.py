@@ -18,7 +18,10 @@ def upgrade() -> None:
             ["answer_id"], ["answers.id"], name="fk_marked_verdicts_answer_id", ondelete="CASCADE"
         ),
         sa.ForeignKeyConstraint(
-            ["wording_id"], ["wordings.id"], name="fk_marked_verdicts_wording_id"
+            ["wording_id"],
+            ["wordings.id"],
+            name="fk_marked_verdicts_wording_id",
+            ondelete="CASCADE",
         ),
         sa.PrimaryKeyConstraint("id", name="pk_marked_verdicts"),
         sa.UniqueConstraint("answer_id", name="uq_marked_verdicts_answer_id"),

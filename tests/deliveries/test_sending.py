@@ -18,7 +18,8 @@ def sent(site):
 
 
 def retry(site):
-    time.sleep(1.1)
+    time.sleep(1.1 * (site.manner == "moodle"))
+    site.end_rests()
     site.skip_waiting()
     site.work()
 

@@ -52,6 +52,7 @@ def deliver(quiz, scores):
     """Send what is owed, and nothing else, until the gradebook has these scores by student."""
 
     def has_arrived():
+        quiz.site.end_rests()
         do_due_work(Queue.DELIVERY, quiz.site.database, quiz.site.settings)
         return {student: quiz.score(student) for student in scores} == scores
 

@@ -15,6 +15,7 @@ from lti_app.core.clock import now
 from lti_app.db.database import get_or_create, lock_quiz
 from lti_app.db.queue import Queue
 from lti_app.grades.attempts import add_attempt
+from lti_app.grades.settling import GAP_BETWEEN_SCORES
 from lti_app.lti import services
 from lti_app.lti.platforms import add_platform
 from lti_app.models import (
@@ -229,7 +230,18 @@ class Site:
                 )
             if rests_until is None or rests_until < now() - timedelta(seconds=2):
                 return
-            time.sleep(max((rests_until - now()).total_seconds(), 0.05))
+            self.end_rests()
+
+    def end_rests(self):
+        """Only Moodle needs the second that is left between one student's scores."""
+        if self.manner == "moodle":
+            time.sleep(0.25)
+            return
+        is_resting = Delivery.leased_until.between(now(), now() + GAP_BETWEEN_SCORES)
+        with self.database.begin() as session:
+            skipped = session.execute(update(Delivery).where(is_resting).values(leased_until=now()))
+        if not skipped.rowcount:
+            time.sleep(0.05)
 
     def deliver(self):
         """Make one pass of the delivery worker, waiting for nothing."""
