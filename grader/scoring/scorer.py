@@ -52,8 +52,11 @@ _MAX_CONFIDENCE, _MAX_MARK_OFF_TOPIC = 0.99, 0.5
 _CERTAIN = (Category.BLANK, Category.NO_ANSWER, Category.REFERENCE)
 # Two marks that are further apart than this disagree.
 _MIN_DISAGREEMENT = 0.4
-# A mark that an opinion has raised is flagged if the local reader finds it less likely than this.
-_MIN_BACKING = 1 / 3
+# Credit that rests on an opinion is flagged if the local reader finds it less likely than this:
+# with no marks on its question, when the local reader is harsh, and with some.
+_MIN_BACKING_COLD, _MIN_BACKING_WARM = 1 / 3, 1 / 2
+# It is also flagged if the answer is this likely to be off the subject.
+_MAX_OFF_SUBJECT = 0.5
 # Trust is learnt from the question's marks, and from so many of the course's latest.
 _RECENT_MARKS_FOR_TRUST = 400
 
@@ -113,6 +116,7 @@ class Scorer:
         known = len(own) + _MIN_MARKS_TO_KNOW * (self.key in model.correction.questions)
         margin = (_MIN_CONFIDENCE_COLD - _MIN_CONFIDENCE_WARM) * 2 / (2 + known)
         self.min_confidence = _MIN_CONFIDENCE_WARM + margin
+        self.min_backing = _MIN_BACKING_WARM if known else _MIN_BACKING_COLD
         examples = [
             TrainingExample(marked, each, self._prediction(marked.question, each))
             for marked, each in pairs
@@ -202,9 +206,9 @@ class Scorer:
         is_lifted = both.mark > local.mark
         is_moved = abs(both.mark - local.mark) > _MIN_DISAGREEMENT
         # An answer may fool the second reader in ways that the teacher's marks have not shown.
-        is_unbacked = is_lifted and (
-            evidence.rule_result >= RuleResult.DOUBTFUL
-            or curves.probability_near(alone, both.mark) < _MIN_BACKING
+        rests_on_opinion = is_lifted or (both.mark > 0 and bool(local.reasons))
+        is_unbacked = (is_lifted and evidence.rule_result >= RuleResult.DOUBTFUL) or (
+            rests_on_opinion and not self._backs(evidence, alone, both.mark)
         )
         # What a rule doubts is whether there should be any credit.
         is_doubted = both.mark > 0 and (
@@ -216,6 +220,13 @@ class Scorer:
             return both.in_doubt(reason), evidence
         needed = _MIN_CONFIDENCE_COLD if disagree or is_moved else self.min_confidence
         return replace(both, reasons=(reason,) if both.confidence < needed else ()), evidence
+
+    def _backs(self, evidence: Evidence, curve: Array, mark: float) -> bool:
+        """Whether the local reader finds this credit plausible, and the answer on the subject."""
+        # Before any correction, as a lenient teacher's marks lift every answer.
+        *_, irrelevant, non_domain = predict(self.model.head, self.question, evidence)
+        is_on_subject = irrelevant + non_domain < _MAX_OFF_SUBJECT
+        return bool(is_on_subject and curves.probability_near(curve, mark) >= self.min_backing)
 
     def _trust(self, name: str) -> Trust:
         if name not in self._trusts:

@@ -1,7 +1,7 @@
 """The marks that a course can learn from: its teachers', its uploads' and those it inherited."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Select, distinct, exists, false, func, select
 from sqlalchemy.orm import Session, selectinload
@@ -175,7 +175,7 @@ def _given(
     for row in rows:
         if row.decision not in decisions:
             stored = opinions[row.question_id].get(row.text_hash)
-            opinion = replace(stored.for_grader(), reader=stored.model) if stored else None
+            opinion = stored.for_grader() if stored else None
             example = CourseMark(
                 MarkedAnswer(asked[row.question_id], row.text, row.share, opinion=opinion),
                 key=f"mark:{row.id}",

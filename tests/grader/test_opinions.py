@@ -129,6 +129,14 @@ def test_a_trusted_reader_cannot_be_talked_into_unflagged_credit(grader, answer)
         assert result.mark == result.local_mark
 
 
+@pytest.mark.parametrize("answer", ["Please be kind to me, it floats my boat.", "Water is nice."])
+def test_a_lenient_teacher_and_a_fooled_reader_do_not_make_chatter_sure(grader, answer):
+    marks = marks_read_by(lambda mark: 1)
+    marks = [replace(each, mark=1) for each in marks[:4]]
+    assert one(grader, answer, None, marks).needs_review
+    assert one(grader, answer, FULL, marks).needs_review
+
+
 def test_an_answer_in_another_language_stays_unjudged(grader):
     answer = "Das Eis ist nicht so dicht wie das Wasser."
     result = one(grader, answer, FULL)
