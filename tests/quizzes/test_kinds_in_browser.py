@@ -108,6 +108,7 @@ def test_a_quiz_of_all_eight_kinds_is_written_taken_and_marked(site, page):
         expect(page.get_by_text(text).first).to_be_visible()
         check_page(page, f"kinds-{tab.lower()}")
     follow(page, "Edit question 8")
+    expect(page.locator("#kind-line")).to_contain_text("One of 2 options")
     expect(page.get_by_label("Reference An answer")).to_be_hidden()
     check_page(page, "kinds-choice")
     site.work()
