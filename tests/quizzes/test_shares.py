@@ -87,7 +87,7 @@ def test_the_editors_warnings_come_and_go_with_their_causes(site, page):
     page.goto(site.lms.launch_url(quiz.activity.id, "teacher"))
     page.get_by_role("link", name="Questions", exact=True).click()
     page.get_by_role("link", name="Edit question 1").click()
-    page.locator("summary", has_text="Step and strictness").click()
+    page.locator("summary", has_text="Notes for markers").click()
     warning, shares = page.locator("#step-warning"), page.get_by_label("Share, %")
 
     page.locator("[name=step]").select_option(label="Halves")
