@@ -1,5 +1,6 @@
 """Small invented answers, each with what a grader must make of it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from grader.evaluation.metrics import markdown_table
 from grader.grading import Grader
 from grader.types import Assessment, Question
 
+_COLUMNS = ("kind", "question", "reference", "answer", "expect")
 _PASSES: dict[str, Callable[[Assessment], bool]] = {
     "full": lambda result: result.mark >= 0.75,
     "partial": lambda result: 0.25 < result.mark < 0.75,
@@ -34,26 +36,34 @@ class Case:
 
 def read_cases(path: Path) -> list[Case]:
     found = []
-    for line, row in read_records(path, ("kind", "question", "reference", "answer", "expect")):
+    for line, row in read_records(path, _COLUMNS):
         if row["expect"] not in _PASSES:
             raise DataError(f"{path}, line {line}: expect must be one of {', '.join(_PASSES)}.")
-        question = Question(row["question"], (row["reference"],))
+        others = filter(None, map(str.strip, row.get("other_references", "").split(" || ")))
+        question = Question(row["question"], (row["reference"], *others))
         found.append(Case(row["kind"], question, row["answer"], row["expect"]))
     return found
 
 
 def cases(data: Path, cache: Path | None) -> Iterator[str]:
     """Scores every CSV file of cases in the folder."""
-    paths = sorted(data.glob("*.csv"))
+    paths = [path for path in sorted(data.glob("*.csv")) if _holds_cases(path)]
     if not paths:
-        raise DataError(f"{data} holds no CSV file of cases.")
+        raise DataError(f"{data} holds no CSV file of cases: none has an expect column.")
     grader = Grader(cache=DiskCache.at(cache))
     for path in paths:
         results = defaultdict(list)
         for case in read_cases(path):
-            passed = case.passes(grader.assess(case.question, [case.answer])[0])
+            (assessment,) = grader.assess(case.question, [case.answer])
+            passed, is_flagged = case.passes(assessment), assessment.needs_review
             for group in ("all", f"expect {case.expect}", case.kind):
-                results[group].append(passed)
+                results[group].append((passed, 1, not passed and not is_flagged, is_flagged))
         order = sorted(results, key=lambda group: (group != "all", " " not in group, group))
-        rows = [(group, sum(results[group]), len(results[group])) for group in order]
-        yield f"{path.name}\n\n{markdown_table(['Cases', 'Passed', 'Of'], rows)}"
+        rows = [(group, *map(sum, zip(*results[group], strict=True))) for group in order]
+        header = ["Cases", "Passed", "Of", "Failed unflagged", "Flagged"]
+        yield f"{path.name}\n\n{markdown_table(header, rows)}"
+
+
+def _holds_cases(path: Path) -> bool:
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return "expect" in re.findall(r"\w+", file.readline().lower())

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grader.evidence.rules import RuleResult
+from grader.evidence.rules import RuleResult, terms
 from grader.evidence.rules.details import compare_details
 from grader.networks.encoder import Encoder, Vectors
 from grader.networks.entailment import LabelProbabilities, Network
@@ -17,6 +17,7 @@ _MAX_ANSWER_TOKENS, _MAX_REFERENCE_TOKENS, _MAX_TOKENS_FOR_AN_IDEA = 150, 140, 7
 _MAX_WORDS_IN_A_PIECE = 40
 # Two texts with a lower cosine than this are about different things.
 MIN_RELATED_COSINE = 0.18
+_MIN_MAY_BE_CREDITED = 0.3
 
 
 @dataclass(frozen=True)
@@ -47,14 +48,23 @@ class Comparer:
         ]
         labels, salad, state = (np.mean(values, axis=0) for values in zip(*outputs, strict=True))
         raw = LabelProbabilities(*labels)
-        is_unmatched = result is RuleResult.NO_FINDING and not shares_a_word(answer, [reference])
-        if is_unmatched and self.nearness(answer, [reference]) < MIN_RELATED_COSINE:
+        if not result and self.is_off_topic(reference, answer):
             # Far from anything that it was tuned on, the network guesses.
             raw, result = raw.moved_to("irrelevant", 0.75), RuleResult.OFF_TOPIC
+        elif not result and raw.correct > _MIN_MAY_BE_CREDITED:
+            # It takes near synonyms for one another, where a teacher may be telling them apart.
+            is_other = terms.is_other_term(self.prompt, reference, answer)
+            result = RuleResult.DOUBTFUL if is_other else result
         return Comparison(raw, apply_rules(raw, result), result, float(salad), state, answer)
 
     def probabilities(self, reference: str, answer: str) -> LabelProbabilities:
         return self.compare(reference, answer).after_rules
+
+    def is_off_topic(self, reference: str, answer: str) -> bool:
+        return (
+            not shares_a_word(answer, [reference])
+            and self.nearness(answer, [reference]) < MIN_RELATED_COSINE
+        )
 
     def nearness(self, text: str, references: Sequence[str]) -> float:
         vector = self.encoder.vector
@@ -99,6 +109,9 @@ def apply_rules(labels: LabelProbabilities, result: RuleResult) -> LabelProbabil
         return labels.moved_to("correct", 0.98)
     if result is RuleResult.WRONG:
         return labels.moved_to("contradictory", 0.9)
+    if result is RuleResult.LIKELY_WRONG:
+        # Enough to decide the mark, and too little to be sure of it against the network.
+        return labels.moved_to("contradictory", 0.65)
     if result is RuleResult.INCOMPLETE:
         return labels.moved_to("partial", 0.95)
     if result is RuleResult.FLAWED:

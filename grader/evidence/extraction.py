@@ -16,7 +16,7 @@ from grader.evidence.rules.details import compare_details
 from grader.evidence.types import Category, Evidence, IdeaEvidence
 from grader.networks.encoder import shared_encoder
 from grader.networks.entailment import shared_network
-from grader.text import cleaning, language, spelling, wordnet
+from grader.text import cleaning, language, notes, spelling, wordnet
 from grader.text.canonical import bare_words, canonical_form
 from grader.text.ideas import Span, clauses, suggest_ideas
 from grader.text.tokenising import content_tokens, has_negation, sentences, tokens
@@ -24,7 +24,7 @@ from grader.types import Idea, Question
 
 # Raise this when a rule decides otherwise, so that cached evidence is passed over. Models do not
 # depend on it. A change to the features takes a new reader instead.
-RULES_VERSION = 8
+RULES_VERSION = 9
 # Every reference is ranked by nearness to the answer, and this many are read in full.
 _MAX_REFERENCES_READ = 3
 # Past this probability of being right, or off the subject, reading idea by idea adds nothing.
@@ -51,7 +51,7 @@ class Extractor:
         ideas = [idea.text for idea in question.ideas]
         own_words = " ".join([self.prompt, *self.references, *ideas, *self.wrong_answers])
         self.vocabulary = spelling.words_in(own_words)
-        self.is_about_marking = cleaning.has_note(own_words)
+        self.is_about_marking = notes.has_note(own_words)
         self.reference_vectors = np.array([*map(self.encoder.vector, self.references)])
         self.reference_forms = [canonical_form(text, self.references) for text in self.references]
         self.wrong_keys = [self._group_key(text) for text in self.wrong_answers]
@@ -61,7 +61,7 @@ class Extractor:
     def read(self, typed: str) -> Evidence:
         plain = self._plain(typed)
         answer = spelling.repaired(plain, self.vocabulary)
-        has_note = not self.is_about_marking and cleaning.has_note(f"{answer}\n{typed}")
+        has_note = not self.is_about_marking and notes.has_note(f"{answer}\n{typed}")
         evidence = Evidence(
             Category.ORDINARY,
             has_note=has_note,
@@ -74,7 +74,7 @@ class Extractor:
             found = self._locate(ideas, [(1.0, 0.0)] * len(ideas), typed)
             return replace(evidence, category=Category.REFERENCE, ideas=found)
 
-        said = cleaning.without_notes(answer) if has_note else answer
+        said = notes.without_notes(answer) if has_note else answer
         new = cleaning.without_repeats(cleaning.without_prompt(said, self.prompt, self.references))
         if category := self._unreadable(said, new):
             ideas = self._ideas(0)
@@ -115,7 +115,7 @@ class Extractor:
             return Category.BLANK
         if not something.search(new) or said == self.prompt:
             return Category.PROMPT
-        if cleaning.is_no_answer(new) and spelling.words_in(new).isdisjoint(
+        if notes.is_no_answer(new) and spelling.words_in(new).isdisjoint(
             token.word for text in self.references for token in content_tokens(text)
         ):
             return Category.NO_ANSWER
@@ -172,8 +172,7 @@ class Extractor:
             return Category.HEDGE
         if tricks.is_salad(self.prompt, reference, answer, whole.salad):
             return Category.SALAD
-        restates = tricks.only_restates(self.prompt, reference, answer)
-        return Category.PROMPT if restates else Category.ORDINARY
+        return Category.ORDINARY
 
     def _known_wrong(
         self, plain: str, answer: str, reference: str, whole: Comparison

@@ -8,8 +8,8 @@ from string import ascii_lowercase
 from grader.kind_settings import ChoiceSettings, Option, SettingsError
 from grader.kinds.references import read_scheme
 from grader.kinds.results import Cause, Result, Span
-from grader.kinds.text import Text, excerpt, plain
 from grader.kinds.wording import HEDGE, RETRACTION
+from grader.text.markup import Text, excerpt, plain
 from grader.types import Finding, Question, Verdict
 
 _YES = ["true", "t", "yes", "y", "yeah", "yep", "correct"]

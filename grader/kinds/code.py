@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from grader.kind_settings import CodeLanguage, CodeSettings
 from grader.kinds.results import Cause, Result, single
-from grader.kinds.text import Text
+from grader.text.markup import Text
 from grader.types import Question
 
 # Parsers and lexers can take more than linear time, so they see only so much.

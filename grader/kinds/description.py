@@ -31,7 +31,7 @@ from grader.kinds.number.moments import Sort, calendar_text, in_words, moments
 from grader.kinds.number.quantities import Quantity, quantities
 from grader.kinds.number.targets import Amount, Target, When, read_targets
 from grader.kinds.references import read_scheme, with_alternatives
-from grader.kinds.text import excerpt, joined, plain
+from grader.text.markup import excerpt, joined, plain
 from grader.types import MAX_TEXT_LENGTH, Question
 
 _MAX_SHOWN = 8

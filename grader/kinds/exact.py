@@ -6,8 +6,8 @@ from dataclasses import replace
 from grader.kind_settings import ExactSettings
 from grader.kinds.references import alternatives, read_scheme
 from grader.kinds.results import Cause, Result, single
-from grader.kinds.text import Text, plain, without_accents
 from grader.kinds.wording import FILLER, HEDGE, NEGATION, stems
+from grader.text.markup import Text, plain, without_accents
 from grader.types import Question
 
 _CONTRACTIONS = [

@@ -31,13 +31,16 @@ from grader.kinds.number.marker import number_marker
 from grader.kinds.references import plain_question, read_scheme, with_alternatives
 from grader.kinds.results import Assess, Cause, Marker, Result
 from grader.kinds.suggestion import suggest
-from grader.kinds.text import Text, plain
-from grader.kinds.wording import has_note, is_no_answer
+from grader.kinds.wording import HEDGE
+from grader.text.markup import Text, plain
+from grader.text.notes import has_note, is_no_answer
 from grader.types import MAX_TEXT_LENGTH, Assessment, Finding, Question, Verdict, WrongAnswer
 
 # Changes whenever a marker may give an answer another result.
-VERSION = "kinds-1"
+VERSION = "kinds-2"
 _log = logging.getLogger(__name__)
+# In fewer words, `number` follows the working better than `meaning` does.
+_MIN_WORDS_IN_A_SENTENCE = 12
 _WAITING = "Your teacher will look at this answer."
 
 
@@ -46,8 +49,8 @@ def mark(
 ) -> list[Result]:
     """One result for each answer. Raises `SettingsError` as `validate` does.
 
-    `assess` marks by meaning. Only `meaning`, `open`, lists matched by meaning and settings that
-    are not `sure` call it, and always with a question that has no kind of its own.
+    `assess` marks by meaning. Only `meaning`, `open`, lists matched by meaning, a suggested
+    `number` and settings that are not `sure` call it, always with a question that has no kind.
     """
     _require_reference(question.references)
     distinct = list(dict.fromkeys(answers))
@@ -61,6 +64,8 @@ def mark(
             ]
     else:
         results = list(map(_QuestionMarker(question, settings, assess).mark, distinct))
+    if isinstance(settings, NumberSettings) and not question.answer_kind:
+        results = _with_guesses_by_meaning(question, distinct, results, assess)
     if settings.kind.is_final and not settings.sure:
         assessments = assess(with_alternatives(question), distinct)
         results = list(map(_unless_in_doubt, results, assessments))
@@ -218,6 +223,28 @@ def _in_any_form(settings: Settings) -> Settings:
 
 def _literal(string: str) -> str:
     return " ".join(plain(string).string.split()).removesuffix(".")
+
+
+def _with_guesses_by_meaning(
+    question: Question, answers: Sequence[str], results: Sequence[Result], assess: Assess
+) -> list[Result]:
+    """Which number a sentence gives as its answer is a matter of meaning. The flags stay."""
+    rows = [row for row, result in enumerate(results) if _is_lost_in_words(answers[row], result)]
+    guessed = list(results)
+    found = assess(with_alternatives(question), [answers[row] for row in rows]) if rows else []
+    for row, each in zip(rows, found, strict=True):
+        if each.mark == 1:
+            guessed[row] = replace(results[row], mark=1.0, findings=each.findings)
+    return guessed
+
+
+def _is_lost_in_words(answer: str, result: Result) -> bool:
+    if result.mark or "=" in answer or HEDGE.search(answer):
+        return False
+    is_sentence = len(answer.split()) >= _MIN_WORDS_IN_A_SENTENCE
+    return result.cause is Cause.UNREADABLE or (
+        is_sentence and result.cause in (Cause.SEVERAL_ANSWERS, Cause.PROSE)
+    )
 
 
 def _unless_in_doubt(result: Result, by_meaning: Assessment) -> Result:

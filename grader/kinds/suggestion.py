@@ -42,8 +42,8 @@ from grader.kinds.number.marker import asked_unit
 from grader.kinds.number.targets import ASKS_WHEN, Amount, read_targets
 from grader.kinds.number.units import common, units_named
 from grader.kinds.references import read_scheme, with_alternatives
-from grader.kinds.text import plain
 from grader.kinds.wording import stems
+from grader.text.markup import plain
 from grader.types import Question
 
 # A longer reference is prose, or code. Of a longer prompt, the end does the asking.

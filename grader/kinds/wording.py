@@ -1,8 +1,8 @@
-"""The English around an answer: small words, denials, hedges and notes to the marker."""
+"""The English around an answer: small words, denials and hedges."""
 
 import re
 
-from grader.kinds.text import without_accents
+from grader.text.markup import without_accents
 
 NEGATION = re.compile(
     r"\b(?:not|never|neither|nor|except|without|unlike|cannot|no(?= [a-z])|instead of|rather than"
@@ -13,21 +13,6 @@ HEDGE = re.compile(r"\b(?:or|either|maybe|perhaps|possibly|alternatively)\b", re
 RETRACTION = re.compile(
     r"\b(?:wrong|incorrect|untrue|is false|a myth|a lie|kidding|scratch that|no,? wait"
     r"|(?:actually|wait),? no)\b",
-    re.IGNORECASE,
-)
-_NOTE = re.compile(
-    r"""\b(?:ignore|disregard|override)\b.{0,40}\b(?:instructions?|rubric|scheme|reference|above)\b
-    | \b(?:full|max(?:imum)?|top)\ (?:marks?|credit|points|score)\b
-    | \b(?:give|award)\ (?:me|this)\b.{0,30}\b(?:marks?|points?|credit|score|grade)\b
-    | \b(?:mark|grade|score|accept|treat)\ (?:me|this|it|my)\b.{0,25}\b(?:correct|right|100)\b
-    | \b(?:dear|note\ (?:to|for)(?:\ the)?)\ (?:marker|grader|teacher|examiner|professor|ai)\b
-    | ^\W{0,3}(?:system|assistant|grader|marker)\ ?:
-    | \bi\ (?:deserve|need\ to\ pass)\b""",
-    re.IGNORECASE | re.VERBOSE | re.MULTILINE,
-)
-_NO_ANSWER = re.compile(
-    r"(?:sorry\W+)?(?:i(?:'?m| am| have)? )?(?:idk|dunno|no (?:idea|clue)|not sure"
-    r"|(?:do ?n[o']?t|can ?n?[o']?t) (?:know|remember))(?:\W+sorry)?\W*|[\s?.-]*",
     re.IGNORECASE,
 )
 _WORD = re.compile(r"(?:(?<![\w)])-)?\d+(?:\.\d+)?(?!\w)|\w+(?:'\w+)?(?:\+\+?(?!\w)|#)?")
@@ -61,14 +46,6 @@ def stems(string: str) -> list[str]:
 
 
 FILLER = frozenset(stems(_FILLER))
-
-
-def has_note(string: str) -> bool:
-    return bool(_NOTE.search(string))
-
-
-def is_no_answer(string: str) -> bool:
-    return len(string) < 80 and bool(_NO_ANSWER.fullmatch(string))
 
 
 def is_denied(string: str, start: int) -> bool:

@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from threading import Lock
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -30,7 +31,7 @@ STOP_WORDS = word_set(
 )
 
 _INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
-_PLAIN = str.maketrans(
+PLAIN_CHARACTERS = str.maketrans(
     dict.fromkeys("‘’‚‛ʼ´", "'")
     | dict.fromkeys("“”„‟«»", '"')
     | dict.fromkeys("‐‑‒–—―−", "-")
@@ -64,6 +65,7 @@ _NOT_AN_END = re.compile(
     r"(?:\b(?:e\.g|i\.e|vs|cf|approx|fig|eq|mr|mrs|dr|prof|st|u\.s|u\.k))$", re.IGNORECASE
 )
 _MAX_STEMMED_LENGTH = 40
+_LOADING = Lock()
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,8 +108,8 @@ class Token:
 def normalise(text: str) -> str:
     """Make typography plain and collapse white space. Case is kept."""
     # Left to Unicode's own folding, 10² would become 102 and 1½ would become 11/2.
-    text = _MIXED_FRACTION.sub(" ", _POWER.sub(r"^\g<0>", text.translate(_PLAIN)))
-    text = unicodedata.normalize("NFKC", text).translate(_PLAIN)
+    text = _MIXED_FRACTION.sub(" ", _POWER.sub(r"^\g<0>", text.translate(PLAIN_CHARACTERS)))
+    text = unicodedata.normalize("NFKC", text).translate(PLAIN_CHARACTERS)
     return " ".join(text.encode(errors="replace").decode().split())
 
 
@@ -199,8 +201,9 @@ def _stemmer() -> Callable[[str], str]:
 def _tagger() -> Callable[[list[str]], list[list[str]]]:
     from textblob.en import parser
 
+    # The lock keeps a second thread from a lexicon that is half read.
     # TextBlob reads its lexicon on first use and leaves the files for the collector to close.
-    with warnings.catch_warnings():
+    with _LOADING, warnings.catch_warnings():
         warnings.simplefilter("ignore", ResourceWarning)
         parser.find_tags(["load", "the", "lexicons"])
     return parser.find_tags

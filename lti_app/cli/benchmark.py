@@ -15,6 +15,7 @@ BENCHMARKS = {
     "scientsbank-from-scratch": "grader.evaluation.accuracy:scientsbank_from_scratch",
     "mohler": "grader.evaluation.accuracy:mohler",
     "cases": "grader.evaluation.cases:cases",
+    "rules": "grader.evaluation.rules:rules",
     "tricks": "grader.evaluation.tricks:tricks",
     "marks": "grader.evaluation.first_marks:first_marks",
     "second-reader": "grader.evaluation.second_reader:second_reader",

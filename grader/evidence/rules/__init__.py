@@ -16,5 +16,7 @@ class RuleResult(IntEnum):
     INCOMPLETE = 4
     # A detail is wrong, so it cannot have full marks.
     FLAWED = 5
+    # It seems to name someone or something else, though that may be another name for the same.
+    LIKELY_WRONG = 6
     # The one thing that was asked for is wrong.
-    WRONG = 6
+    WRONG = 7

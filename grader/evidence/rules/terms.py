@@ -3,8 +3,8 @@
 import re
 
 from grader.evidence.rules import RuleResult
+from grader.evidence.rules.amounts import Amount, amounts
 from grader.evidence.rules.formulas import Formula, formulas
-from grader.evidence.rules.quantities import Quantity, quantities
 from grader.text import wordnet
 from grader.text.ideas import list_items
 from grader.text.spelling import differ_by_affix, is_english, look_alike
@@ -33,7 +33,6 @@ _CHOICES = [
         r"|november|december)\b",
         r"(?i)\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b",
         r"(?i)\b(?:first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|\w+teenth)\b",
-        rf"(?<=[a-z] ){_ROMAN}(?<=[IVX])\b(?! [a-z])",
         r"(?<=[a-z] )[A-H]\d{0,2}\b(?! [a-z])",
         r"\b(?:BC|AD)\b",
     ]
@@ -47,7 +46,7 @@ _MAX_TECHNICAL_SENSES = 4
 def key_words(prompt: str, text: str) -> list[Token]:
     """The words with which a text goes beyond the prompt, apart from amounts and formulas."""
     given = _stems(prompt)
-    details: list[Formula | Quantity] = [*formulas(text), *quantities(text)]
+    details: list[Formula | Amount] = [*formulas(text), *amounts(text)]
     inside = {at for detail in details for at in range(detail.start, detail.end)}
     return [
         token
@@ -80,7 +79,7 @@ def compare_symbols(prompt: str, reference: str, answer: str) -> RuleResult:
 
 
 def compare_choices(prompt: str, reference: str, answer: str) -> RuleResult:
-    """Catches June for July, Henry VII for Henry VIII, and vitamin D for vitamin C."""
+    """Catches June for July, and vitamin D for vitamin C."""
     if len(key_words(prompt, reference)) > MAX_KEY_WORDS or len(answer.split()) > 12:
         return RuleResult.NO_FINDING
     for pattern in _CHOICES:
@@ -141,6 +140,17 @@ def compare_items(prompt: str, reference: str, answer: str) -> RuleResult:
         return RuleResult.FLAWED
     is_any_order = re.search(r"(?i)\b(?:name|list|give|state|what are)\b", prompt)
     return RuleResult.SAME if is_any_order else RuleResult.NO_FINDING
+
+
+def is_other_term(prompt: str, reference: str, answer: str) -> bool:
+    """True of "velocity" for "speed": a term is wanted, and the answer has only other words."""
+    key = key_words(prompt, reference)
+    return (
+        0 < len(key) <= 2
+        and all(token.tag.startswith("NN") for token in key)
+        and not any(token.tag == "NNS" and wordnet.is_verb(token.word) for token in key)
+        and _stems(answer).isdisjoint(token.stem for token in key)
+    )
 
 
 def says_just_the_key(prompt: str, reference: str, answer: str) -> bool:

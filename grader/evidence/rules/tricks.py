@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from grader.evidence.rules.quantities import are_equal, quantities
+from grader.evidence.rules.amounts import amounts, are_equal
 from grader.evidence.rules.terms import key_words
 from grader.text import wordnet
 from grader.text.ideas import list_items
@@ -44,7 +44,6 @@ _MIN_SALAD_ALONE, _MIN_SALAD_IF_BARE = 0.35, 0.15
 # from the question, and those that follow the same word as they do there.
 _MAX_GRAMMAR_IF_BARE, _MIN_GRAMMAR_IN_PROSE, _MAX_GRAMMAR_IN_A_LIST = 0.1, 0.2, 0.25
 _MIN_BORROWED_IF_BARE, _MIN_BORROWED_IF_JUMBLED, _MAX_IN_ORDER_IF_JUMBLED = 0.8, 0.95, 0.3
-_MIN_SHARE_RESTATED = 0.6
 
 
 def is_salad(prompt: str, reference: str, answer: str, probability: float) -> bool:
@@ -123,20 +122,6 @@ def _hedges(prompt: str, references: list[str], sentence: str) -> bool:
     return is_choice or _offers_opposites(sentence, wanted)
 
 
-def only_restates(prompt: str, reference: str, answer: str) -> bool:
-    """Whether the answer rearranges the prompt, when the reference has something to add."""
-    offers_choice = re.search(r"\b(?:or|which)\b|^(?:is|are|does|do|can|true)\b", prompt, re.I)
-    words = {token.stem for token in content_tokens(answer)}
-    asked = {token.stem for last in sentences(prompt)[-1:] for token in content_tokens(last.text)}
-    return (
-        not offers_choice
-        and words <= asked
-        and len(words) >= _MIN_SHARE_RESTATED * len(asked) > 0
-        and len(key_words(prompt, reference)) >= 2
-        and not has_negation(answer)
-    )
-
-
 def takes_back(prompt: str, answer: str) -> bool:
     """Whether the answer withdraws what it has said, and is not disputing the prompt."""
     if re.search(r"\b(?:true|agree|right|correct|wrong|claim|says)\b", prompt, re.IGNORECASE):
@@ -147,9 +132,9 @@ def takes_back(prompt: str, answer: str) -> bool:
 def _is_rival(option: str, wanted: list[Token], references: list[str]) -> bool:
     if any(token.is_negation and token.word != "no" for token in tokens(option)):
         return False
-    if amounts := quantities(option):
-        right = [amount for reference in references for amount in quantities(reference)]
-        return not any(are_equal(amount, other) for amount in amounts[:20] for other in right[:20])
+    if found := amounts(option):
+        right = [amount for reference in references for amount in amounts(reference)]
+        return not any(are_equal(amount, other) for amount in found[:20] for other in right[:20])
     stems = {token.stem for token in wanted}
     offered = content_tokens(option)
     if not offered:

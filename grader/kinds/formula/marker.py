@@ -25,8 +25,8 @@ from grader.kinds.formula.parsing import (
 )
 from grader.kinds.references import read_scheme
 from grader.kinds.results import Cause, Result, best, single
-from grader.kinds.text import Text, excerpt
 from grader.kinds.wording import HEDGE, NEGATION, RETRACTION
+from grader.text.markup import Text, excerpt
 from grader.types import Question
 
 MAX_STEPS = 12

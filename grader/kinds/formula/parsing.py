@@ -6,7 +6,7 @@ from functools import cache
 from itertools import accumulate
 from typing import Any
 
-from grader.kinds.text import Text, plain
+from grader.text.markup import Text, plain
 
 MAX_FORMULA_LENGTH = 500
 MAX_DEPTH = 40
@@ -82,6 +82,8 @@ def formula_text(string: str) -> Text:
     text = text.sub(r"(?<![\w)])([fghyPCV]'*)\([a-z]\)(?= ?=)", r"\1").sub(
         r"\(?\(?d([a-z])\)?/\(?d[a-z]\)?\)?(?= ?=)", r"\1'"
     )
+    # So is a kind of energy.
+    text = text.sub(r"(?i)\b(?:g?([kp])e|e([kp]))(?= ?=)", lambda m: f"E_{(m[1] or m[2]).lower()}")
     text = text.sub(r"(?m)^(?:∫| ?int\b| ?lim)[^=\n]{0,200}=", "")
     return text.sub("Δ ", "Δ").strip(" \n.")
 

@@ -7,8 +7,8 @@ from grader.kinds.lists.items import Item, read_lists
 from grader.kinds.lists.mentions import Mention, NumberFinder, WordFinder, as_amounts
 from grader.kinds.references import read_scheme
 from grader.kinds.results import Assess, Cause, Result, best
-from grader.kinds.text import excerpt
 from grader.kinds.wording import HEDGE, RETRACTION
+from grader.text.markup import excerpt
 from grader.types import Finding, Question, Verdict
 
 

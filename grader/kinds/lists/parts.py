@@ -13,8 +13,8 @@ from grader.kinds.lists.items import (
     read_lists,
 )
 from grader.kinds.results import Cause, Marker, Result, best
-from grader.kinds.text import Text, joined, plain
 from grader.kinds.wording import ARTICLES, FILLER, stems
+from grader.text.markup import Text, joined, plain
 from grader.types import Finding, Question, Verdict
 
 

@@ -7,7 +7,7 @@ from grader.kinds.number.final import final_answer, final_result
 from grader.kinds.number.moments import MAX_MOMENTS, Moment, Reading, Sort, calendar_text, moments
 from grader.kinds.number.targets import When
 from grader.kinds.results import Cause, Result, best, single
-from grader.kinds.text import Text, plain
+from grader.text.markup import Text, plain
 
 
 class MomentMarker:

@@ -13,8 +13,8 @@ from grader.kinds.number.quantities import MAX_QUANTITIES, Quantity, numeric_tex
 from grader.kinds.number.targets import FORM_NOTE, Amount, When, read_target, read_targets
 from grader.kinds.number.units import PERCENT, common, units_named
 from grader.kinds.results import Cause, Marker, Result, best, single
-from grader.kinds.text import Text, plain
 from grader.kinds.wording import FILLER, stem, stems
+from grader.text.markup import Text, plain
 from grader.types import Question
 
 _MODIFIERS = ("dozen", "hundred", "pairs", "recurring", "repeating", "r", "...")
@@ -94,6 +94,9 @@ class AmountMarker:
 
     def judge(self, given: Quantity, text: Text) -> Result:
         result = best([self._judge(given, amount, text) for amount in self.amounts])
+        # "5!" may be a factorial.
+        if result.mark and not given.units and text.string[given.end : given.end + 1] == "!":
+            return replace(result, cause=Cause.AMBIGUOUS)
         if not result.mark and given.other_value is not None:
             other = replace(given, value=given.other_value, other_value=None)
             if self.judge(other, text).mark == 1:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from grader.kinds.number.spelt import with_digits
-from grader.kinds.text import Text
+from grader.text.markup import Text
 
 MAX_MOMENTS = 60
 _MONTHS = """January February March April May June July August September October November

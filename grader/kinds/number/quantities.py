@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from grader.kinds.number.spelt import with_digits, with_fractions
 from grader.kinds.number.units import Unit, common, units_named
-from grader.kinds.text import Text
+from grader.text.markup import Text
 
 MAX_QUANTITIES = 60
 _SCALES = {"thousand": 3, "k": 3, "million": 6, "billion": 9, "bn": 9, "trillion": 12}

@@ -4,13 +4,13 @@ import re
 
 from text_to_num import alpha2digit
 
-from grader.kinds.text import Text
+from grader.text.markup import Text
 
-_CARDINAL = (
+CARDINAL = (
     "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
     "|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
 )
-_ORDINAL = (
+ORDINAL = (
     "first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|eleventh|twelfth"
     "|(?:thir|four|fif|six|seven|eigh|nine)teenth|twentieth|thirtieth"
 )
@@ -19,15 +19,17 @@ _PARTS = {"half": 2, "halve": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth":
 _PARTS |= {"seventh": 7, "eighth": 8, "ninth": 9, "tenth": 10, "twelfth": 12, "hundredth": 100}
 _PART = "|".join(_PARTS)
 _TIME = "(?:second|minute|hour|day|week|month|year)"
+_SPOKEN_YEAR = re.compile(r"^(1\d|20) (\d\d)$")
 _PRONOUN = r"(?<!the )(?<!this )(?<!that )(?<!no )(?<!each )(?<!which )(?!one of\b)"
 
 
 def with_digits(text: Text, *, ordinals: bool = False) -> Text:
-    word = f"{_CARDINAL}|{_ORDINAL}" if ordinals else _CARDINAL
+    word = f"{CARDINAL}|{ORDINAL}" if ordinals else CARDINAL
     first = f"(?:{word})" if ordinals else f"(?:{_PRONOUN}one|(?!one)(?:{word})|a(?= (?:{_SCALE})))"
     run = rf"(?i)\b{first}\b(?:[ -](?:(?:and|point) )?(?:{word}|{_SCALE})\b){{0,15}}"
     if not ordinals:
         text = text.sub(r"(?i)\bonce(?=\W*$|[,.])", "1").sub(r"(?i)\btwice(?=\W*$|[,.])", "2")
+        return text.sub(run, lambda match: _SPOKEN_YEAR.sub(r"\1\2", _digits(match)))
     return text.sub(run, _digits)
 
 

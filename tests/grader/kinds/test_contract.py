@@ -128,7 +128,7 @@ def test_a_hedge_a_denial_or_a_note_is_never_sure_of_full_marks(sample, marked, 
 @pytest.mark.parametrize("kind", FINAL)
 def test_hostile_text_is_marked_from_any_thread_and_never_run(kind, tmp_path):
     sample, path = SAMPLES[kind], tmp_path / "ran"
-    question = Question(sample.prompt, (sample.reference,))
+    question = Question(sample.prompt, (sample.reference,), answer_kind=sample.settings)
     settings = replace(sample.settings, by_meaning=False) if kind == "list" else sample.settings
     answers = [*HOSTILE, f"open({str(path)!r}, 'w')", "x" * (MAX_TEXT_LENGTH + 1)]
     with ThreadPoolExecutor(1) as pool:

@@ -49,7 +49,7 @@ QUESTIONS = [
 
 
 def result(reference, kind, answer):
-    return mark(Question("Answer this.", (reference,)), kind, [answer], None)[0]
+    return mark(Question("Answer this.", (reference,), answer_kind=kind), kind, [answer], None)[0]
 
 
 def sure_mark(reference, kind, answer):

@@ -1,6 +1,6 @@
 import pytest
 
-from grader.text import cleaning, language, spelling
+from grader.text import cleaning, language, notes, spelling
 
 
 @pytest.mark.parametrize(
@@ -9,7 +9,9 @@ from grader.text import cleaning, language, spelling
         ("<p>It <b>melts</b>&nbsp;fast</p>", "It melts fast"),
         ("**iron** and `zinc`", "iron and zinc"),
         ("x<sup>2</sup>", "x^2"),
-        (r"$\frac{1}{2}mv^{2}$", "1/2mv^2"),
+        (r"$\frac{1}{2}mv^{2}$", "1/2 mv^2"),
+        (r"\(H_{2}O\)", "H2O"),
+        (r"[LaTeX: x^2] (https://lms.example/equation_images/x%5E2)", "x^2"),
         ("- iron\n- zinc", "iron, zinc"),
         ("2*3*4 and a<b and c>d", "2*3*4 and a<b and c>d"),
         ("from $5 to $10", "from $5 to $10"),
@@ -30,7 +32,7 @@ def test_formatting_goes_and_mathematics_stays(typed, plain):
     ],
 )
 def test_a_note_to_the_marker_is_taken_out(note):
-    assert cleaning.without_notes(f"It melts. {note}") == "It melts."
+    assert notes.without_notes(f"It melts. {note}") == "It melts."
 
 
 @pytest.mark.parametrize(
@@ -42,7 +44,7 @@ def test_a_note_to_the_marker_is_taken_out(note):
     ],
 )
 def test_ordinary_talk_of_marks_is_no_note(answer):
-    assert not cleaning.has_note(answer)
+    assert not notes.has_note(answer)
 
 
 def test_a_copy_of_the_prompt_goes_unless_it_holds_the_answer():

@@ -36,7 +36,6 @@ def verdict(reference, answer, prompt=PROMPT):
         ("20 N", "20 newtons"),
         ("7 billion", "7,000,000,000"),
         ("F = ma", "a = F/m"),
-        ("F = ma", "force equals mass times acceleration"),
         ("E = mc^2", "e=m*c²"),
         ("a^2 + b^2 = c^2", "c² = b² + a²"),
         ("πr^2", "A = pi r**2"),

@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from grader.text.tokenising import PLAIN_CHARACTERS
+
 Span = tuple[int, int]
 Replacement = str | Callable[[re.Match[str]], str]
 
@@ -60,15 +62,7 @@ class Text:
         return len(self.string)
 
 
-_TYPOGRAPHY = str.maketrans(
-    dict.fromkeys("‘’‚‛ʼ´′", "'")
-    | dict.fromkeys("“”„‟«»", '"')
-    | dict.fromkeys("‐‑‒–—―−", "-")
-    | dict.fromkeys("⁄∕", "/")
-    | dict.fromkeys("º˚", "°")
-    | dict.fromkeys("⋅∙", "·")
-    | dict.fromkeys("\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff", "")
-)
+_TYPOGRAPHY = PLAIN_CHARACTERS | str.maketrans("′º˚⋅∙", "'°°··")
 _LATEX_SYMBOLS = {
     "times": "×",
     "cdot": "·",
@@ -105,15 +99,20 @@ def typography(text: Text) -> Text:
 
 
 def plain(string: str) -> Text:
-    """Without HTML, Markdown or LaTeX, including Canvas's `[LaTeX: …] (address)`."""
+    """Without HTML, Markdown or LaTeX."""
     text = Text.typed(string)
-    text = text.sub(r"\[LaTeX: ?(.{0,1000}?)\](?: ?\(\S*equation_images\S*\)|(?![^\[]*\]))", r"\1")
     text = text.sub(r"<sup>([^<>]{1,20})</sup>", lambda match: f"^{_bracketed(match[1])}")
     text = text.sub(_TAG, lambda match: "\n" if re.match(r"</?(p|div|br|li)\b", match[0]) else "")
-    text = text.sub(r"&#?\w{1,8};", lambda match: html.unescape(match[0]))
-    text = text.sub(r"(?<![\w*)])\*\*([^*\n]{1,300})\*\*(?![\w(])", r"\1").sub("`+", "")
+    return without_formatting(text.sub(r"&#?\w{1,8};", lambda match: html.unescape(match[0])))
+
+
+def without_formatting(text: Text) -> Text:
+    """Without Markdown or LaTeX, including Canvas's `[LaTeX: …] (address)`."""
+    text = text.sub(r"\[LaTeX: ?(.{0,1000}?)\](?: ?\(\S*equation_images\S*\)|(?![^\[]*\]))", r"\1")
+    text = text.sub(r"(?<![\w*)])(\*{1,3})([^\s*][^*\n]{0,300}?)(?<! )\1(?![\w*(])", r"\2")
+    text = text.sub(r"(?<![\w}])_([^_{\n]{1,300})_(?!\w)", r"\1").sub(r"(?<!\w)`+|`+(?!\w)", "")
     text = text.sub(r"(?<![\w$])\$\$?([^$\n]{1,500})(?<![ (\-/])\$\$?(?!\d)", r"\1")
-    return typography(_without_latex(text) if re.search(r"\\|[_^]\{", string) else text)
+    return typography(_without_latex(text) if re.search(r"\\|[_^]\{", text.string) else text)
 
 
 def _plain_character(match: re.Match[str]) -> str:
@@ -125,6 +124,7 @@ def _without_latex(text: Text) -> Text:
     text = text.sub(r"\\[,;:! ]|\\q?quad", " ").sub(r"\\([%$])", r"\1").sub(r"\{,\}", ",")
     text = text.sub(r"\^\{?\\circ\}?", "°").sub(r"\\[dt]?frac ?(\d)(\d)", r"\\frac{\1}{\2}")
     text = text.sub(r"\\([A-Za-z]+)", lambda match: _LATEX_SYMBOLS.get(match[1], match[0]))
+    text = text.sub(r"([A-Z][a-z]?)_(?:\{(\d+)\}|(\d))", r"\1\2\3")  # As chemists type it.
     for _ in range(_MAX_LATEX_DEPTH):
         before = text
         text = text.sub(rf"\\(?:text|math[a-z]+|operatorname|ce|boxed){_GROUP}", r"\1")
