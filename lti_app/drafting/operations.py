@@ -28,7 +28,7 @@ def proposal_for(session: Session, question: Question) -> Proposal | None:
 
 def request_proposal(session: Session, actor: Actor, question: Question) -> None:
     _lock(session, actor, question)
-    if question.wording.kind_settings.kind.is_final:
+    if question.wording.kind.is_final:
         raise Refusal("The second reader drafts only for questions that are marked by meaning.")
     if (earlier := proposal_for(session, question)) and earlier.due_at:
         return

@@ -14,7 +14,6 @@ from lti_app.models import (
     Attempt,
     Opinion,
     Question,
-    Quiz,
     ReleasePolicy,
     Scoring,
     Wording,
@@ -34,7 +33,7 @@ def briefing(wording: Wording) -> dict[str, object]:
     parts = {
         "passage": wording.passage[:MAX_PASSAGE_CHARACTERS] if wording.shows_passage else "",
         "question": wording.prompt,
-        "answer_kind": wording.kind_settings.kind.value,
+        "answer_kind": wording.kind.value,
         "references": wording.references,
         "ideas": [
             {"text": idea["text"], "percent": round(100 * idea["share"])} for idea in wording.ideas
@@ -53,9 +52,7 @@ def wording_read(question: Question) -> Wording:
 
 def is_read(question: Question) -> bool:
     """Whether the question's answers are the second reader's business."""
-    return bool(question.quiz.uses_second_reader) and not (
-        question.wording.kind_settings.kind.is_final
-    )
+    return bool(question.quiz.uses_second_reader) and not (question.wording.kind.is_final)
 
 
 def is_asked_about(question: Question) -> bool:
@@ -72,13 +69,6 @@ def stored_opinions(
     query = select(Opinion).filter_by(wording_id=wording_read(question).id)
     rows = session.scalars(query.where(Opinion.mark.is_not(None), *conditions))
     return {row.text_hash: row for row in rows}
-
-
-def reader_name(session: Session, course_id: int) -> str:
-    """The model that gave the course's newest opinion, or "" if it has none."""
-    query = select(Opinion.model).join(Opinion.question).join(Question.quiz)
-    query = query.where(Quiz.course_id == course_id, Opinion.mark.is_not(None))
-    return session.scalar(query.order_by(Opinion.id.desc()).limit(1)) or ""
 
 
 def request_first_opinions(session: Session, attempt: Attempt, answers: Sequence[Answer]) -> None:

@@ -29,7 +29,9 @@ def run(site, *queues):
 def skip_delays(site):
     with site.database.begin() as session:
         session.execute(update(ReaderState).values(resting_until=now()))
-        session.execute(update(Opinion).where(Opinion.due_at > now()).values(due_at=now()))
+        # The due time of a request that is out is its worker's lease.
+        put_off = update(Opinion).where(Opinion.due_at > now(), Opinion.leased_until.is_(None))
+        session.execute(put_off.values(due_at=now()))
 
 
 def end_the_wait(site):

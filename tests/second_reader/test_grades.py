@@ -123,7 +123,7 @@ def test_from_switching_it_on_to_a_disagreement_a_mark_and_the_gradebook(site, r
     assert (reader.answers, quiz.score("student-1")) == ([RIGHT], None)
 
     launch_in(page, quiz, "teacher")
-    page.get_by_role("link", name="Mark", exact=True).click()
+    page.get_by_role("link", name="Mark", exact=True).first.click()
     page.get_by_role("link", name="Mark question 1").click()
     expect(page.locator("#shown .answer")).to_have_text([RIGHT])
     expect(page.locator("#verdict")).to_contain_text("The grader and the second reader disagree.")
@@ -136,6 +136,6 @@ def test_from_switching_it_on_to_a_disagreement_a_mark_and_the_gradebook(site, r
     deliver(quiz, {"student-1": 2})
 
     launch_in(page, quiz, "teacher")
-    page.get_by_role("link", name="Mark", exact=True).click()
+    page.get_by_role("link", name="Mark", exact=True).first.click()
     expect(page.locator("#readers td")).to_have_text(["1 of 1", "0 of 1 stand-in"])
     check_page(page, "second-reader-agreement")
