@@ -127,6 +127,11 @@ RANGE_WANTED = _any(
     "(?:what|state|give) (?:is )?(?:the )?(?:\\w+ ){0,2}range|between (?:what|which)|interval"
     "|domain|solve|inequality|score"
 )
+ONE_VALUE = _any(
+    "how (?:many|much|long|far|high|tall|deep|wide|fast|hot|old|heavy)|at what|calculate",
+    r"what (?:(?:is|was) (?:the|its) )?(?:\w+ )?(?:temperature|point|speed|mass|weight|length"
+    r"|height|distance|angle|volume|area|density|pressure|voltage|current|percentage|value|ph)",
+)
 VALUE_WANTED = _any(
     "estimate|measure|read|guess|roughly|approximately|about how"
     "|(?:give|state|type|name|suggest|enter|write|choose) (?:an?|one|any)"

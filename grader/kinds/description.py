@@ -53,6 +53,7 @@ def describe(settings: Settings, prompt: str, references: Sequence[str]) -> str:
     question = Question(prompt, tuple(references))
     line = _line(settings, question)
     is_read = not isinstance(settings, MeaningSettings) or settings.read_alternatives
+    is_read &= not isinstance(settings, ChoiceSettings)
     if is_read and (rejected := read_scheme(references).rejected):
         line += f"; not {_quoted(rejected, 'or')}"
     return line

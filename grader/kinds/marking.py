@@ -28,7 +28,7 @@ from grader.kinds.lists.marker import ListMarker
 from grader.kinds.lists.parts import PartsMarker
 from grader.kinds.meaning import MeaningMarker, meaning_result, open_question, open_result
 from grader.kinds.number.marker import number_marker
-from grader.kinds.references import plain_question, read_scheme, with_alternatives
+from grader.kinds.references import Scheme, plain_question, read_scheme, with_alternatives
 from grader.kinds.results import Assess, Cause, Marker, Result
 from grader.kinds.suggestion import suggest
 from grader.kinds.wording import HEDGE
@@ -134,7 +134,9 @@ class _QuestionMarker:
     def __init__(self, question: Question, settings: Settings, assess: Assess) -> None:
         self.question, self.settings = question, settings
         self.marker = _marker(question, settings, assess)
-        scheme = read_scheme(question.references)
+        # An option may be worded like an instruction: "Reject the offer".
+        is_choice = isinstance(settings, ChoiceSettings)
+        scheme = Scheme(question.references) if is_choice else read_scheme(question.references)
         self.right = {
             _literal(each).casefold() for each in (*question.references, *scheme.accepted)
         }

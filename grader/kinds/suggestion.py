@@ -47,7 +47,7 @@ from grader.text.markup import plain
 from grader.types import Question
 
 # A longer reference is prose, or code. Of a longer prompt, the end does the asking.
-_MAX_REFERENCE_LENGTH = 600
+_MAX_REFERENCE_LENGTH, _MAX_TOTAL_LENGTH = 600, 3000
 _MAX_PROMPT_LENGTH = 2000
 _MAX_EXAMPLE_WORDS = 25
 
@@ -90,8 +90,10 @@ def suggest(prompt: str, references: Sequence[str], kind: str | None = None) -> 
             return SETTINGS[chosen]()
     if not answer:
         return MeaningSettings()
+    lengths = list(map(len, references))
+    is_short = max(lengths) <= _MAX_REFERENCE_LENGTH and sum(lengths) <= _MAX_TOTAL_LENGTH
     for each, propose in _PROPOSERS.items():
-        if each is AnswerKind.CODE or max(map(len, references)) <= _MAX_REFERENCE_LENGTH:
+        if each is AnswerKind.CODE or is_short:
             try:
                 settings, is_called_for = propose(written)
             except SettingsError:
@@ -225,7 +227,10 @@ def _number(written: _Written) -> _Proposal:
         return settings, not written.asks(cues.RANGE_WANTED)
     is_period = written.asks(ASKS_WHEN) or bool(re.fullmatch(r"\d{4}\D+\d{4}\.?", written.answer))
     is_inequality = bool(re.match("[<>≤≥]", written.answer)) and written.asks(cues.MATHS)
-    return replace(settings, sure=False), not (
+    is_tolerance = written.asks(cues.ONE_VALUE) and bool(
+        target.quantity.units or "between" in written.answer.lower()
+    )
+    return replace(settings, sure=is_tolerance), not (
         is_period or is_inequality or written.asks(cues.RANGE_WANTED)
     )
 

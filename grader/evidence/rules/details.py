@@ -136,7 +136,7 @@ def _compare(
             rivals += [detail] * is_bare
         elif matches := [other for other in wanted if same(detail, other)]:
             missing = [other for other in missing if other not in matches]
-            if isinstance(detail, Amount) and lacks_unit(detail, matches[0], prompt):
+            if _lacks_unit(detail, matches[0], prompt):
                 result = RuleResult.DOUBTFUL
             answer = answer[: detail.start] + matches[0].text + answer[detail.end :]
         elif is_bare or any(_is_rival(detail, other, is_short=is_short) for other in asked_for):
@@ -157,6 +157,12 @@ def _is_rival(detail: Detail, wanted: Detail, *, is_short: bool) -> bool:
     if isinstance(detail, Formula) and isinstance(wanted, Formula):
         return is_short or not detail.variables.isdisjoint(wanted.variables)
     return is_rival(detail, wanted, is_short=is_short)
+
+
+def _lacks_unit(detail: Detail, wanted: Detail, prompt: str) -> bool:
+    if isinstance(detail, Formula) or isinstance(wanted, Formula):
+        return False
+    return lacks_unit(detail, wanted, prompt)
 
 
 def _may_be_renamed(one: Detail, other: Detail) -> bool:
