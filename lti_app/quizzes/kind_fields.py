@@ -186,7 +186,7 @@ def _is_untouched(form: Fields, kind: str) -> bool:
     return is_absent or all(form.get(name, "") == text for name, text in defaults.items())
 
 
-def _read(form: Fields, kind: AnswerKind, setting: Field[Any]) -> object:
+def _read(form: Fields, kind: AnswerKind, setting: Field[Any]) -> Any:
     name = f"{kind}_{setting.name}"
     typed = form.get(name, "").strip()
     if isinstance(setting.default, bool):

@@ -200,6 +200,11 @@ def test_a_reading_says_nothing_of_the_reference_and_is_only_for_an_open_quiz(si
     assert read("1", "/questions/1/preview-reading").status_code == 403
     lock(quiz)
     assert read("78").status_code == 409
+
+    teacher = quiz.launch("teacher")
+    box = teacher.visit(f"/quizzes/{quiz.id}/preview").soup.select_one("answer-reading")
+    reply = post(site.url + box["data-url"], {"launch_token": teacher.token, "text": "1.5 km"})
+    assert reply.json() == {"reading": "Read as 1.5 km"}
     assert len(rows(site, Participant)) == 1
 
 
