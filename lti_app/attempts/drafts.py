@@ -23,8 +23,8 @@ from lti_app.db.database import Database, get_or_create, insert_if_absent, lock_
 from lti_app.grades.attempts import add_attempt, replace_answers
 from lti_app.grades.history import record
 from lti_app.grades.numbering import next_number
+from lti_app.grades.terms import attempts_left, terms_for, why_closed
 from lti_app.models import Attempt, Draft, Participant, Question, Quiz
-from lti_app.quizzes.terms import attempts_left, terms_for, why_closed
 
 BATCH_SIZE = 25
 # A first save holds no lock, and may miss a change of dates. A worker looks again after this long.

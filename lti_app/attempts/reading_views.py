@@ -7,8 +7,8 @@ from grader.kinds.description import read_as
 from lti_app.core.errors import Conflict
 from lti_app.core.form_input import as_typed
 from lti_app.core.roles import Permission
+from lti_app.grades.terms import why_closed
 from lti_app.models import Participant, Question
-from lti_app.quizzes.terms import why_closed
 from lti_app.web import context
 from lti_app.web.access import allow, launch_blueprint
 

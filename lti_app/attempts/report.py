@@ -12,6 +12,7 @@ from lti_app.attempts.answer_form import load_participant
 from lti_app.core.clock import now
 from lti_app.db.database import lock_quiz
 from lti_app.feedback.explaining import Feedback, Standing, explaining_assessment, feedback_on
+from lti_app.grades.terms import reveals_references
 from lti_app.grades.totals import Total, awaits_opinions, counting_attempt, is_held, total_of
 from lti_app.models import (
     Answer,
@@ -23,7 +24,6 @@ from lti_app.models import (
     ReleasePolicy,
     Scoring,
 )
-from lti_app.quizzes.terms import reveals_references
 
 # With fewer teacher's marks than this, all of a question's other grades are provisional.
 MARKS_TO_SETTLE = 10

@@ -23,8 +23,8 @@ from lti_app.db.database import lock_quiz
 from lti_app.grades.attempts import add_attempt, replace_answers
 from lti_app.grades.history import record
 from lti_app.grades.numbering import next_number
+from lti_app.grades.terms import why_closed
 from lti_app.models import Attempt, Draft, Participant, Quiz, Wording
-from lti_app.quizzes.terms import why_closed
 
 MAX_SUBMISSIONS_A_MINUTE = 30
 

@@ -42,9 +42,9 @@ from lti_app.core.tokens import hash_token
 from lti_app.db.database import get_or_create
 from lti_app.grades.grading import seconds_in_line
 from lti_app.grades.numbering import next_number
+from lti_app.grades.terms import attempts_left, is_late, terms_for, why_closed
 from lti_app.grades.totals import counting_attempt
 from lti_app.models import Attempt, Draft, Participant, Question, Quiz, Terms
-from lti_app.quizzes.terms import attempts_left, is_late, terms_for, why_closed
 from lti_app.second_reader.switch import tell_student
 from lti_app.web import context
 from lti_app.web.access import LAUNCH_LIFETIME, allow, launch_blueprint

@@ -13,8 +13,8 @@ from lti_app.db.actor import Actor
 from lti_app.db.database import lock_quiz
 from lti_app.grades.history import record
 from lti_app.grades.settling import stray_scores
+from lti_app.grades.terms import attempts_left
 from lti_app.models import Opinion, Participant, Quiz
-from lti_app.quizzes.terms import attempts_left
 from lti_app.results.waiting import what_waits
 from lti_app.second_reader.status import count_opinions
 

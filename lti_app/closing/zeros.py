@@ -15,9 +15,9 @@ from lti_app.db.actor import Actor
 from lti_app.db.database import lock_quiz
 from lti_app.grades.history import record
 from lti_app.grades.settling import settle, take_back
+from lti_app.grades.terms import enter_student, terms_for
 from lti_app.models import Participant, Person, Quiz
 from lti_app.models.courses import UNMATCHED_PREFIX
-from lti_app.quizzes.terms import enter_student, terms_for
 
 
 @dataclass(frozen=True)

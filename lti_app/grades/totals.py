@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from lti_app.grades.terms import is_late
 from lti_app.models import Answer, Attempt, CountingPolicy, Participant, ReleasePolicy, Scoring
 
 
@@ -64,6 +65,7 @@ def counting_attempt(participant: Participant) -> Attempt | None:
     """The attempt whose total belongs in the gradebook. It may still be held.
 
     One that the lock made from a draft takes another's place only by being known to be better.
+    A late one never displaces one that was on time, as the LMS may take marks off for lateness.
     """
     attempts, policy = participant.attempts, participant.quiz.counting
     if not attempts:
@@ -72,6 +74,8 @@ def counting_attempt(participant: Participant) -> Attempt | None:
     chosen = _by_policy(submitted, policy) if submitted else attempts[0]
     # Earlier ones were carried on with, and then submitted.
     drafts = attempts[submitted[-1].number :] if submitted else attempts[1:]
+    if drafts and not is_late(chosen):
+        drafts = [draft for draft in drafts if not is_late(draft)]
     if not drafts or (submitted and policy is CountingPolicy.FIRST) or not released_total(chosen):
         return chosen
     return _by_policy([chosen, *drafts], CountingPolicy.BEST)

@@ -14,6 +14,7 @@ from lti_app.db.database import lock_quiz
 from lti_app.grades.history import record
 from lti_app.grades.numbering import keeping_draft
 from lti_app.grades.settling import settle, take_back
+from lti_app.grades.terms import enter_student
 from lti_app.imports.matching import taken_people
 from lti_app.imports.progress import check_not_storing
 from lti_app.models import (
@@ -27,7 +28,6 @@ from lti_app.models import (
     Quiz,
 )
 from lti_app.models.courses import UNMATCHED_PREFIX
-from lti_app.quizzes.terms import enter_student
 
 BY_HAND = "hand"
 

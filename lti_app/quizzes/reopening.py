@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session, selectinload
 
+from lti_app.grades.terms import is_closed_for_everyone, reveals_references, why_closed
 from lti_app.models import Attempt, Participant, Quiz, RevealPolicy
 from lti_app.quizzes.operations import has_grades
-from lti_app.quizzes.terms import is_closed_for_everyone, reveals_references, why_closed
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from lti_app.deliveries.columns import in_column
 from lti_app.grades.history import record
 from lti_app.grades.moves import Move, moves_from
 from lti_app.grades.settling import settle_quiz
+from lti_app.grades.terms import enter_student
 from lti_app.grades.totals import Total
 from lti_app.models import (
     CountingPolicy,
@@ -27,7 +28,6 @@ from lti_app.models import (
     Terms,
 )
 from lti_app.quizzes.operations import lock_to_change
-from lti_app.quizzes.terms import enter_student
 from lti_app.quizzes.values import BadField, checked_title, fingerprint
 
 MAX_ATTEMPTS = 1000

@@ -11,6 +11,7 @@ from grader.kinds.suggestion import suggest
 from lti_app.courses.roster import not_submitted
 from lti_app.deliveries.columns import in_column
 from lti_app.files.spreadsheet import Cell
+from lti_app.grades.terms import is_late
 from lti_app.grades.totals import Total, gradebook_total, total_of
 from lti_app.imports.students import imported_students
 from lti_app.models import (
@@ -23,7 +24,6 @@ from lti_app.models import (
     Scoring,
     Wording,
 )
-from lti_app.quizzes.terms import is_late
 from lti_app.results.students import participant_ids, standings, state_of
 
 Row = dict[str, Cell]

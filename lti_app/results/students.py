@@ -8,9 +8,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session, selectinload
 
 from lti_app.grades.conditions import held_attempts
+from lti_app.grades.terms import is_late
 from lti_app.grades.totals import Total, counting_attempt, gradebook_total, is_held, total_of
 from lti_app.models import Attempt, Delivery, Participant, Person, Quiz, Scoring
-from lti_app.quizzes.terms import is_late
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,9 @@ from lti_app.courses.roster import not_submitted
 from lti_app.files.errors import FileError
 from lti_app.files.spreadsheet import write_csv, write_xlsx
 from lti_app.grades.marks import undo_mark
+from lti_app.grades.terms import is_late
 from lti_app.grades.totals import total_of
 from lti_app.models import Answer, Appeal, Attempt, Event, Mark, Quiz
-from lti_app.quizzes.terms import is_late
 from lti_app.results import export, identical, operations, students
 from lti_app.results.waiting import may_need_regrade, what_waits
 from lti_app.web import context

@@ -117,6 +117,21 @@ def test_a_draft_left_at_the_lock_never_lowers_a_grade(site, counting, if_better
     assert counting_number(site) == if_better
 
 
+def test_a_late_draft_does_not_displace_an_attempt_that_was_on_time(site):
+    quiz = site.place_quiz(terms=Terms(attempts=2))
+    assess(site, quiz.submit("student-1", "Density."), 0.5)
+    due_at = now()
+    save(quiz.launch("student-1").page, "It is less dense.")
+    lock(quiz)
+    sweep(site)
+    assess(site, 2, 1)
+    assert counting_number(site) == 2
+
+    with site.database.begin() as session:
+        session.get(Attempt, 1).participant.extension = Terms(due_at=due_at)
+    assert counting_number(site) == 1
+
+
 def test_a_drafts_zero_does_not_reach_the_gradebook_while_the_real_attempt_is_held(site):
     quiz = site.place_quiz(terms=Terms(attempts=2), release=ReleasePolicy.WHEN_SURE)
     quiz.submit("student-1", "Density.")

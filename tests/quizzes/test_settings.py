@@ -4,8 +4,8 @@ import pytest
 from sqlalchemy import select
 
 from lti_app.core.clock import now
+from lti_app.grades.terms import terms_for, why_closed
 from lti_app.models import CountingPolicy, Event, Participant, Quiz, ReleasePolicy, Terms
-from lti_app.quizzes.terms import terms_for, why_closed
 from tests.support.assessing import assess, deliver
 from tests.support.site import ICE
 
