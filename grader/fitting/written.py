@@ -68,8 +68,8 @@ def agreement(answers: Sequence[WrittenAnswer], second_labels: Path) -> Iterator
     from sklearn.metrics import accuracy_score, cohen_kappa_score
 
     by_id = {answer.id: answer for answer in answers}
-    verdicts: list[tuple[str, str]] = []
-    additions = []
+    verdicts: list[tuple[object, object]] = []
+    additions: list[tuple[object, object]] = []
     with second_labels.open(encoding="utf-8", newline="") as stream:
         for row in csv.DictReader(stream):
             first = by_id[row["id"]]

@@ -23,14 +23,14 @@ class Backlog(Generic[Row]):
     due_at: QueryableAttribute[Any]
     duration: timedelta
     # With this column, each claim counts a try, and lasts `duration` times their number.
-    tries: QueryableAttribute[int] | None = None
+    tries: QueryableAttribute[Any] | None = None
     order_by: QueryableAttribute[Any] | None = None
 
     def claim_next(
         self, session: Session, *conditions: ColumnElement[bool], **values: Any
     ) -> "Lease[Row] | None":
         """Lease the row that has been due longest, and give it these values."""
-        tries = self.tries or literal(0)
+        tries = literal(0) if self.tries is None else self.tries
         due = select(self.model.id, tries).where(self.due_at <= now(), *conditions)
         while first := session.execute(due.order_by(self.order_by or self.due_at).limit(1)).first():
             row_id, tried = first

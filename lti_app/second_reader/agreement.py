@@ -40,7 +40,7 @@ def agreements(session: Session, *conditions: ColumnElement[bool]) -> list[Agree
     )
     by_model: dict[str, list[tuple[bool, bool]]] = {}
     for share, said, model, second in rows:
-        if said.judged:
+        if said.judged and second is not None:
             local = said.mark if said.local_mark is None else said.local_mark
             agreed = abs(local - share) < TOLERANCE, abs(second - share) < TOLERANCE
             by_model.setdefault(model, []).append(agreed)

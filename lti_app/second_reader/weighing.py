@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from sqlalchemy import exists, select
+from sqlalchemy import ColumnElement, exists, select
 from sqlalchemy.orm import Session
 
 from grader.types import Reason
@@ -88,7 +88,7 @@ def end_waits(database: Database, reader: ReaderSettings | None) -> bool:
         if session.scalar(waiting.limit(1)) is None:
             return False
         is_coming = Opinion.due_at.is_not(None) & (Opinion.cause == "")
-        is_awaited = Opinion.weighing_due_at.is_not(None)
+        is_awaited: ColumnElement[bool] = Opinion.weighing_due_at.is_not(None)
         if is_answering(session, reader):
             is_awaited |= is_coming
         has_reason = exists().where(Answer.attempt_id == Attempt.id, IS_OF_ANSWER, is_awaited)

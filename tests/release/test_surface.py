@@ -83,7 +83,7 @@ def test_the_scripts_use_every_command_and_flag(recorded):
 def test_every_command_and_flag_still_works(shortmark, release, backup, tmp_path):
     (marks := tmp_path / "marks.csv").write_bytes(as_table())
     (notes := tmp_path / "notes.txt").write_text(ICE[1])
-    (questions := tmp_path / "q.csv").write_text(f"question,reference,passage\n{ICE[0]},Air,Air")
+    (questions := tmp_path / "q.csv").write_text(f"question,answer,passage\n{ICE[0]},Air,Air")
     values = {"backup": backup, "marks": marks, "notes": notes, "out": tmp_path}
     values |= {"release": release, "questions": questions, "student": 2, "urls": URLS}
 
