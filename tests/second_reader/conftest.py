@@ -1,7 +1,9 @@
 import pytest
 
+from lti_app.core.settings import Settings
 from lti_app.grades import opinions
 from lti_app.operating import heartbeats
+from lti_app.second_reader.client import client_for
 from tests.support.reader import StandIn
 
 
@@ -26,4 +28,8 @@ def environment(environment, reader, reader_settings, monkeypatch):
     # Workers here share a process, which remembers the beats that it gave an earlier database.
     heartbeats._last_beats.clear()
     named = {"URL": reader.url, "MODEL": "stand-in", **reader_settings}
-    return environment | {f"SHORTMARK_LLM_{name}": value for name, value in named.items()}
+    variables = {f"SHORTMARK_LLM_{name}": value for name, value in named.items()}
+    yield environment | variables
+    if settings := Settings.from_environment(variables).second_reader:
+        client_for(settings).close()
+    client_for.cache_clear()
