@@ -46,7 +46,7 @@ class AnswerForm:
         )
 
 
-def read_sheet(
+def read_answer_form(
     form: "MultiDict[str, str]", launched_at: datetime, arrived_at: datetime
 ) -> AnswerForm:
     def count(name: str) -> int:

@@ -14,7 +14,7 @@ from lti_app.attempts.answer_form import (
     AnswerForm,
     asked,
     load_questions,
-    read_sheet,
+    read_answer_form,
     reworded,
     reworded_at,
 )
@@ -93,7 +93,7 @@ def take(quiz: Quiz) -> ResponseReturnValue:
 @blueprint.post("/quizzes/<row:quiz>/take")
 @allow(Permission.TAKE)
 def submit(quiz: Quiz) -> ResponseReturnValue:
-    answer_form = _posted_sheet()
+    answer_form = _posted_form()
     try:
         attempt = submitting.submit(
             context.session(),
@@ -116,7 +116,7 @@ def submit(quiz: Quiz) -> ResponseReturnValue:
 @blueprint.post("/quizzes/<row:quiz>/draft")
 @allow(Permission.TAKE)
 def save_draft(quiz: Quiz) -> ResponseReturnValue:
-    answer_form = _posted_sheet()
+    answer_form = _posted_form()
     try:
         draft = drafts.save_draft(context.session(), context.actor(), quiz, answer_form)
     except DraftIsNewer as newer:
@@ -131,7 +131,7 @@ def save_draft(quiz: Quiz) -> ResponseReturnValue:
 @blueprint.post("/quizzes/<row:quiz>/discard")
 @allow(Permission.TAKE)
 def discard_draft(quiz: Quiz) -> ResponseReturnValue:
-    answer_form = _posted_sheet()
+    answer_form = _posted_form()
     try:
         drafts.discard_draft(context.session(), context.actor(), quiz, answer_form)
     except Refusal as refusal:
@@ -188,9 +188,9 @@ def _participant(quiz: Quiz) -> Participant:
     return get_or_create(context.session(), Participant, quiz_id=quiz.id, student_id=student_id)
 
 
-def _posted_sheet() -> AnswerForm:
+def _posted_form() -> AnswerForm:
     launched_at = context.launch().expires_at - LAUNCH_LIFETIME
-    return read_sheet(request.form, launched_at, arrival_time())
+    return read_answer_form(request.form, launched_at, arrival_time())
 
 
 def _worded_at(participant: Participant, draft: Draft | None) -> datetime:
