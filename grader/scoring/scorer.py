@@ -203,6 +203,9 @@ class Scorer:
         evidence = with_verdicts(evidence, answer, opinion)
         choices = self._choices(evidence)[: -1 if evidence.is_mixed else None]
         both = self._choose(trust.combine(alone, opinion.mark), choices, evidence)
+        if local.mark and not both.mark and all(i.contradicted <= 0.5 for i in evidence.ideas):
+            # The local reader saw no fault, so its guess at which kind of fault means nothing.
+            both = replace(both, label=Label.IRRELEVANT)
         is_lifted = both.mark > local.mark
         is_moved = abs(both.mark - local.mark) > _MIN_DISAGREEMENT
         # An answer may fool the second reader in ways that the teacher's marks have not shown.

@@ -80,7 +80,7 @@ def test_a_reader_that_has_been_right_overrules_the_local_one(grader):
     lowered, raised = one(grader, RIGHT, NONE, marks), one(grader, WRONG, FULL, marks)
     assert (lowered.local_mark, lowered.mark) == (1, 0)
     assert lowered.feedback.startswith("This does not earn credit.")
-    assert Verdict.FOUND not in {finding.verdict for finding in lowered.findings}
+    assert {finding.verdict for finding in lowered.findings} == {Verdict.MISSING}
     assert (raised.local_mark, raised.mark) == (0, 1)
     assert raised.reasons == (Reason.READERS_DISAGREE,)
 
