@@ -52,9 +52,8 @@ _MAX_CONFIDENCE, _MAX_MARK_OFF_TOPIC = 0.99, 0.5
 _CERTAIN = (Category.BLANK, Category.NO_ANSWER, Category.REFERENCE)
 # Two marks that are further apart than this disagree.
 _MIN_DISAGREEMENT = 0.4
-# Credit that rests on an opinion is flagged if the local reader finds it less likely than this:
-# with no marks on its question, when the local reader is harsh, and with some.
-_MIN_BACKING_COLD, _MIN_BACKING_WARM = 1 / 3, 1 / 2
+# Credit that rests on an opinion is flagged unless the local reader finds it more likely than not.
+_MIN_BACKING = 0.5
 # It is also flagged if the answer is this likely to be off the subject.
 _MAX_OFF_SUBJECT = 0.5
 # Trust is learnt from the question's marks, and from so many of the course's latest.
@@ -116,7 +115,6 @@ class Scorer:
         known = len(own) + _MIN_MARKS_TO_KNOW * (self.key in model.correction.questions)
         margin = (_MIN_CONFIDENCE_COLD - _MIN_CONFIDENCE_WARM) * 2 / (2 + known)
         self.min_confidence = _MIN_CONFIDENCE_WARM + margin
-        self.min_backing = _MIN_BACKING_WARM if known else _MIN_BACKING_COLD
         examples = [
             TrainingExample(marked, each, self._prediction(marked.question, each))
             for marked, each in pairs
@@ -229,7 +227,7 @@ class Scorer:
         # Before any correction, as a lenient teacher's marks lift every answer.
         *_, irrelevant, non_domain = predict(self.model.head, self.question, evidence)
         is_on_subject = irrelevant + non_domain < _MAX_OFF_SUBJECT
-        return bool(is_on_subject and curves.probability_near(curve, mark) >= self.min_backing)
+        return bool(is_on_subject and curves.probability_near(curve, mark) >= _MIN_BACKING)
 
     def _trust(self, name: str) -> Trust:
         if name not in self._trusts:
