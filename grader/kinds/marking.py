@@ -241,7 +241,7 @@ def _with_guesses_by_meaning(
 
 
 def _is_lost_in_words(answer: str, result: Result) -> bool:
-    if result.mark or "=" in answer or HEDGE.search(answer):
+    if result.mark or result.cause is Cause.ERROR or "=" in answer or HEDGE.search(answer):
         return False
     is_sentence = len(answer.split()) >= _MIN_WORDS_IN_A_SENTENCE
     return result.cause is Cause.UNREADABLE or (

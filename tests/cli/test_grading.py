@@ -95,14 +95,17 @@ def test_marks_are_learned_from_and_unmarked_rows_are_suggested():
     assert "Most worth marking next, by row of a.csv: 3." in result.stderr
 
 
-def test_a_mark_on_a_misspelling_reaches_only_that_text():
+@pytest.mark.parametrize(("kind", "is_flagged"), [("meaning", "true"), ("", "false")])
+def test_a_mark_on_a_misspelling_reaches_only_that_text(kind, is_flagged):
     question = ["2", "Give the past tense of bring.", "brought"]
-    save("a.csv", [HEADER, *([*question, text, "4"] for text in ("brought", "brougth", "Brougth"))])
+    rows = [[*question, text, "4", kind] for text in ("brought", "brougth", "Brougth")]
+    save("a.csv", [[*HEADER, "answer_kind"], *rows])
     save("m.csv", [MARKED[0], [*question, "brougth", "4", "0"]])
     right, marked, alike = printed(run(grade, "a.csv --marks m.csv"))
     assert (right["predicted_score"], right["needs_review"]) == ("4", "false")
     assert (marked["predicted_score"], marked["needs_review"]) == ("0", "false")
-    assert alike["needs_review"] == "true"
+    assert alike["needs_review"] == is_flagged
+    assert is_flagged == "true" or alike["predicted_score"] == "0"
 
 
 @pytest.mark.parametrize("option", ["", "--from-scratch"])

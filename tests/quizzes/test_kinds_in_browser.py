@@ -139,6 +139,7 @@ def test_a_changed_setting_is_kept_through_edits_other_kinds_and_a_reload(site, 
     write(page, BOILING[0], "very hot", "“very hot”")
     expect(kind).to_have_value("number")
     kind.select_option("choice")
+    expect(page.locator("[name=option_text]").first).to_have_value("very hot")
     press(page, "Add “True” and “False”")
     expect(line).to_contain_text("of 3 options")
     page.reload()

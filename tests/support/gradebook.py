@@ -1,5 +1,7 @@
 """Getting scores to the gradebook without waiting, and reading the Gradebook tab."""
 
+import time
+
 from sqlalchemy import update
 
 from lti_app.core.clock import now
@@ -9,6 +11,8 @@ from lti_app.models import Delivery, DeliveryState
 def send_due(site):
     """Run the delivery worker, skipping the second that it leaves between one student's scores."""
     while True:
+        if site.manner == "moodle":  # It refuses two changes to a grade in one whole second.
+            time.sleep(1 - time.time() % 1)
         with site.database.begin() as session:
             session.execute(update(Delivery).values(leased_until=now()))
         site.deliver()
