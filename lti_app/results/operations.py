@@ -3,6 +3,7 @@
 from sqlalchemy.orm import Session
 
 from lti_app.core.clock import now
+from lti_app.core.errors import Conflict
 from lti_app.core.form_input import as_typed, read_share
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
@@ -16,23 +17,31 @@ from lti_app.models import Answer, Attempt, Quiz
 from lti_app.results.students import load_participants
 
 
-def release(session: Session, actor: Actor, attempt: Attempt) -> bool:
-    """Returns whether it was held."""
+def release(
+    session: Session, actor: Actor, attempt: Attempt, last_answer_id: int | None = None
+) -> bool:
+    """Returns whether it was held. `last_answer_id` is its newest answer that the page knew of."""
     actor.require(Permission.MANAGE)
     lock_quiz(session, attempt.quiz.id)
     if not is_held(attempt):
         return False
+    if last_answer_id is not None and any(each.id > last_answer_id for each in attempt.answers):
+        raise Conflict(
+            "The student has changed this attempt since your page was shown, so it was not "
+            "released. Look at it again."
+        )
     _release(session, actor, attempt)
     settle(session, attempt.participant)
     return True
 
 
-def release_all(session: Session, actor: Actor, quiz: Quiz, last_id: int) -> int:
-    """Release the held attempts up to this one. Returns how many."""
+def release_all(session: Session, actor: Actor, quiz: Quiz, last_answer_id: int) -> int:
+    """Release the held attempts that have no answer newer than this one. Returns how many."""
     actor.require(Permission.MANAGE)
     lock_quiz(session, quiz.id)
-    rows = session.execute(held_attempts(quiz, Attempt.id, Attempt.participant_id))
-    held = {attempt_id: owner_id for attempt_id, owner_id in rows if attempt_id <= last_id}
+    is_newer = Attempt.answers.any(Answer.id > last_answer_id)
+    rows = session.execute(held_attempts(quiz, Attempt.id, Attempt.participant_id).where(~is_newer))
+    held = {row.id: row.participant_id for row in rows}
     with session.no_autoflush:  # One write for the class keeps the lock short.
         for participant in load_participants(session, sorted(set(held.values()))):
             for attempt in participant.attempts:

@@ -68,8 +68,8 @@ def differing(quiz: Quiz) -> str:
 @blueprint.post("/quizzes/<row:quiz>/results/release")
 @allow(Permission.MANAGE)
 def release_all(quiz: Quiz) -> ResponseReturnValue:
-    last_id = request.form.get("last_id", 0, type=int)
-    count = operations.release_all(context.session(), context.actor(), quiz, last_id)
+    last_answer_id = request.form.get("last_answer", 0, type=int)
+    count = operations.release_all(context.session(), context.actor(), quiz, last_answer_id)
     context.notify(f"Released {counted(count, 'attempt')}.")
     back = "closing.finalise" if request.form.get("back") == "closing" else ".overview"
     return redirect(url_for(back, quiz=quiz), 303)
@@ -102,7 +102,8 @@ def attempt(attempt: Attempt) -> str:
 @allow(Permission.MANAGE)
 def release(attempt: Attempt) -> ResponseReturnValue:
     whose = f"{attempt.participant.student.display_name}'s attempt"
-    was_held = operations.release(context.session(), context.actor(), attempt)
+    last_answer_id = request.form.get("last_answer", type=int)
+    was_held = operations.release(context.session(), context.actor(), attempt, last_answer_id)
     context.notify(f"Released {whose}." if was_held else f"{whose} was no longer held.")
     if request.form.get("back") == "overview":
         view: dict[str, Any] = {n: request.form.get(n) or None for n in ("search", "show", "page")}

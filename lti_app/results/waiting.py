@@ -25,8 +25,8 @@ class Waiting:
     grading: int
     sending: int
     held: int
-    # So that "Release all" leaves out attempts submitted after the page was shown.
-    last_held_id: int
+    # So that "Release all" leaves out text that was submitted after the page was shown.
+    last_held_answer_id: int
     # Flagged answers: those that have the grader's mark meanwhile, and those that have none.
     doubted: int
     unjudged: int
@@ -59,8 +59,9 @@ def what_waits(session: Session, quiz: Quiz) -> Waiting:
             _count(conditions.WOULD_MOVE),
         )
     ).one()
-    held, last_held_id = session.execute(
-        conditions.held_attempts(quiz, func.count(), func.max(Attempt.id))
+    newest = select(func.max(Answer.id)).where(Answer.attempt_id == Attempt.id).scalar_subquery()
+    held, last_held_answer_id = session.execute(
+        conditions.held_attempts(quiz, func.count(), func.max(newest))
     ).one()
     is_waiting = Delivery.state == DeliveryState.WAITING
     is_stuck = Delivery.state.in_([DeliveryState.HELD, DeliveryState.FAILED])
@@ -79,7 +80,7 @@ def what_waits(session: Session, quiz: Quiz) -> Waiting:
         grading=grading,
         sending=sending,
         held=held,
-        last_held_id=last_held_id or 0,
+        last_held_answer_id=last_held_answer_id or 0,
         doubted=doubted,
         unjudged=unjudged,
         appeals=count_appeals(session, quiz, replied=False),

@@ -70,6 +70,27 @@ def test_work_that_was_on_time_counts_even_if_it_would_have_been_queried(site, l
     assert "On the phone." in history(site)
 
 
+@pytest.mark.parametrize("button", ["Release", "Release all"])
+def test_a_stale_page_does_not_release_text_that_replaced_the_draft(
+    site, lock_while_queued, button
+):
+    quiz = site.place_quiz(release=ReleasePolicy.AFTER_REVIEW)
+    student = quiz.launch("student-1")
+    save(student.page, "Old.")
+    lock_while_queued(quiz)
+    assess(site, 1, 0)
+    teacher = quiz.launch("teacher")
+    assert submit(student, "New.").status == 200
+    assess(site, 1, 1)
+
+    within = "tbody" if button == "Release" else "body"
+    page = teacher.submit(button, within=within)
+    assert ("it was not released" if button == "Release" else "Released 0 attempts") in page.text
+    assert rows(site, Attempt)[0].released_at is None
+    quiz.launch("teacher").submit(button, within=within)
+    assert rows(site, Attempt)[0].released_at
+
+
 def test_a_submission_that_is_queried_just_before_the_lock_is_kept_as_the_draft(site):
     quiz = site.place_quiz(ICE, LEAVES)
     assert submit(quiz.launch("student-1"), "Density.", "").status == 422

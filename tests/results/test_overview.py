@@ -42,7 +42,7 @@ def test_a_teacher_releases_one_held_attempt_and_then_all_that_were_shown(site):
     assert "3 held attempts" in assistant.page.text
     assert "1 answer could not be judged" in assistant.page.text
     assert "Release" not in assistant.page.text
-    assert assistant.send(f"/quizzes/{quiz.id}/results/release", last_id="9").status == 403
+    assert assistant.send(f"/quizzes/{quiz.id}/results/release").status == 403
     assert assistant.send("/results/1/release").status == 403
 
     teacher = quiz.launch("teacher")
