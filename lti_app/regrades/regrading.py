@@ -70,6 +70,11 @@ def cause_of(answer: Answer) -> str:
         causes.append("an edit to the question")
     if latest.model_version != applied.model_version:
         causes.append("a change of model")
+    # Only an assessment that weighed an opinion has the grader's own mark beside it.
+    if applied.local_mark is None and latest.local_mark is not None:
+        causes.append("the second reader's opinion")
+    if applied.local_mark is not None and not answer.question.quiz.uses_second_reader:
+        causes.append("switching the second reader off")
     return " and ".join(causes) or "learning from teachers' marks"
 
 

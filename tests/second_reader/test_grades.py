@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from lti_app.db.queue import Queue
 from lti_app.models import Answer, ReleasePolicy
+from lti_app.regrades.regrading import cause_of
 from tests.second_reader.steps import RIGHT, end_the_wait, hand_in, launch_in, run
 from tests.support.assessing import deliver
 from tests.support.browser import check_page
@@ -58,6 +59,8 @@ def test_the_wait_is_bounded_and_a_late_opinion_moves_no_seen_grade(site, reader
     [answer] = rows(site, Answer)
     assert (answer.grade, quiz.score("student-1")) == (1, 2)
     assert DISAGREE in answer.latest.reasons
+    with site.database() as session:
+        assert cause_of(session.get(Answer, answer.id)) == "the second reader's opinion"
 
 
 def test_nobody_waits_for_a_worker_that_is_not_running(site):
@@ -85,6 +88,19 @@ def test_a_disagreement_stays_held_for_an_identical_answer_and_across_an_edit(si
     end_the_wait(site)
     site.work()
     assert [quiz.score("student-1"), quiz.score("student-2")] == [2, 2]
+
+
+def test_a_regrade_names_the_switch_that_took_an_opinion_away(site, reader):
+    reader.marks[RIGHT] = 0
+    quiz = site.place_quiz(uses_second_reader=True)
+    run(site)
+    student = hand_in(quiz, "student-1", RIGHT)
+    site.work()
+    assert "out of 2" in student.reload().text
+    quiz.launch("teacher").send(f"/quizzes/{quiz.id}/second-reader", switch="off")
+    site.work()
+    with site.database() as session:
+        assert cause_of(session.get(Answer, 1)) == "switching the second reader off"
 
 
 def test_nothing_that_it_writes_is_stored_or_shown(site, reader):

@@ -1,15 +1,18 @@
 """What leaves the installation, and when."""
 
 import json
+from datetime import timedelta
 
 import pytest
 from sqlalchemy import select
 
 from lti_app.cli.processes import all_workers
+from lti_app.core.clock import now
 from lti_app.db.database import lock_quiz
 from lti_app.grades.attempts import add_attempt
 from lti_app.grades.learning import request_learning
 from lti_app.models import AuditEntry, Course, Opinion, Participant, Question, Quiz, Wording
+from lti_app.privacy.erasure import apply_retention
 from lti_app.quizzes.copying import copy_quiz
 from lti_app.second_reader.prompt import PROMPT_VERSION
 from tests.second_reader.steps import RIGHT, hand_in, run
@@ -159,3 +162,15 @@ def test_export_and_erasure_cover_opinions(site, reader, shortmark):
         left.append(len(rows(site, Opinion)))
     run(site)
     assert (left, reader.answers) == ([1, 1, 0], [RIGHT])
+
+
+def test_retention_removes_opinions_and_requests_for_them(site, reader, monkeypatch):
+    quiz = site.place_quiz(uses_second_reader=True)
+    hand_in(quiz, "student-1", RIGHT)
+    site.work()
+    hand_in(quiz, "student-2", OFF_TOPIC)
+    assert [opinion.mark for opinion in rows(site, Opinion)] == [1, None]
+
+    monkeypatch.setattr("lti_app.privacy.erasure.now", lambda: now() + timedelta(days=31))
+    apply_retention(site.database, 30)
+    assert rows(site, Opinion) == []
