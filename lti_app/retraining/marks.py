@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, Select, distinct, exists, false, func, sel
 from sqlalchemy.orm import Session, selectinload
 
 from grader.courses.examples import MIN_MARKS, CourseMark
+from grader.kind_settings import AnswerKind
 from grader.types import MarkedAnswer
 from lti_app.grades.graders import MAX_TRIES
 from lti_app.grades.opinions import stored_opinions
@@ -22,6 +23,7 @@ from lti_app.models import (
     SampledAnswer,
     TrainingUpload,
     UploadUse,
+    Wording,
 )
 from lti_app.retraining.courses import training_of
 from lti_app.retraining.uploads import marks_in
@@ -30,6 +32,17 @@ from lti_app.retraining.uploads import marks_in
 MAX_MARKS = 20_000
 # A mark that spread to other answers is still one decision.
 _DECISION = func.coalesce(Mark.source_id, Mark.id)
+_KIND = (
+    select(Wording.answer_kind["kind"].as_string())
+    .where(Wording.question_id == Answer.question_id)
+    .order_by(Wording.id.desc())
+    .limit(1)
+    .scalar_subquery()
+)
+# Marks on numbers, choices or code say nothing of how meaning is marked.
+_TEACHES = ~Mark.personal & func.coalesce(_KIND, "").not_in(
+    [kind.value for kind in AnswerKind if kind.is_final]
+)
 
 
 @dataclass(frozen=True)
@@ -86,7 +99,7 @@ def still_exist(session: Session, sourced: Sequence[SourcedExample]) -> bool:
 def count_marks(session: Session, course: Course) -> MarkCounts:
     def given(answers: ColumnElement[bool]) -> int:
         query = select(func.count(distinct(_DECISION))).select_from(Answer).join(Answer.mark)
-        return session.scalar(query.where(answers, ~Mark.personal)) or 0
+        return session.scalar(query.where(answers, _TEACHES)) or 0
 
     def uploaded(uploads: ColumnElement[bool]) -> int:
         query = select(func.sum(TrainingUpload.count)).filter_by(kind=UploadUse.MARKS)
@@ -114,7 +127,7 @@ def can_be_refitted(session: Session, course: Course) -> bool:
 
 def count_new_marks(session: Session, course_id: int, last_mark_id: int) -> int:
     query = select(func.count()).select_from(Answer).join(Answer.mark).where(in_course(course_id))
-    is_new = (Mark.id > last_mark_id) & Mark.source_id.is_(None) & ~Mark.personal
+    is_new = (Mark.id > last_mark_id) & Mark.source_id.is_(None) & _TEACHES
     return session.scalar(query.where(is_new)) or 0
 
 
@@ -160,7 +173,7 @@ def _given(
         )
         .select_from(Answer)
         .join(Answer.mark)
-        .where(answers, ~Mark.personal, Answer.grading_tries <= MAX_TRIES)
+        .where(answers, _TEACHES, Answer.grading_tries <= MAX_TRIES)
         .order_by(Mark.id)
     ).all()
     questions = session.scalars(
