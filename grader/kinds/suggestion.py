@@ -84,6 +84,9 @@ def suggest(prompt: str, references: Sequence[str], kind: str | None = None) -> 
     written = _Written(plain(prompt[-_MAX_PROMPT_LENGTH:]).string, references, answer)
     if kind:
         chosen = answer_kind(kind)
+        # Only a choice's settings can be read from the prompt alone.
+        if not references and chosen is not AnswerKind.CHOICE:
+            return SETTINGS[chosen]()
         try:
             return replace(_PROPOSERS[chosen](written)[0], sure=True)
         except SettingsError:

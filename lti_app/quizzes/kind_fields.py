@@ -30,6 +30,7 @@ from lti_app.models import Wording
 from lti_app.quizzes.values import (
     BadField,
     as_bad_field,
+    check_parsable,
     checked_references,
     checked_text,
 )
@@ -87,6 +88,8 @@ def follow_suggestion(form: Fields) -> None:
         return
     try:
         prompt, references = _written(form)
+        if chosen in SETTINGS:
+            check_parsable(AnswerKind(chosen), references)
     except BadField:
         prompt, references = "", []
     with suppress(SettingsError):
@@ -130,6 +133,7 @@ def line_of(form: Fields) -> KindLine:
         chosen, typed = read_kind(form)
         prompt, references = _prompt(form), checked_references(typed)
         settings = chosen or suggest(prompt, references)
+        check_parsable(settings.kind, references)
         text = describe(settings, prompt, references)
     except (BadField, SettingsError) as error:
         return KindLine(kind, problem=str(error))

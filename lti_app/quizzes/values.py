@@ -126,10 +126,22 @@ def as_bad_field(error: SettingsError, kind: AnswerKind) -> BadField:
     return BadField(str(error), names.get(error.field, f"{kind}_{error.field}"))
 
 
+def check_parsable(kind: AnswerKind, references: Sequence[str]) -> None:
+    """These kinds' references are parsed while a page waits. Code is parsed only by a worker."""
+    length = sum(map(len, references))
+    if kind.is_final and kind is not AnswerKind.CODE and length > MAX_TEXT_LENGTH:
+        raise BadField(
+            f"The references have {length:,} characters in all, and the limit for this answer "
+            f"kind is {MAX_TEXT_LENGTH:,}.",
+            "reference",
+        )
+
+
 def _checked_kind(values: QuestionValues, prompt: str, references: Sequence[str]) -> Settings:
     if values.kind_is_suggested:
         return suggest(prompt, references)
     settings = values.kind_settings
+    check_parsable(settings.kind, references)
     try:
         validate(settings, prompt, references)
     except SettingsError as error:

@@ -4,6 +4,7 @@ import pytest
 
 from grader.kind_settings import (
     SETTINGS,
+    AnswerKind,
     ChoiceSettings,
     ExactSettings,
     ListSettings,
@@ -52,6 +53,24 @@ def test_a_chosen_kind_starts_from_its_suggested_settings_which_can_be_switched_
     assert wording(site).kind_settings == ExactSettings(case=True)
     edit(quiz, exact_case=False)
     assert wording(site).kind_settings == ExactSettings()
+
+
+def test_a_kind_can_be_chosen_before_any_reference_is_written(site):
+    quiz = site.place_quiz()
+    for kind in AnswerKind:
+        page = editing(quiz).submit("Save", {"kind": kind.value, "reference": ""})
+        assert page.status == 400, kind
+        assert page.soup.select_one("[name=seen_kind]")["value"] == kind
+
+
+def test_references_that_would_take_long_to_parse_are_refused_and_kept_in_the_form(site):
+    references = [" or ".join(f"{letter}+{n}" for n in range(700)) for letter in "xy"]
+    teacher = editing(site.place_quiz())
+    page = teacher.submit("Save", {"kind": "formula", "reference": references})
+    assert page.status == 400
+    assert "the limit for this answer kind is 10,000" in line(page)
+    assert references[1] in page.text
+    assert wording(site).answer_kind is None
 
 
 def test_an_unsure_suggestion_is_confirmed_by_choosing_it(site):
