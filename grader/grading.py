@@ -50,9 +50,9 @@ class Grader:
         settings = self._settings(question, marks)
         if settings.kind.is_final:
             assessments = self._assess_by_kind(question, settings, answers, marks)
-            if any(opinions) and not question.answer_kind:
-                return self._with_second_guesses(question, answers, marks, opinions, assessments)
-            return assessments
+            if question.answer_kind:
+                return assessments
+            return self._with_guesses(question, answers, marks, opinions, assessments)
         scorer = self._scorer(question, marks)
         evidence = self._evidence(scorer.question, answers)
         assessments = list(map(scorer.assess, answers, evidence, opinions))
@@ -134,7 +134,7 @@ class Grader:
             for answer, result in zip(answers, results, strict=True)
         ]
 
-    def _with_second_guesses(
+    def _with_guesses(
         self,
         question: Question,
         answers: Sequence[str],
@@ -142,17 +142,25 @@ class Grader:
         opinions: Sequence[Opinion | None],
         by_marker: list[Assessment],
     ) -> list[Assessment]:
-        """A suggested kind may be the wrong one, so where its marker is in doubt, readers guess."""
+        """A suggested kind may be the wrong one, so where its marker is in doubt, readers guess.
+
+        They do so with an opinion, or once they know something of the teacher, as no marker does.
+        """
+        is_taught = bool(marks) or self.model.correction.course is not None
         rows = [
             row
             for row, each in enumerate(by_marker)
-            if opinions[row] and each.needs_review and Reason.SUSPECTED_TRICK not in each.reasons
+            if (is_taught or opinions[row])
+            and each.needs_review
+            and Reason.SUSPECTED_TRICK not in each.reasons
         ]
+        if not rows:
+            return by_marker
         scorer, assessments = self._scorer(question, marks), list(by_marker)
         evidence = self._evidence(scorer.question, [answers[row] for row in rows])
         for row, each in zip(rows, evidence, strict=True):
             guess = scorer.assess(answers[row], each, opinions[row])
-            if scorer.is_seconded(guess, opinions[row]):
+            if (is_taught and guess.judged) or scorer.is_seconded(guess, opinions[row]):
                 assessments[row] = by_kind.with_guess(by_marker[row], guess)
         return assessments
 

@@ -84,15 +84,18 @@ def as_open(assessment: Assessment, result: Result) -> Assessment:
 
 
 def with_guess(in_doubt: Assessment, guess: Assessment) -> Assessment:
-    """A marker's flagged assessment, with the mark that the two readers give. It stays flagged."""
-    disagree = in_doubt.judged and abs(in_doubt.mark - guess.mark) > _FAR
-    return replace(
+    """A marker's flagged assessment, with the mark that meaning gives. It stays flagged."""
+    guess = replace(
         guess,
         confidence=min(guess.confidence, _CONFIDENCE_IN_DOUBT),
-        reasons=(Reason.READERS_DISAGREE,) if disagree else guess.reasons or (Reason.UNSURE,),
+        reasons=guess.reasons or (Reason.UNSURE,),
         cause=in_doubt.cause,
-        local_mark=in_doubt.mark if in_doubt.judged else guess.local_mark,
     )
+    if guess.local_mark is None or not in_doubt.judged:
+        return guess
+    disagree = abs(in_doubt.mark - guess.mark) > _FAR
+    reasons = (Reason.READERS_DISAGREE,) if disagree else guess.reasons
+    return replace(guess, reasons=reasons, local_mark=in_doubt.mark)
 
 
 def _reasons(result: Result) -> tuple[Reason, ...]:

@@ -73,3 +73,13 @@ def test_one_unusable_answer_does_not_stop_the_others():
 
 def test_only_the_same_text_is_grouped():
     assert Grader().group(SPELLING, ["written", "Written", "written "]) == [0, 1, 0]
+
+
+def test_where_a_suggested_marker_is_in_doubt_the_guess_follows_the_teacher():
+    question = Question("List the three states of matter.", ("solid, liquid and gas",))
+    answers = ["Things can be hard and keep their shape, or runny, or spread out like air"]
+    lenient = [replace(marked, mark=1) for marked in MARKED]
+    (cold,), (taught,) = (Grader().assess(question, answers, given) for given in ((), lenient))
+    assert cold.needs_review and taught.needs_review
+    assert taught.mark > cold.mark
+    assert taught.reasons == (Reason.UNSURE,) and taught.local_mark is None
