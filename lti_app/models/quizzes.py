@@ -69,6 +69,10 @@ class Quiz(Base):
     counting: Mapped[CountingPolicy] = mapped_column(default=CountingPolicy.BEST)
     reveal: Mapped[RevealPolicy] = mapped_column(default=RevealPolicy.AFTER_CLOSE)
     uses_second_reader: Mapped[bool] = mapped_column(default=False)
+    # The mean error that the teacher accepts over all grades, as a share of the points.
+    tolerance: Mapped[float] = mapped_column(default=0.05)
+    # The pass mark and grade boundaries, as shares of the points, in rising order.
+    boundaries: Mapped[list[float]] = mapped_column(JSON, default=list)
     created_at: Mapped[datetime] = mapped_column(default=now)
     finalised_at: Mapped[datetime | None]
 
