@@ -6,14 +6,16 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from grader.evaluation.datasets import Row
+from grader.evaluation.datasets import DataError, Row
+from grader.evidence.readers import READERS
 from grader.grading import Grader
+from grader.model import Model, base_of
 from grader.scoring.learning import by_question
-from grader.types import Assessment, Label, MarkedAnswer, Question
+from grader.types import Assessment, Label, MarkedAnswer, ModelError, Question
 
 
 class DiskCache:
-    """A file for each entry."""
+    """A file for each entry. Several processes may share a folder."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder / "entries"
@@ -30,6 +32,21 @@ class DiskCache:
         partial = self.folder / f"{os.getpid()}.part"
         partial.write_bytes(value)
         partial.replace(self.folder / key)
+
+
+def model_named(name: str | None) -> Model:
+    """The base model of the reader with this name, or the model in this folder."""
+    if name is None:
+        return Model.base()
+    readers = {reader.id: reader for reader in READERS if reader.base_model}
+    if name in readers:
+        return base_of(readers[name])
+    if not Path(name).is_dir():
+        raise DataError(f"{name} is neither a model's folder nor a reader ({', '.join(readers)}).")
+    try:
+        return Model.load(name)
+    except ModelError as error:
+        raise DataError(str(error)) from error
 
 
 def as_marked(rows: Iterable[Row]) -> list[MarkedAnswer]:

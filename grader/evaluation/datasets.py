@@ -12,6 +12,8 @@ SPLITS = {
     "mohler": ("all",),
     "saf": ("train", "test_ua"),
     "khan": ("all",),
+    "sprag": ("all",),
+    "asap": ("odd_prompts",),
 }
 SPLIT_NAMES = {
     "test_ua": "Unseen answers",
@@ -27,6 +29,8 @@ _MARK_COLUMNS = {
     "mohler": ("score", "assignment"),
     "saf": ("score", "max_score"),
     "khan": ("score", "max_score", "other_references"),
+    "sprag": ("score", "max_score"),
+    "asap": ("score", "max_score", "other_references"),
 }
 _MOHLER_MAX_SCORE = 5.0
 _MARKS = {"correct": 1.0, "partially_correct_incomplete": 0.5}

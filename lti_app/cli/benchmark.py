@@ -11,6 +11,7 @@ from grader.types import EncoderError
 # Each function is imported only when it is run. It takes `data` and `cache`, and any other option
 # that it names; it yields its results as blocks of text and raises DataError for bad input.
 BENCHMARKS = {
+    "panel": "grader.evaluation.panel:panel",
     "scientsbank": "grader.evaluation.accuracy:scientsbank",
     "scientsbank-from-scratch": "grader.evaluation.accuracy:scientsbank_from_scratch",
     "mohler": "grader.evaluation.accuracy:mohler",
@@ -57,6 +58,13 @@ BENCHMARKS = {
     "--plot",
     type=click.Path(dir_okay=False, writable=True, path_type=Path),
     help="An image file to draw the results in (marks only).",
+)
+@click.option("--classes", help="The classes to run, such as khan,asap (panel only).")
+@click.option("--quick", is_flag=True, default=None, help="Use a small sample (panel only).")
+@click.option("--cold", is_flag=True, default=None, help="Give no teacher's marks (panel only).")
+@click.option(
+    "--model",
+    help="A model's folder, or a reader such as english-1, in place of the newest (panel only).",
 )
 def benchmark(name: str, data: Path, cache: Path | None, **options: object) -> None:
     """Reproduce a table from the documentation."""
