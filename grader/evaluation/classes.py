@@ -31,7 +31,7 @@ CLASSES = {
     "mohler": Source("Mohler", "all", questions=24, answers=30, quick_questions=8),
     "khan": Source("Khan", "all", questions=20, answers=40, quick_questions=8),
     "sprag": Source("SPRAG", "all", questions=20, answers=35, quick_questions=8),
-    "asap": Source("ASAP", "odd_prompts", questions=5, answers=80, quick_questions=5),
+    "asap": Source("ASAP", "odd_prompts", questions=5, answers=70, quick_questions=5),
 }
 
 
