@@ -107,6 +107,8 @@ class Assessment(Base):
     model_version: Mapped[str]
     cause: Mapped[str] = mapped_column(default="")
     local_mark: Mapped[float | None]
+    # The keys of the known mistakes that it found.
+    mistakes: Mapped[list[str]] = mapped_column(JSON, default=list)
     # What the grader took, for a first assessment.
     seconds: Mapped[float | None]
     created_at: Mapped[datetime] = mapped_column(default=now)
@@ -133,6 +135,10 @@ class Mark(Base):
 
     answer_id: Mapped[int] = mapped_column(ForeignKey("answers.id"), index=True)
     share: Mapped[float]
+    # By key, for each item that the rubric then had. None for a plain number.
+    ticks: Mapped[dict[str, bool] | None] = mapped_column(JSON(none_as_null=True))
+    # What the ticks earn since the rubric changed. It waits for a confirmed regrade.
+    revised_share: Mapped[float | None]
     comment: Mapped[str] = mapped_column(default="")
     # "For this student only": it never spreads or trains.
     personal: Mapped[bool] = mapped_column(default=False)
