@@ -164,6 +164,8 @@ class Assessment:
     local_mark: float | None = None
     # The keys of the known mistakes that it makes.
     mistakes: tuple[str, ...] = ()
+    # How far the teacher's mark is likely to be from this one: the mean of that distance.
+    expected_error: float = 0.5
 
     @property
     def needs_review(self) -> bool:
