@@ -197,6 +197,9 @@ class Answer(Base):
     # From the grader: how much a mark here would teach it, and which answers are alike.
     worth: Mapped[float] = mapped_column(default=0.0)
     group: Mapped[int | None]
+    # How far the grader expects its newest mark to be from a teacher's. It moves with every mark
+    # on the question, and stays as it stood once the answer is marked. None until it is known.
+    expected_error: Mapped[float | None]
     # The grader tends to give such an answer its group's mark, which is what a marker doubted.
     pulled_out: Mapped[bool] = column_property(
         exists()
