@@ -77,8 +77,6 @@ class Idea:
 
     text: str
     share: float
-    # Names it in ticks. Without one, its text gives the key.
-    key: str = ""
 
 
 @dataclass(frozen=True)
@@ -87,10 +85,6 @@ class WrongAnswer:
 
     text: str
     feedback: str = ""
-    # The share of the points that it costs, and the highest mark that an answer with it can have.
-    penalty: float = 0.0
-    cap: float | None = None
-    key: str = ""
 
 
 @dataclass(frozen=True)
@@ -109,8 +103,6 @@ class Question:
     answer_kind: str | Settings | None = None
     # What a teacher would tell a human marker. Only a second reader reads them.
     marking_notes: str = ""
-    # What all the ideas are worth together. Above 1, some of them are enough for full marks.
-    ideas_total: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -141,8 +133,6 @@ class MarkedAnswer:
     mark: float
     label: Label | None = None
     opinion: Opinion | None = None
-    # The key of each rubric item that the teacher weighed, and whether they ticked it.
-    ticks: tuple[tuple[str, bool], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -162,10 +152,6 @@ class Assessment:
     cause: str = ""
     # The mark without the second reader's opinion, where one was weighed.
     local_mark: float | None = None
-    # The keys of the known mistakes that it makes.
-    mistakes: tuple[str, ...] = ()
-    # How far the teacher's mark is likely to be from this one: the mean of that distance.
-    expected_error: float = 0.5
 
     @property
     def needs_review(self) -> bool:

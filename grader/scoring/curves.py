@@ -41,13 +41,8 @@ def probability_near(curve: Array, marks: ArrayLike) -> Array:
     return (_distances(marks) < 0.5 - _ROUNDING) @ probabilities(curve)
 
 
-def expected_error(curve: Array, marks: ArrayLike) -> Array:
-    """For each mark, the mean of its distance from the teacher's."""
-    return _distances(marks) @ probabilities(curve)
-
-
 def best_mark(curve: Array, choices: Sequence[float], *, by_ideas: bool) -> float:
-    cost = expected_error(curve, choices)
+    cost = _distances(choices) @ probabilities(curve)
     # Between right and wrong, half marks have the least expected error and are surely a blunder.
     if len(choices) <= 3 and not by_ideas:
         cost -= _BLUNDER_COST * probability_near(curve, choices)

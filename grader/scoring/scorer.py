@@ -76,7 +76,6 @@ class _Decision:
     mark: float
     expected: float
     confidence: float
-    error: float
     reasons: tuple[Reason, ...] = ()
 
     def flagged(self, reason: Reason) -> "_Decision":
@@ -137,7 +136,7 @@ class Scorer:
         local_mark, explained = None, evidence
         if marked:
             label = marked.label or self._label(marked.mark, evidence)
-            decision = _Decision(label, marked.mark, marked.mark, 1.0, 0.0)
+            decision = _Decision(label, marked.mark, marked.mark, 1.0)
         else:
             decision = self._decide(evidence)
             if opinion and UNJUDGED_REASONS.isdisjoint(decision.reasons):
@@ -156,7 +155,6 @@ class Scorer:
             feedback=explanation.feedback(self.question, answer, explained, mark, findings),
             model_version=self.model.version,
             local_mark=local_mark,
-            expected_error=round(decision.error, 6),
         )
 
     def is_seconded(self, assessment: Assessment, opinion: Opinion | None) -> bool:
@@ -174,8 +172,7 @@ class Scorer:
         mark = expected = float(label is Label.CORRECT)
         if evidence.blocks:  # The rule may have misfired on an honest answer.
             expected = (1 - confidence) * self._judge(evidence).expected
-        error = max(abs(expected - mark), (1 - confidence) / 2)
-        return _Decision(label, mark, expected, confidence, error, (reason,) if reason else ())
+        return _Decision(label, mark, expected, confidence, (reason,) if reason else ())
 
     def _judge(self, evidence: Evidence) -> _Decision:
         curve = self._curve(self._corrected(evidence))
@@ -263,8 +260,7 @@ class Scorer:
         confidence = min(_MAX_CONFIDENCE, float(curves.probability_near(curve, mark)))
         reasons = (Reason.UNSURE,) if confidence < self.min_confidence else ()
         label = self._label(mark, evidence)
-        error = float(curves.expected_error(curve, mark))
-        return _Decision(label, mark, float(curve.mean()), confidence, error, reasons)
+        return _Decision(label, mark, float(curve.mean()), confidence, reasons)
 
     def _with_last_doubts(self, decision: _Decision, evidence: Evidence) -> _Decision:
         if not decision.reasons:

@@ -50,7 +50,6 @@ def _verdict(result: types.Assessment, wording_id: int) -> dict[str, Any]:
         "model_version": result.model_version,
         "cause": result.cause,
         "local_mark": result.local_mark,
-        "mistakes": list(result.mistakes),
     }
 
 

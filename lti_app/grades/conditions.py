@@ -19,7 +19,6 @@ from lti_app.models import (
 )
 
 Applied, Latest = aliased(Assessment), aliased(Assessment)
-_Revised = aliased(Mark)
 
 
 def is_judged(assessment: type[Assessment]) -> ColumnElement[bool]:
@@ -39,16 +38,9 @@ UNMARKED = Answer.mark_id.is_(None)
 GRADE = func.coalesce(Mark.share, case((is_judged(Applied), Applied.mark)))
 FLAGGED = UNMARKED & Answer.latest_id.is_not(None) & (has_reasons(Latest) | Answer.pulled_out)
 UNJUDGED = UNMARKED & ~is_judged(Applied)
-# A teacher's mark whose ticks earn something else since the rubric changed.
-REVISED = (
-    select(_Revised.id)
-    .where(_Revised.id == Answer.mark_id, _Revised.revised_share.is_not(None))
-    .correlate_except(_Revised)
-    .exists()
-)
-# Any other mark survives a regrade, and no grade gives way to an assessment that could not judge.
+# A teacher's mark survives a regrade, and no grade gives way to an assessment that could not judge.
 REGRADABLE = UNMARKED & (Answer.latest_id != Answer.assessment_id) & is_judged(Latest)
-WOULD_MOVE = (REGRADABLE & (Latest.mark != Applied.mark)) | REVISED
+WOULD_MOVE = REGRADABLE & (Latest.mark != Applied.mark)
 
 
 def counted_answers(quiz: Quiz, *columns: Any) -> Select[*tuple[Any, ...]]:

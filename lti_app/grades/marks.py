@@ -1,7 +1,6 @@
 """Teachers' marks: giving, spreading and undoing them."""
 
-from collections.abc import Collection, Mapping, Sequence
-from math import isclose
+from collections.abc import Mapping, Sequence
 
 from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session, joinedload
@@ -15,14 +14,8 @@ from lti_app.db.actor import Actor
 from lti_app.db.database import lock_quiz
 from lti_app.grades.history import record
 from lti_app.grades.learning import request_learning_from_mark
-from lti_app.grades.rubrics import rubric_of
 from lti_app.grades.settling import settle_answers
-from lti_app.models import Answer, Mark, Question
-
-RUBRIC_CHANGED = (
-    "The rubric changed while this answer was open, so your mark was not saved. "
-    "Check the ticks and give it again."
-)
+from lti_app.models import Answer, Mark
 
 
 class MarkClash(Conflict):
@@ -38,13 +31,11 @@ def give_mark(
     seen_marks: Mapping[int, int | None],
     comment: str = "",
     personal: bool = False,
-    ticked: Collection[str] | None = None,
 ) -> Mark:
     """Mark answers to one question, and those identical to them. The first is the example.
 
     `seen_marks` has, by answer id, the mark that the marker was looking at, so that nobody
     replaces a mark unawares: a colleague's, or their own from another tab.
-    `ticked` has the keys of the rubric's items that earn the share. With None it is a plain number.
     """
     actor.require(Permission.MARK)
     if not 0 <= share <= 1:
@@ -56,14 +47,7 @@ def give_mark(
         raise Refusal("Answers marked together must be to one question.")
     lock_quiz(session, question.quiz_id)
 
-    given = {
-        "share": share,
-        "ticks": ticks_for(question, ticked, share),
-        "revised_share": None,
-        "comment": comment,
-        "personal": personal,
-        "marker_id": actor.person.id,
-    }
+    given = {"share": share, "comment": comment, "personal": personal, "marker_id": actor.person.id}
     others = [] if personal else _identical(session, answers)
     for answer in answers:
         # A form that is sent twice does not clash with itself.
@@ -85,19 +69,6 @@ def give_mark(
     request_learning_from_mark(session, question)
     settle_answers(session, [*answers, *spread])
     return source
-
-
-def ticks_for(
-    question: Question, ticked: Collection[str] | None, share: float
-) -> dict[str, bool] | None:
-    """The ticks as they are stored. The caller holds the lock, so the rubric stands still."""
-    if ticked is None:
-        return None
-    rubric = rubric_of(question.wording)
-    ticks = {item.key: item.key in ticked for item in rubric.items} if rubric else {}
-    if not (rubric and ticks.keys() >= set(ticked) and isclose(rubric.mark(ticked), share)):
-        raise Conflict(RUBRIC_CHANGED)
-    return ticks
 
 
 def undo_mark(session: Session, actor: Actor, mark: Mark) -> str:
@@ -169,8 +140,6 @@ def _inherit(session: Session, answer: Answer, given: Mark) -> None:
         return
     mark = Mark(
         share=given.share,
-        ticks=given.ticks,
-        revised_share=given.revised_share,
         comment=given.comment,
         marker_id=given.marker_id,
         source_id=_source_id(given),

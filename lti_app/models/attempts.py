@@ -107,8 +107,6 @@ class Assessment(Base):
     model_version: Mapped[str]
     cause: Mapped[str] = mapped_column(default="")
     local_mark: Mapped[float | None]
-    # The keys of the known mistakes that it found.
-    mistakes: Mapped[list[str]] = mapped_column(JSON, default=list)
     # What the grader took, for a first assessment.
     seconds: Mapped[float | None]
     created_at: Mapped[datetime] = mapped_column(default=now)
@@ -135,10 +133,6 @@ class Mark(Base):
 
     answer_id: Mapped[int] = mapped_column(ForeignKey("answers.id"), index=True)
     share: Mapped[float]
-    # By key, for each item that the rubric then had. None for a plain number.
-    ticks: Mapped[dict[str, bool] | None] = mapped_column(JSON(none_as_null=True))
-    # What the ticks earn since the rubric changed. It waits for a confirmed regrade.
-    revised_share: Mapped[float | None]
     comment: Mapped[str] = mapped_column(default="")
     # "For this student only": it never spreads or trains.
     personal: Mapped[bool] = mapped_column(default=False)
@@ -197,9 +191,6 @@ class Answer(Base):
     # From the grader: how much a mark here would teach it, and which answers are alike.
     worth: Mapped[float] = mapped_column(default=0.0)
     group: Mapped[int | None]
-    # How far the grader expects its newest mark to be from a teacher's. It moves with every mark
-    # on the question, and stays as it stood once the answer is marked. None until it is known.
-    expected_error: Mapped[float | None]
     # The grader tends to give such an answer its group's mark, which is what a marker doubted.
     pulled_out: Mapped[bool] = column_property(
         exists()

@@ -3,7 +3,7 @@
 import secrets
 from datetime import datetime
 from enum import StrEnum
-from typing import Any, NotRequired, TypedDict
+from typing import Any, TypedDict
 
 from sqlalchemy import JSON, CheckConstraint, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -49,16 +49,11 @@ class StoredIdea(TypedDict):
     text: str
     share: float
     hint: str
-    # Only a reworded item has one: the key that its first text gave it.
-    key: NotRequired[str]
 
 
 class StoredWrongAnswer(TypedDict):
     text: str
     feedback: str
-    penalty: NotRequired[float]
-    cap: NotRequired[float]
-    key: NotRequired[str]
 
 
 class Quiz(Base):
@@ -74,10 +69,6 @@ class Quiz(Base):
     counting: Mapped[CountingPolicy] = mapped_column(default=CountingPolicy.BEST)
     reveal: Mapped[RevealPolicy] = mapped_column(default=RevealPolicy.AFTER_CLOSE)
     uses_second_reader: Mapped[bool] = mapped_column(default=False)
-    # The mean error that the teacher accepts over all grades, as a share of the points.
-    tolerance: Mapped[float] = mapped_column(default=0.05)
-    # The pass mark and grade boundaries, as shares of the points, in rising order.
-    boundaries: Mapped[list[float]] = mapped_column(JSON, default=list)
     created_at: Mapped[datetime] = mapped_column(default=now)
     finalised_at: Mapped[datetime | None]
 
@@ -193,11 +184,10 @@ class Wording(Base):
         return types.Question(
             prompt=self.prompt,
             references=tuple(self.references),
-            ideas=tuple(types.Idea(i["text"], i["share"], i.get("key", "")) for i in self.ideas),
+            ideas=tuple(types.Idea(idea["text"], idea["share"]) for idea in self.ideas),
             wrong_answers=tuple(types.WrongAnswer(**wrong) for wrong in self.wrong_answers),
             step=self.step,
             strictness=self.strictness,
             answer_kind=self.kind_settings,
             marking_notes=self.marking_notes,
-            ideas_total=max(round(sum(idea["share"] for idea in self.ideas), 9), 1.0),
         )

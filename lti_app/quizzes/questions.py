@@ -6,7 +6,6 @@ from sqlalchemy.orm import Session, selectinload
 from lti_app.core.errors import Conflict, NotFound, Refusal
 from lti_app.db.actor import Actor
 from lti_app.grades.learning import request_learning
-from lti_app.grades.rubrics import revise_marks
 from lti_app.grades.settling import settle
 from lti_app.models import Answer, Participant, Question, Quiz, Wording
 from lti_app.quizzes.operations import lock_to_change
@@ -73,7 +72,6 @@ def edit_question(
         _settle_zeros(session, quiz)
     if is_reworded:
         question.wordings.append(Wording(**values.wording_columns()))
-        revise_marks(session, question)
         request_learning(session, question)
     return True
 

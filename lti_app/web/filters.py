@@ -1,16 +1,12 @@
 """Template filters."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 
-from babel.dates import format_datetime
-from babel.numbers import format_decimal
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from grader.types import Reason
-from lti_app.core import formatting
-from lti_app.core.formatting import counted, percent
-from lti_app.web.language import ENGLISH, page_locale
+from lti_app.core.formatting import counted, number, percent
 
 # Raw HTML stays text. Images are left out, as they would tell another site who is reading.
 _MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable("image")
@@ -22,16 +18,11 @@ def markdown(text: str) -> Markup:
     return Markup(html.replace("<a href=", '<a target="_blank" rel="noopener" href='))
 
 
-def number(value: float) -> str:
-    if (locale := page_locale()) == ENGLISH:
-        return formatting.number(value)
-    return format_decimal(round(value, 2), locale=locale)
-
-
 def when(time: datetime) -> Markup:
     """The browser rewrites it in the reader's time zone."""
-    words = format_datetime(time, "dd MMM y, HH:mm 'UTC'", tzinfo=UTC, locale=page_locale())
-    return Markup('<time datetime="{}">{}</time>').format(time.isoformat(timespec="seconds"), words)
+    return Markup('<time datetime="{}">{}</time>').format(
+        time.isoformat(timespec="seconds"), time.strftime("%d %b %Y, %H:%M UTC")
+    )
 
 
 def reason(name: str) -> str:
