@@ -34,7 +34,7 @@ check: setup
 	$(BIN)/lint-imports
 
 setup: .venv/developing
-	$(BIN)/shortmark prepare
+	$(BIN)/shortmark prepare --multilingual
 
 .venv/running: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) .

@@ -1,172 +1,144 @@
-"""Times the grader against the same encoders run through sentence-transformers' defaults.
+"""Times the grader on short and long answers, beside a release and sentence-transformers.
 
-    python benchmarks/grader_speed.py --data DIR
+    python benchmarks/grader_speed.py --data DIR [--release CHECKOUT]
 
-Both sides grade the same answers with the same weights, rules and head. Run it on a quiet machine:
-if CPU time is well under wall time times the cores, something else was using them.
+Times are of the CPU, on one thread. Each side runs in a process of its own, with nothing cached.
 """
 
 import argparse
+import json
+import os
 import resource
+import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from random import Random
+from typing import Any
 from unittest.mock import patch
 
-import numpy as np
-from tokenizers import Tokenizer
+Classes = list[tuple[str, list[str], list[str]]]
 
-from grader import Grader, MarkedAnswer, Question
-from grader.evaluation.common import as_marked, assess_all
-from grader.evaluation.datasets import load
-from grader.evaluation.metrics import markdown_table
-from grader.evidence.readers import newest
-from grader.evidence.store import thread_count
-from grader.networks import entailment
-from grader.networks.encoder import Encoder, shared_encoder
-from grader.text.tokenising import tokens
+_WARM_UP: Classes = [("How far?", ["It is 2 km away, and x = 2"], ["3 miles, or so I believe"])]
 
 
-def timed(work: Callable[[], object]) -> np.ndarray:
-    """Wall and CPU seconds."""
-    start = np.array([time.perf_counter(), time.process_time()])
+def samples(data: Path) -> dict[str, Classes]:
+    from grader.evaluation.datasets import load
+
+    def by_question(rows: list[Any], questions: int, answers: int) -> Classes:
+        texts: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+        for row in Random(0).sample(rows, len(rows)):
+            texts.setdefault((row.question, row.references), []).append(row.answer)
+        full = [(key, own) for key, own in texts.items() if len(own) >= answers][:questions]
+        return [(prompt, list(references), own[:answers]) for (prompt, references), own in full]
+
+    def long(name: str, split: str) -> list[Any]:
+        return [row for row in load(data, name, split) if 60 <= len(row.answer.split()) <= 150]
+
+    return {
+        "Short answers": by_question(load(data, "scientsbank", "test_ud"), 10, 30),
+        "Answers of 60 to 150 words": by_question(long("asap", "odd_prompts"), 3, 20)
+        + by_question(long("saf", "train"), 3, 20),
+    }
+
+
+def cpu_seconds(work: Callable[[], object]) -> float:
+    start = time.process_time()
     work()
-    return np.array([time.perf_counter(), time.process_time()]) - start
+    return time.process_time() - start
 
 
-def grade_afresh(marked: Sequence[MarkedAnswer]) -> list[str]:
-    encoder = shared_encoder(newest().sentence_encoder)
-    for cached in (encoder.vector, encoder.word_vector, tokens):
-        cached.cache_clear()
-    return [result.label for result in assess_all(Grader(), marked)]
+def grade(classes: Classes) -> None:
+    """Through public names alone, so that any release can run it."""
+    from grader import Grader, Question
+
+    for prompt, references, answers in classes:
+        Grader().assess(Question(prompt, tuple(references)), answers)
 
 
-class Defaults:
-    """The two encoders at full precision, in sentence-transformers.
+def time_grader(classes: Classes) -> float:
+    return cpu_seconds(lambda: grade(classes))
 
-    Which inputs the grader needs depends on earlier results. So that the library can batch them
-    all the same, grading is repeated until it asks for nothing new, and only the library's own
-    time and one pass of the rules are counted.
+
+def time_library(classes: Classes) -> float:
+    """The grader's rules, and the library's defaults on the inputs that the grader's networks got.
+
+    The library may batch across all answers, and is spared the outputs for single words.
     """
+    from sentence_transformers import CrossEncoder, SentenceTransformer
 
-    def __init__(self, folder: Path) -> None:
-        from safetensors.numpy import load_file, save_file
-        from sentence_transformers import CrossEncoder, SentenceTransformer
-        from transformers import AutoConfig, AutoTokenizer
+    from grader.evidence.readers import newest
+    from grader.networks.coverage import CoverageNetwork
+    from grader.networks.encoder import Encoder
+    from grader.text.prompts import relevant_part
 
-        from grader.networks.deberta_graph import with_adapter
+    calls: dict[str, list[Any]] = {"read": [], "sentence_vectors": []}
+    in_networks: list[float] = []
 
-        reader = newest()
-        source = reader.entailment_network.locate()
-        weights = with_adapter(load_file(source / "model.safetensors"), load_file(reader.adapter))
-        save_file(dict(weights), folder / "model.safetensors", {"format": "pt"})
-        AutoConfig.from_pretrained(source, num_labels=6).save_pretrained(folder)
-        AutoTokenizer.from_pretrained(source).save_pretrained(folder)
-        self.cross = CrossEncoder(str(folder))
-        self.sentence = SentenceTransformer(str(reader.sentence_encoder.locate()))
-        self.tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
-        self.pairs: dict[tuple[str, str], np.ndarray | None] = {}
-        self.vectors: dict[str, np.ndarray | None] = {}
-        self.seconds = np.zeros(2)
+    def recorded(owner: type, name: str) -> Any:
+        real = getattr(owner, name)
 
-    def grade(self, marked: Sequence[MarkedAnswer]) -> list[str]:
-        quick_read, quick_vectors = entailment.Network.read, Encoder.sentence_vectors
-        quick: dict[object, entailment.Entailment] = {}
+        def record(self: object, *inputs: object) -> object:
+            start = time.thread_time()
+            result = real(self, *inputs)
+            in_networks.append(time.thread_time() - start)
+            calls[name].append(inputs)
+            return result
 
-        def read(network: entailment.Network, *texts: str) -> entailment.Entailment:
-            ids = entailment.token_ids(self.tokenizer, *texts)
-            cut = ids.index(ids[-1])
-            pair = self.tokenizer.decode(ids[1:cut]), self.tokenizer.decode(ids[cut + 1 : -1])
-            if pair not in quick:
-                quick[pair] = quick_read(network, *texts)
-            if (logits := self.pairs.setdefault(pair, None)) is None:
-                return quick[pair]
-            # The library gives no hidden state, on which the base head puts almost no weight.
-            odds = np.exp(logits.astype(float))
-            salad = odds[-1] / (1 + odds[-1])
-            return quick[pair]._replace(labels=odds[:-1] / odds[:-1].sum(), salad=salad)
+        return patch.object(owner, name, record)
 
-        def vectors(encoder: Encoder, texts: Sequence[str]) -> np.ndarray:
-            known = [self.vectors.setdefault(each, None) for each in texts]
-            is_complete = all(each is not None for each in known)
-            return np.array(known) if is_complete else quick_vectors(encoder, texts)
+    with recorded(CoverageNetwork, "read"), recorded(Encoder, "sentence_vectors"):
+        rules = time_grader(classes) - sum(in_networks)
+    pairs = [(f"{relevant_part(p, r)} answer: {a}".lower(), r.lower()) for p, a, r in calls["read"]]
+    texts = [text for (each,) in calls["sentence_vectors"] for text in each]
+    cross = CrossEncoder(str(newest().entailment_network.locate()))
+    sentence = SentenceTransformer(str(newest().sentence_encoder.locate()))
+    return rules + cpu_seconds(lambda: (cross.predict(pairs), sentence.encode(texts)))
 
-        with (
-            patch.object(entailment.Network, "read", read),
-            patch.object(Encoder, "sentence_vectors", vectors),
-        ):
-            labels: list[str] = []
-            while True:
-                labels.clear()
-                rules = timed(lambda: labels.extend(grade_afresh(marked)))
-                if not self._catch_up():
-                    self.seconds += rules
-                    return labels
 
-    def _catch_up(self) -> bool:
-        pairs = [pair for pair, logits in self.pairs.items() if logits is None]
-        texts = [each for each, vector in self.vectors.items() if vector is None]
-        if pairs:
-            predict = self.cross.predict
-            self.seconds += timed(
-                lambda: self.pairs.update(zip(pairs, predict(pairs), strict=True))
-            )
-        if texts:
-            self.seconds += timed(
-                lambda: self.vectors.update(zip(texts, self._encode(texts), strict=True))
-            )
-        return bool(pairs or texts)
+def run_side(side: str) -> None:
+    classes = json.load(sys.stdin)
+    grade(_WARM_UP)
+    seconds = {"grader": time_grader, "library": time_library}[side](classes)
+    print(json.dumps([seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20]))
 
-    def _encode(self, texts: list[str]) -> np.ndarray:
-        vectors = self.sentence.encode(texts)
-        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+def measure(side: str, checkout: Path, classes: Classes) -> str:
+    finished = subprocess.run(
+        [sys.executable, __file__, "--side", side],
+        input=json.dumps(classes),
+        env=os.environ | {"PYTHONPATH": str(checkout), "OMP_NUM_THREADS": "1"},
+        stdout=subprocess.PIPE,
+        text=True,
+        check=True,
+    )
+    seconds, memory = json.loads(finished.stdout.splitlines()[-1])
+    return f"{1000 * seconds / sum(len(each[2]) for each in classes):.0f} ms, {memory:.1f} GB"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder of data sets")
-    parser.add_argument("--answers", type=int, default=600, help="how many answers to compare on")
+    parser.add_argument("--data", type=Path, help="the folder of data sets")
+    parser.add_argument("--release", type=Path, help="a checkout of another version to time")
+    parser.add_argument("--side", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    every = as_marked(load(options.data, "scientsbank", "test_ud"))
-    marked = Random(0).sample(every, options.answers)
-    warm_up = [MarkedAnswer(Question("How far?", ("It is 2 km away",)), "3 miles", 0)]
-    loading = timed(lambda: grade_afresh(warm_up))
+    if options.side:
+        run_side(options.side)
+        return
+    if not options.data:
+        parser.error("--data is required")
+    from grader.evaluation.metrics import markdown_table
 
-    print("Timing the grader", file=sys.stderr)
-    ours: list[str] = []
-    seconds = timed(lambda: ours.extend(grade_afresh(marked)))
-    few = marked[: len(marked) // 10]
-    question, words = few[0].question, " ".join(each.answer for each in every).split()
-    growth = [
-        (f"{len(few)} answers", *timed(lambda: grade_afresh(few))),
-        (f"{len(marked)} answers", *seconds),
-    ]
-    for length in (15, 150, 1500):
-        starts = range(0, 5 * length, length)
-        long = [MarkedAnswer(question, " ".join(words[at : at + length]), 0) for at in starts]
-        growth.append(
-            (f"5 answers of {length} words", *timed(lambda long=long: grade_afresh(long)))
-        )
-    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-
-    print("Timing sentence-transformers", file=sys.stderr)
-    with tempfile.TemporaryDirectory() as folder:
-        defaults = Defaults(Path(folder))
-        theirs = defaults.grade(marked)
-
+    here, sets = Path(__file__).resolve().parents[1], samples(options.data)
+    sides = [("Shortmark", "grader", here), ("sentence-transformers", "library", here)]
+    if options.release:
+        sides.append((str(options.release), "grader", options.release.resolve()))
     rows = []
-    sides = [("Shortmark", ours, seconds), ("sentence-transformers", theirs, defaults.seconds)]
-    for name, labels, (wall, cpu) in sides:
-        right = np.mean([got == each.label for got, each in zip(labels, marked, strict=True)])
-        rows.append((name, f"{len(marked) / wall:.1f}", f"{len(marked) / cpu:.1f}", right))
-    print(markdown_table(["", "Answers a second", "A second of CPU", "5-way accuracy"], rows))
-    print(f"\n{markdown_table(['Size', 'Wall seconds', 'CPU seconds'], growth)}\n")
-    print(
-        f"{thread_count()} threads. Loading took {loading[0]:.1f} s; peak memory {memory:.2f} GB."
-    )
+    for name, side, checkout in sides:
+        print(f"Timing {name}", file=sys.stderr)
+        rows.append([name, *(measure(side, checkout, classes) for classes in sets.values())])
+    print(markdown_table(["CPU time an answer, and peak memory", *sets], rows))
 
 
 if __name__ == "__main__":

@@ -1,21 +1,26 @@
 """The grader's front door."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from cachetools import LRUCache
 
+from grader.evidence import readers
 from grader.evidence.store import EvidenceStore, validate_question
 from grader.evidence.types import Category, Evidence
 from grader.kind_settings import AnswerKind, MeaningSettings, Settings
 from grader.kinds.marking import mark
 from grader.kinds.meaning import open_result
-from grader.model import Model
+from grader.kinds.results import Result
+from grader.model import Model, base_of
 from grader.networks.encoder import Vectors
 from grader.scoring import by_kind
 from grader.scoring.by_kind import by_meaning
 from grader.scoring.opinions import validate_opinion
 from grader.scoring.scorer import Records, Scorer, text_key
+from grader.text.languages import ENGLISH, language_of
 from grader.types import Assessment, Cache, MarkedAnswer, Opinion, Question, Reason
 
 _MIN_WORTH_DISPUTED = 0.9
@@ -26,7 +31,13 @@ class Grader:
 
     def __init__(self, model: Model | None = None, cache: Cache | None = None) -> None:
         self.model = model or Model.base()
-        self._store = EvidenceStore(self.model.reader, cache)
+        # A model has one reader. Questions that it cannot read go to the other reader's base model.
+        other = base_of(readers.newest(english=not self.model.reader.is_english))
+        self._models = {each.reader.is_english: each for each in (self.model, other)}
+        self._stores = {
+            is_english: EvidenceStore(each.reader, cache)
+            for is_english, each in self._models.items()
+        }
         self._records: Records = LRUCache(4)
 
     def assess(
@@ -82,7 +93,8 @@ class Grader:
         evidence = self._evidence(by_meaning(question), answers)
         rows = [row for row, each in enumerate(evidence) if each.blocks and doubt[row]]
         if rows:
-            own = self._marked_evidence(by_kind.all_by_meaning(by_kind.marks_on(question, marks)))
+            texts = [marked.answer for marked in by_kind.marks_on(question, marks)]
+            own = self._evidence(by_meaning(question), texts)
             open_ = np.array([evidence[row].blocks["meaning"] for row in rows], np.float32)
             done = [each.blocks["meaning"] for each in own if each.blocks]
             sample = slice(None, None, 1 + len(rows) // 1000)
@@ -114,7 +126,7 @@ class Grader:
         if settings.kind.is_final and not question.answer_kind:
             own = by_kind.marks_on(question, marks)
             texts = [marked.answer for marked in own]
-            if by_kind.is_overruled(mark(question, settings, texts, self._assess_by_meaning), own):
+            if by_kind.is_overruled(self._mark(question, settings, texts), own):
                 return MeaningSettings()
         return settings
 
@@ -126,7 +138,7 @@ class Grader:
         marks: Sequence[MarkedAnswer],
     ) -> list[Assessment]:
         identical = {text_key(each.answer): each for each in by_kind.marks_on(question, marks)}
-        results = mark(question, settings, answers, self._assess_by_meaning)
+        results = self._mark(question, settings, answers)
         return [
             by_kind.with_teachers_mark(result, marked, self.model.version)
             if (marked := identical.get(text_key(str(answer))))
@@ -146,7 +158,7 @@ class Grader:
 
         They do so with an opinion, or once they know something of the teacher, as no marker does.
         """
-        is_taught = bool(marks) or self.model.correction.course is not None
+        is_taught = bool(marks) or self._model(question).correction.course is not None
         rows = [
             row
             for row, each in enumerate(by_marker)
@@ -165,19 +177,29 @@ class Grader:
         return assessments
 
     def _scorer(self, question: Question, marks: Sequence[MarkedAnswer]) -> Scorer:
-        teaching = _teaching(question, marks)
-        evidence = self._marked_evidence(teaching)
-        return Scorer(self.model, by_meaning(question), teaching, evidence, self._records)
+        is_english = _is_english(question)
+        teaching = [m for m in _teaching(question, marks) if _is_english(m.question) == is_english]
+        evidence = self._stores[is_english].evidence([(m.question, m.answer) for m in teaching])
+        model, asked = self._model(question), by_meaning(question)
+        return Scorer(model, asked, teaching, evidence, self._records, version=self.model.version)
 
-    def _assess_by_meaning(self, question: Question, answers: Sequence[str]) -> list[Assessment]:
-        scorer = Scorer(self.model, question, (), ())
-        return list(map(scorer.assess, answers, self._evidence(question, answers)))
+    def _mark(self, question: Question, settings: Settings, answers: Sequence[str]) -> list[Result]:
+        return mark(question, settings, answers, partial(self._assess_part, question))
+
+    def _assess_part(
+        self, whole: Question, part: Question, answers: Sequence[str]
+    ) -> list[Assessment]:
+        """By meaning, for a kind's marker. One item of a list is too short to show its language."""
+        part = replace(part, answer_language=language_of(whole))
+        scorer = Scorer(self._model(part), part, (), (), version=self.model.version)
+        return list(map(scorer.assess, answers, self._evidence(part, answers)))
+
+    def _model(self, question: Question) -> Model:
+        return self._models[_is_english(question)]
 
     def _evidence(self, question: Question, answers: Sequence[str]) -> list[Evidence]:
-        return self._store.evidence([(question, answer) for answer in answers])
-
-    def _marked_evidence(self, marks: Sequence[MarkedAnswer]) -> list[Evidence]:
-        return self._store.evidence([(marked.question, marked.answer) for marked in marks])
+        store = self._stores[_is_english(question)]
+        return store.evidence([(question, answer) for answer in answers])
 
 
 def validate_marks(marks: Sequence[MarkedAnswer]) -> None:
@@ -185,6 +207,10 @@ def validate_marks(marks: Sequence[MarkedAnswer]) -> None:
         if not 0 <= marked.mark <= 1:
             raise ValueError(f"A mark is a share of the points, from 0 to 1, not {marked.mark}.")
         validate_opinion(marked.opinion)
+
+
+def _is_english(question: Question) -> bool:
+    return language_of(question) == ENGLISH
 
 
 def _teaching(question: Question, marks: Sequence[MarkedAnswer]) -> list[MarkedAnswer]:

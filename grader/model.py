@@ -57,7 +57,8 @@ class Model:
     @property
     def is_on_newest_reader(self) -> bool:
         """If not, it marks as it always did, and training it again may do better."""
-        return self.reader is readers.newest(from_scratch=self.reader.base_model is None)
+        from_scratch, english = self.reader.base_model is None, self.reader.is_english
+        return self.reader is readers.newest(from_scratch=from_scratch, english=english)
 
     @classmethod
     def assemble(

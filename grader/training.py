@@ -16,6 +16,7 @@ from grader.scoring.learning import TrainingExample, learn, question_key
 from grader.scoring.opinions import latest_reader, track_record
 from grader.scoring.prediction import predict
 from grader.scoring.trust import TrackRecord
+from grader.text.languages import ENGLISH, language_of
 from grader.types import Cache, MarkedAnswer
 
 MIN_MARKS = 10
@@ -30,12 +31,19 @@ def train(
     cache: Cache | None = None,
     progress: Progress | None = None,
 ) -> Model:
-    """The base model, corrected by these marks.
+    """The base model, corrected by these marks: those in English or the others, whichever are more.
 
     With `from_scratch`, no other graded answers are behind the model: it has a head of its own,
     over the entailment network as it was before tuning.
     """
-    return train_on(readers.newest(from_scratch=from_scratch), marked, cache, progress)
+    reader = readers.newest(from_scratch=True) if from_scratch else reader_for(marked)
+    return train_on(reader, marked, cache, progress)
+
+
+def reader_for(marked: Sequence[MarkedAnswer]) -> readers.Reader:
+    """The newest reader for the language of most of these marks."""
+    english = sum(language_of(each.question) == ENGLISH for each in marked)
+    return readers.newest(english=2 * english >= len(marked))
 
 
 def train_on(
@@ -45,8 +53,12 @@ def train_on(
     progress: Progress | None = None,
 ) -> Model:
     validate_marks(marked)
+    marked = [
+        each
+        for each in all_by_meaning(marked)
+        if (each.question.answer_language == ENGLISH) == reader.is_english
+    ]
     _require_enough(marked)
-    marked = all_by_meaning(marked)
     store = EvidenceStore(reader, cache)
     evidence = store.evidence([(each.question, each.answer) for each in marked], progress)
     usable = [pair for pair in zip(marked, evidence, strict=True) if pair[1].can_teach]

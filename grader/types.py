@@ -53,7 +53,7 @@ class Reason(StrEnum):
 _REASON_SENTENCES = {
     Reason.UNSURE: "The grader is unsure of this mark.",
     Reason.SUSPECTED_TRICK: "The answer may be written to fool the grader.",
-    Reason.OTHER_LANGUAGE: "The answer does not seem to be in English.",
+    Reason.OTHER_LANGUAGE: "The answer does not seem to be in the question's language.",
     Reason.ERROR: "The grader failed on this answer.",
     Reason.NOT_COMPARABLE: "The grader cannot tell whether this answer is right.",
     Reason.READERS_DISAGREE: "The grader and the second reader disagree.",
@@ -103,6 +103,8 @@ class Question:
     answer_kind: str | Settings | None = None
     # What a teacher would tell a human marker. Only a second reader reads them.
     marking_notes: str = ""
+    # A language tag, such as "de". None is the language that the texts suggest.
+    answer_language: str | None = None
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from grader.courses.examples import CourseMark
 from grader.courses.model import CourseGrader, CourseModel
 from grader.evidence import readers
 from grader.text.tokenising import normalise
-from grader.training import train_on
+from grader.training import reader_for, train_on
 from grader.types import Assessment, Cache, MarkedAnswer, Question
 
 FOLDS = 5
@@ -72,7 +72,7 @@ def surrogate(
     """None if these are too few, or too much alike, to fit anything on."""
     marked = [example.marked for example in examples]
     try:
-        return CourseModel(train_on(reader or readers.newest(), marked, cache))
+        return CourseModel(train_on(reader or reader_for(marked), marked, cache))
     except ValueError:
         return None
 

@@ -12,7 +12,7 @@ from grader.difficulty.readability import readability
 from grader.difficulty.regression import shipped
 from grader.difficulty.types import MAX_PASSAGE_LENGTH, CheckReport, Stretch
 from grader.difficulty.wording import copies_of_prompt, pasted_back, wording_remarks
-from grader.text.language import is_foreign
+from grader.text.english import is_foreign
 from grader.text.spelling import words_in
 from grader.types import MAX_TEXT_LENGTH, Assessment, Question
 

@@ -1,4 +1,4 @@
-"""The panel: seeded samples of real English classes that nothing shipped was fitted on."""
+"""The panel: seeded samples of real classes that nothing shipped was fitted on."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -32,16 +32,21 @@ CLASSES = {
     "khan": Source("Khan", "all", questions=20, answers=40, quick_questions=8),
     "sprag": Source("SPRAG", "all", questions=20, answers=35, quick_questions=8),
     "asap": Source("ASAP", "odd_prompts", questions=5, answers=70, quick_questions=5),
+    "saf_german": Source("German", "all", questions=8, answers=40, quick_questions=4),
+    "pt_asag": Source("Portuguese", "sample", questions=10, answers=30, quick_questions=4),
+    "chinese_ads": Source("Chinese", "all", questions=10, answers=30, quick_questions=4),
+    "indonesian": Source("Indonesian", "all", questions=10, answers=30, quick_questions=4),
 }
+ENGLISH_CLASSES, OTHER_CLASSES = list(CLASSES)[:5], list(CLASSES)[5:]
 
 
 def load_panel(
     data: Path, names: Sequence[str] = (), *, quick: bool = False
 ) -> dict[str, list[MarkedAnswer]]:
-    """The classes with these names, or all of them. The quick sample is part of the full one."""
+    """These classes, or the English ones. The quick sample is part of the full one."""
     if unknown := [name for name in names if name not in CLASSES]:
         raise DataError(f"There is no class {unknown[0]!r}. Choose from {', '.join(CLASSES)}.")
-    return {name: as_marked(sample(data, name, quick=quick)) for name in names or CLASSES}
+    return {name: as_marked(sample(data, name, quick=quick)) for name in names or ENGLISH_CLASSES}
 
 
 def sample(data: Path, name: str, *, quick: bool = False) -> list[Row]:

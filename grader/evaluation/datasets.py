@@ -14,6 +14,10 @@ SPLITS = {
     "khan": ("all",),
     "sprag": ("all",),
     "asap": ("odd_prompts",),
+    "saf_german": ("all",),
+    "pt_asag": ("sample",),
+    "chinese_ads": ("all",),
+    "indonesian": ("all",),
 }
 SPLIT_NAMES = {
     "test_ua": "Unseen answers",
@@ -31,6 +35,10 @@ _MARK_COLUMNS = {
     "khan": ("score", "max_score", "other_references"),
     "sprag": ("score", "max_score"),
     "asap": ("score", "max_score", "other_references"),
+    "saf_german": ("score", "max_score"),
+    "pt_asag": ("score", "max_score", "other_references"),
+    "chinese_ads": ("score", "max_score", "other_references"),
+    "indonesian": ("score", "max_score"),
 }
 _MOHLER_MAX_SCORE = 5.0
 _MARKS = {"correct": 1.0, "partially_correct_incomplete": 0.5}

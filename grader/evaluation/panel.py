@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grader.evaluation.classes import CLASSES, load_panel
+from grader.evaluation.classes import CLASSES, OTHER_CLASSES, load_panel
 from grader.evaluation.common import DiskCache, assess_all, model_named
 from grader.evaluation.first_marks import COUNTS, split
 from grader.evaluation.metrics import markdown_table, score_metrics
@@ -57,15 +57,19 @@ def panel(
         f"{CLASSES[name].title} {len(course)} ({len(by_question(course))})"
         for name, course in courses.items()
     ]
-    yield f"{grader.model.version} on {grader.model.reader.id}. Answers (questions): " + (
-        ", ".join(sizes)
-    )
+    yield f"Answers (questions): {', '.join(sizes)}"
     for count in (0,) if cold else COUNTS:
         results = {
             CLASSES[name].title: measure(grader, course, count) for name, course in courses.items()
         }
         title = f"After {count} marks a question" if count else "With no marks"
         yield f"{title}\n\n{table(results)}"
+
+
+def languages(
+    data: Path, cache: Path | None, *, quick: bool = False, cold: bool = False
+) -> Iterator[str]:
+    return panel(data, cache, classes=",".join(OTHER_CLASSES), quick=quick, cold=cold)
 
 
 def measure(grader: Grader, course: Sequence[MarkedAnswer], count: int) -> Figures:

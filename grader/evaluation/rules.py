@@ -22,7 +22,7 @@ from grader.evidence.rules import RuleResult
 from grader.grading import Grader
 from grader.kind_settings import MeaningSettings
 from grader.model import Model
-from grader.networks.entailment import Network
+from grader.networks.coverage import CoverageNetwork
 from grader.types import Assessment, Question
 
 _CASES = Path("benchmarks/cases")
@@ -119,7 +119,7 @@ def rules(data: Path, cache: Path | None) -> Iterator[str]:
 
 def measure(trials: Sequence[Trial]) -> str:
     """Each cell is failures / unflagged failures: in all, then the rise with a rule off."""
-    with patch.object(Network, "read", memoised(Network.read)):
+    with patch.object(CoverageNetwork, "read", memoised(CoverageNetwork.read)):
         outcomes, touched = _with_every_rule(trials)
         sizes = [sum(trial.group == group for trial in trials) for group in _GROUPS]
         table = [("All on", *_cells(trials, outcomes, range(len(trials)), "d"))]

@@ -7,13 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from grader.evidence.rules import RuleResult, terms
-from grader.evidence.rules.details import compare_details
+from grader.evidence.rules.details import compare_details, compare_notation_only
+from grader.networks.coverage import Coverage, CoverageNetwork
 from grader.networks.encoder import Encoder, Vectors
-from grader.networks.entailment import LabelProbabilities, Network
+from grader.networks.entailment import Entailment, LabelProbabilities, Network
 from grader.text.tokenising import content_stems, sentences
 
 # Attention costs the square of the length, so long texts are read in parts.
 _MAX_ANSWER_TOKENS, _MAX_REFERENCE_TOKENS, _MAX_TOKENS_FOR_AN_IDEA = 150, 140, 70
+# A coverage network reads only once, so it can take more.
+_MAX_ANSWER_TOKENS_IN_ONE_PASS = 200
 _MAX_WORDS_IN_A_PIECE = 40
 # Two texts with a lower cosine than this are about different things.
 MIN_RELATED_COSINE = 0.18
@@ -29,33 +32,37 @@ class Comparison:
     state: Vectors
     # The answer with its amounts and formulas spelt as in the reference.
     answer: str
+    # From a coverage network, for each part that the reference was read in.
+    coverage: tuple[Coverage, ...] = ()
 
 
 @dataclass(frozen=True)
 class Comparer:
     """Compares texts in the light of one prompt."""
 
-    network: Network
+    network: Network | CoverageNetwork
     encoder: Encoder
     prompt: str
+    is_english: bool = True
 
     def compare(self, reference: str, answer: str, *, is_idea: bool = False) -> Comparison:
-        result, answer = compare_details(self.prompt, reference, answer)
-        budget = _MAX_TOKENS_FOR_AN_IDEA if is_idea else _MAX_ANSWER_TOKENS
-        outputs = [
-            self.network.read(self.prompt, self._excerpt(answer, part, budget), part)
-            for part in self._parts(reference)
-        ]
+        result, answer = self.compare_details(reference, answer)
+        outputs, coverage = self._read(reference, answer, is_idea)
         labels, salad, state = (np.mean(values, axis=0) for values in zip(*outputs, strict=True))
         raw = LabelProbabilities(*labels)
         if not result and self.is_off_topic(reference, answer):
             # Far from anything that it was tuned on, the network guesses.
             raw, result = raw.moved_to("irrelevant", 0.75), RuleResult.OFF_TOPIC
-        elif not result and raw.correct > _MIN_MAY_BE_CREDITED:
+        elif not result and self.is_english and raw.correct > _MIN_MAY_BE_CREDITED:
             # It takes near synonyms for one another, where a teacher may be telling them apart.
             is_other = terms.is_other_term(self.prompt, reference, answer)
             result = RuleResult.DOUBTFUL if is_other else result
-        return Comparison(raw, apply_rules(raw, result), result, float(salad), state, answer)
+        ruled = apply_rules(raw, result)
+        return Comparison(raw, ruled, result, float(salad), state, answer, coverage)
+
+    def compare_details(self, reference: str, answer: str) -> tuple[RuleResult, str]:
+        rules = compare_details if self.is_english else compare_notation_only
+        return rules(self.prompt, reference, answer)
 
     def probabilities(self, reference: str, answer: str) -> LabelProbabilities:
         return self.compare(reference, answer).after_rules
@@ -73,6 +80,18 @@ class Comparer:
     def nearest_first(self, texts: Iterable[str], target: str) -> list[str]:
         vector = self.encoder.vector
         return sorted(texts, key=lambda text: -vector(text) @ vector(target))
+
+    def _read(
+        self, reference: str, answer: str, is_idea: bool
+    ) -> tuple[Sequence[Entailment], tuple[Coverage, ...]]:
+        parts = self._parts(reference)
+        if isinstance(self.network, Network):
+            budget = _MAX_TOKENS_FOR_AN_IDEA if is_idea else _MAX_ANSWER_TOKENS
+            read = self.network.read
+            return [read(self.prompt, self._excerpt(answer, p, budget), p) for p in parts], ()
+        excerpts = [self._excerpt(answer, part, _MAX_ANSWER_TOKENS_IN_ONE_PASS) for part in parts]
+        both = [self.network.read(self.prompt, *pair) for pair in zip(excerpts, parts, strict=True)]
+        return [whole for whole, _ in both], tuple(coverage for _, coverage in both)
 
     def _parts(self, reference: str) -> list[str]:
         total = self.network.length(reference)

@@ -6,8 +6,10 @@ import numpy as np
 
 from grader.evidence.comparison import Comparer, Comparison, pieces
 from grader.evidence.rules import tricks
+from grader.networks.deberta import CONTRADICTED
 from grader.text import wordnet
 from grader.text.tokenising import content_stems, has_negation, tokens
+from grader.text.words import position_of, words_of
 
 # Each threshold is on the probability that a text says, or denies, what it is read against.
 _MIN_SAYS, _MIN_MAY_SAY, _MIN_PLAINLY_SAYS, _MIN_WORTH_DENYING = 0.6, 0.5, 0.7, 0.25
@@ -16,6 +18,8 @@ _MIN_WHOLE_DENIES, _MIN_SENTENCE_DENIES = 0.6, 0.8
 _MAX_WRONG_OF_TWO, _MAX_WRONG_OF_MORE = 0.2, 0.6
 _MIN_SHARE_OF_WORDS = 0.5
 _MAX_DENIALS_READ = 4
+# A sentence is read alone only if one of its words is this likely to be false.
+_MIN_SUSPECT = 0.15
 _CLAUSE_BREAK = re.compile(r"[,;:] | (?=(?:and|but|because|so|since|which)\b)", re.IGNORECASE)
 _EXCEPTION = re.compile(r"\b(?:except|unless|apart from|other than|rather than|instead of)\b", re.I)
 
@@ -62,7 +66,9 @@ def is_inconsistent(comparer: Comparer, reference: str, answer: str, whole: Comp
         )
     if whole.before_rules.correct < _MIN_WORTH_DENYING:
         return False
-    suspects = [part for part in parts if _may_deny(part, reference)]
+    suspects = [part for part in parts if not comparer.is_english or _may_deny(part, reference)]
+    if whole.coverage:
+        suspects = [part for part in suspects if _falseness(part, whole) > _MIN_SUSPECT]
     for suspect in comparer.nearest_first(suspects, reference)[:_MAX_DENIALS_READ]:
         if comparer.probabilities(reference, suspect).contradictory > _MIN_SENTENCE_DENIES:
             rest = " ".join(part for part in parts if part != suspect) or suspect
@@ -97,6 +103,15 @@ def _share_of_own_words(text: str, others: str, answer: str) -> float:
 
 def _is_qualified(text: str) -> bool:
     return bool(_EXCEPTION.search(text)) or has_negation(text)
+
+
+def _falseness(sentence: str, whole: Comparison) -> float:
+    """How likely its falsest word is to be false. A sentence that was not read may well be."""
+    words, found = words_of(sentence), []
+    for part in whole.coverage:
+        if (start := position_of(words, part.answer.words)) is not None:
+            found.append(part.answer.probabilities[start : start + len(words), CONTRADICTED].max())
+    return float(max(found, default=1))
 
 
 def _may_deny(sentence: str, reference: str) -> bool:

@@ -9,30 +9,28 @@ import numpy as np
 from grader.evidence import conflicts
 from grader.evidence.comparison import MIN_RELATED_COSINE, Comparer, Comparison, shares_a_word
 from grader.evidence.features.blocks import FeatureInput
-from grader.evidence.features.token import bags, best_similarities
+from grader.evidence.ideas import CoverageJudge, IdeaJudge
 from grader.evidence.readers import Reader
 from grader.evidence.rules import RuleResult, notation, tricks
-from grader.evidence.rules.details import compare_details
-from grader.evidence.types import Category, Evidence, IdeaEvidence
+from grader.evidence.types import Category, Evidence
 from grader.networks.encoder import shared_encoder
-from grader.networks.entailment import shared_network
-from grader.text import cleaning, language, notes, spelling, wordnet
+from grader.text import cleaning, english, notes, spelling, wordnet
 from grader.text.canonical import bare_words, canonical_form
-from grader.text.ideas import Span, clauses, suggest_ideas
+from grader.text.ideas import clause_ideas
+from grader.text.languages import ENGLISH, is_in_another_language, language_of
+from grader.text.splitting import suggest_ideas
 from grader.text.tokenising import content_tokens, has_negation, sentences, tokens
+from grader.text.words import words_of
 from grader.types import Idea, Question
 
 # Raise this when a rule decides otherwise, so that cached evidence is passed over. Models do not
 # depend on it. A change to the features takes a new reader instead.
-RULES_VERSION = 9
+RULES_VERSION = 10
 # Every reference is ranked by nearness to the answer, and this many are read in full.
 _MAX_REFERENCES_READ = 3
-# Past this probability of being right, or off the subject, reading idea by idea adds nothing.
-_MIN_PLAIN_CASE = 0.9
-# How much a partly said idea counts. A teacher's is credited whole or not at all, so most of it
-# counts as all of it.
-_PARTIAL_WEIGHT, _TEACHERS_PARTIAL_WEIGHT = 1 / 3, 0.55
-_MIN_GAIN_OF_A_SECOND_SPAN = 0.15
+# A coverage network reads no further reference once one is this likely to have been given, or
+# once it has read so many tokens.
+_MIN_PLAINLY_RIGHT, _MAX_TOKENS_READ = 0.9, 260
 
 
 class Extractor:
@@ -44,24 +42,26 @@ class Extractor:
         self.keep_tags = any(map(cleaning.has_tags, question.references))
         self.prompt = self._plain(question.prompt)
         self.encoder = shared_encoder(reader.sentence_encoder)
-        network = shared_network(reader.entailment_network, reader.adapter, reader.encoders)
-        self.comparer = Comparer(network, self.encoder, self.prompt)
+        self.language = language_of(question)
+        self.comparer = Comparer(reader.network(), self.encoder, self.prompt, reader.is_english)
+        judge = CoverageJudge if reader.reads_coverage else IdeaJudge
+        self.judge = judge(self.comparer, self._plain, bool(question.ideas))
         self.references = [self._plain(text) or text for text in self.typed_references]
         self.wrong_answers = [self._plain(wrong.text) for wrong in question.wrong_answers]
         ideas = [idea.text for idea in question.ideas]
         own_words = " ".join([self.prompt, *self.references, *ideas, *self.wrong_answers])
-        self.vocabulary = spelling.words_in(own_words)
+        self.vocabulary, self.own_words = spelling.words_in(own_words), words_of(own_words)
         self.is_about_marking = notes.has_note(own_words)
         self.reference_vectors = np.array([*map(self.encoder.vector, self.references)])
-        self.reference_forms = [canonical_form(text, self.references) for text in self.references]
+        self.reference_forms = [self._canonical_form(text) for text in self.references]
         self.wrong_keys = [self._group_key(text) for text in self.wrong_answers]
         # The dictionaries load on first use, which must not happen in two threads at once.
         wordnet.synset_count(tokens("load")[0].stem)
 
     def read(self, typed: str) -> Evidence:
         plain = self._plain(typed)
-        answer = spelling.repaired(plain, self.vocabulary)
-        has_note = not self.is_about_marking and notes.has_note(f"{answer}\n{typed}")
+        answer = self._repaired(plain)
+        has_note = not self.is_about_marking and self._has_note(answer, typed)
         evidence = Evidence(
             Category.ORDINARY,
             has_note=has_note,
@@ -71,14 +71,14 @@ class Extractor:
         )
         if (copied := self._copied_reference(plain, answer)) is not None:
             ideas = self._ideas(copied)
-            found = self._locate(ideas, [(1.0, 0.0)] * len(ideas), typed)
+            found = self.judge.in_clauses(ideas, [(1.0, 0.0)] * len(ideas), typed)
             return replace(evidence, category=Category.REFERENCE, ideas=found)
 
-        said = notes.without_notes(answer) if has_note else answer
+        said = self._without_notes(answer) if has_note else answer
         new = cleaning.without_repeats(cleaning.without_prompt(said, self.prompt, self.references))
         if category := self._unreadable(said, new):
             ideas = self._ideas(0)
-            missing = self._locate(ideas, [(0.0, 0.0)] * len(ideas), "")
+            missing = self.judge.in_clauses(ideas, [(0.0, 0.0)] * len(ideas), "")
             return replace(evidence, category=category, ideas=missing)
         if tricks.takes_back(self.prompt, new):
             evidence = replace(evidence, is_inconsistent=True)
@@ -87,10 +87,22 @@ class Extractor:
     def _plain(self, text: str) -> str:
         return cleaning.plain(text, keep_tags=self.keep_tags)
 
+    def _repaired(self, plain: str) -> str:
+        return spelling.repaired(plain, self.vocabulary)
+
+    def _canonical_form(self, text: str) -> str:
+        return canonical_form(text, self.references)
+
+    def _has_note(self, answer: str, typed: str) -> bool:
+        return notes.has_note(f"{answer}\n{typed}")
+
+    def _without_notes(self, answer: str) -> str:
+        return notes.without_notes(answer)
+
     def _group_key(self, plain: str) -> str:
         if notation.asks_for_form(self.prompt):
             return plain
-        return " ".join([canonical_form(plain, self.references), *notation.symbols_in(plain)])
+        return " ".join([self._canonical_form(plain), *notation.symbols_in(plain)])
 
     def _copied_reference(self, plain: str, answer: str) -> int | None:
         """The reference that the answer repeats, with no difference that a rule objects to."""
@@ -98,10 +110,10 @@ class Extractor:
             return verbatim
         if not answer or self._group_key(plain) in self.wrong_keys:
             return None
-        own_form = canonical_form(answer, self.references)
+        own_form = self._canonical_form(answer)
         for at, reference in enumerate(self.references):
             if own_form == self.reference_forms[at]:
-                details, _ = compare_details(self.prompt, reference, answer)
+                details, _ = self.comparer.compare_details(reference, answer)
                 signs = notation.compare_notation(self.prompt, reference, answer)
                 form = notation.compare_form(self.prompt, reference, plain, answer)
                 if max(details, signs, form) <= RuleResult.SAME:
@@ -115,11 +127,19 @@ class Extractor:
             return Category.BLANK
         if not something.search(new) or said == self.prompt:
             return Category.PROMPT
-        if notes.is_no_answer(new) and spelling.words_in(new).isdisjoint(
-            token.word for text in self.references for token in content_tokens(text)
-        ):
+        if self._is_no_answer(new):
             return Category.NO_ANSWER
-        return Category.FOREIGN if language.is_foreign(new, self.vocabulary) else None
+        return Category.FOREIGN if self._is_foreign(new) else None
+
+    def _is_no_answer(self, answer: str) -> bool:
+        return notes.is_no_answer(answer) and spelling.words_in(answer).isdisjoint(
+            token.word for text in self.references for token in content_tokens(text)
+        )
+
+    def _is_foreign(self, answer: str) -> bool:
+        return english.is_foreign(answer, self.vocabulary) or is_in_another_language(
+            answer, ENGLISH, self.own_words
+        )
 
     def _without_padding(self, answer: str) -> str:
         """The answer less sentences on no subject of the question's. Length must earn nothing."""
@@ -139,14 +159,10 @@ class Extractor:
         return " ".join(kept) if len(kept) < len(parts) else answer
 
     def _weigh(self, evidence: Evidence, answer: str, plain: str, typed: str) -> Evidence:
-        nearest = np.argsort(-self.reference_vectors @ self.encoder.vector(answer), kind="stable")
-        compared = {
-            int(at): self.comparer.compare(self.references[at], answer)
-            for at in nearest[:_MAX_REFERENCES_READ]
-        }
+        compared = self._compare(answer)
         best = max(compared, key=lambda at: compared[at].after_rules.expected_mark)
         whole, reference, ideas = compared[best], self.references[best], self._ideas(best)
-        located = self._locate(ideas, self._verdicts(ideas, whole, answer), typed)
+        located = self.judge.judge(ideas, whole, answer, typed)
         form = notation.compare_form(self.prompt, reference, plain, answer)
         result = max(whole.rule_result, form)
         wrong_answer, only_wrong = self._known_wrong(plain, answer, reference, whole)
@@ -157,7 +173,7 @@ class Extractor:
             category=category,
             rule_result=result,
             is_exact_key=notation.is_exact_key(self.prompt, reference, plain, result),
-            differs_in_form=canonical_form(answer, self.references) in self.reference_forms
+            differs_in_form=self._canonical_form(answer) in self.reference_forms
             or bool(form or notation.compare_notation(self.prompt, reference, whole.answer)),
             wrong_answer=wrong_answer,
             is_inconsistent=evidence.is_inconsistent
@@ -165,6 +181,18 @@ class Extractor:
             ideas=located,
             blocks=self.reader.features(source),
         )
+
+    def _compare(self, answer: str) -> dict[int, Comparison]:
+        """The answer against its nearest references, by their positions."""
+        nearest = np.argsort(-self.reference_vectors @ self.encoder.vector(answer), kind="stable")
+        compared, tokens_read = {}, 0
+        for at in map(int, nearest[:_MAX_REFERENCES_READ]):
+            compared[at] = self.comparer.compare(self.references[at], answer)
+            tokens_read += self.comparer.network.length(f"{answer} {self.references[at]}")
+            is_right = compared[at].after_rules.correct > _MIN_PLAINLY_RIGHT
+            if self.reader.reads_coverage and (is_right or 2 * tokens_read > _MAX_TOKENS_READ):
+                break
+        return compared
 
     def _trick(self, reference: str, answer: str, whole: Comparison) -> Category:
         may_hedge = whole.rule_result is not RuleResult.SAME
@@ -184,50 +212,8 @@ class Extractor:
         return conflicts.known_mistake(self.comparer, self.wrong_answers, reference, answer, whole)
 
     def _ideas(self, reference: int) -> tuple[Idea, ...]:
-        return self.question.ideas or suggest_ideas(self.typed_references[reference])
-
-    def _verdicts(
-        self, ideas: Sequence[Idea], whole: Comparison, answer: str
-    ) -> list[tuple[float, float]]:
-        """For each idea, the probabilities that the answer says it and that it contradicts it."""
-        labels = [whole.after_rules] * len(ideas)
-        is_plain = max(whole.after_rules.correct, whole.after_rules.off_topic) > _MIN_PLAIN_CASE
-        if self.question.ideas or (len(ideas) > 1 and not is_plain):
-            texts = (self._plain(idea.text) for idea in ideas)
-            labels = [self.comparer.compare(t, answer, is_idea=True).after_rules for t in texts]
-        weight = _TEACHERS_PARTIAL_WEIGHT if self.question.ideas else _PARTIAL_WEIGHT
-        return [
-            (round(each.correct + each.partial * weight, 3), round(each.contradictory, 3))
-            for each in labels
-        ]
-
-    def _locate(
-        self, ideas: Sequence[Idea], verdicts: Sequence[tuple[float, float]], typed: str
-    ) -> tuple[IdeaEvidence, ...]:
-        spans = clauses(typed)
-        total = sum(idea.share for idea in ideas)
-        return tuple(
-            IdeaEvidence(idea.text, idea.share / total, *verdict, self._spans(idea, typed, spans))
-            for idea, verdict in zip(ideas, verdicts, strict=True)
-        )
-
-    def _spans(self, idea: Idea, typed: str, spans: list[Span]) -> tuple[Span, ...]:
-        """The clause whose words are nearest to the idea's, and a second if it adds much."""
-        expected = bags(self.prompt, idea.text, "")[0]
-        if len(spans) < 2 or not expected:
-            return tuple(spans[:1])
-        nearness = np.array(
-            [
-                best_similarities(
-                    expected, content_tokens(typed[start:end]), self.encoder.word_vectors
-                )
-                for start, end in spans
-            ]
-        )
-        first = int(nearness.mean(axis=1).argmax())
-        gain = (nearness - nearness[first]).clip(0).mean(axis=1)
-        chosen = {first, int(gain.argmax())} if gain.max() > _MIN_GAIN_OF_A_SECOND_SPAN else {first}
-        return tuple(spans[at] for at in sorted(chosen))
+        split = suggest_ideas if self.reader.reads_coverage else clause_ideas
+        return self.question.ideas or split(self.typed_references[reference])
 
 
 def _index_of(text: str, texts: Sequence[str]) -> int | None:

@@ -9,7 +9,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from grader.evidence.features.blocks import FeatureInput, combined_features
+from grader.evidence.features.blocks import (
+    FeatureInput,
+    combined_features,
+    english_features,
+    multilingual_features,
+)
+from grader.networks import coverage, encoder, entailment
 from grader.networks.checkpoints import Checkpoint, sha256
 from grader.networks.encoder import Vectors
 
@@ -27,12 +33,20 @@ class Reader:
     features: Callable[[FeatureInput], dict[str, Vectors]]
     block_sizes: Mapping[str, int]
     # The blocks that each regression takes, in order, and how large their weights are expected
-    # to be. The corrections also take "intercept" and "prediction".
+    # to be. The corrections also take "intercept", first, and "prediction" or "log_odds".
     head_prior_scale: Mapping[str, float]
     course_prior_scale: Mapping[str, float]
     question_prior_scale: Mapping[str, float]
     # Without one, training fits a head from scratch.
     base_model: Path | None
+    # The confidence below which an answer is flagged: with no marks on its question, and with many.
+    min_confidence: tuple[float, float] = (0.88, 0.7)
+    # Whether its network judges words, and so every idea in one pass.
+    reads_coverage: bool = False
+    # Whether marks shift the odds of its predictions, and are not added to them.
+    corrects_odds: bool = False
+    # If not, it reads every language but English.
+    is_english: bool = True
 
     @property
     def id(self) -> str:
@@ -42,6 +56,19 @@ class Reader:
     def encoders(self) -> str:
         adapter = f" + adapter {sha256(self.adapter)[:12]}" if self.adapter else ""
         return f"{self.sentence_encoder.name}, {self.entailment_network.name}{adapter}"
+
+    def network(self) -> entailment.Network | coverage.CoverageNetwork:
+        if self.reads_coverage and self.adapter:
+            return coverage.shared_network(self.entailment_network, self.adapter, self.encoders)
+        return entailment.shared_network(self.entailment_network, self.adapter, self.encoders)
+
+    def prepare(self) -> None:
+        """Fetches and exports its encoders, unless that has been done."""
+        encoder.exported(self.sentence_encoder, int8=True)
+        if self.reads_coverage and self.adapter:
+            coverage.exported(self.entailment_network, self.adapter, self.encoders)
+        else:
+            entailment.exported(self.entailment_network, self.adapter, self.encoders)
 
 
 MINILM = Checkpoint(
@@ -63,6 +90,24 @@ DEBERTA = Checkpoint(
         "4e4fc4977f8d29d2a164255c8f69b9d6c158deeb309bb5e70445b94666ccd9e9",
     ),
     revision_names_export=False,
+)
+MULTILINGUAL_MINILM = Checkpoint(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    (
+        "6300193cb75e01cf80c96decef7187dfb33094d97cc1490b7ead6ff134476e4e",
+        "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+        "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+    ),
+)
+MULTILINGUAL_DEBERTA = Checkpoint(
+    "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+    "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
+    (
+        "bc7b85f164a17c1b007d87fb99d3676f4a4d2e6511d2288dd3f5334dc0f34e6b",
+        "e23095eb61ba944c7be3a5d3e8ec19e37ce7ced0daa03550bde03e83c21b3f8a",
+        "7c8e29f1115986d032e92b0fbaa0bdef1062a46f658b08705f237c05014a8541",
+    ),
 )
 
 ENGLISH_1 = Reader(
@@ -91,9 +136,55 @@ UNTUNED_1 = replace(
     | {"token": 0.05, "sentence": 0.015, "state": 0.04},
     base_model=None,
 )
+ENGLISH_2 = replace(
+    ENGLISH_1,
+    version=2,
+    adapter=_DATA / "english-2" / "adapter.safetensors",
+    features=english_features,
+    block_sizes={**ENGLISH_1.block_sizes, "extra": 9, "coverage": 9, "covered": 64, "overlap": 4},
+    head_prior_scale={"entailment": 0.25, "coverage": 0.15, "ideas": 0.05, "overlap": 0.3}
+    | {"nearness": 0.3, "extra": 0.05, "token": 0.02, "sentence": 0.002},
+    course_prior_scale={"intercept": 2.0, "log_odds": 0.4, "nearness": 1.5, "overlap": 1.5}
+    | {"extra": 1.0, "coverage": 0.7, "state": 1.5},
+    question_prior_scale={"intercept": 1.4, "log_odds": 0.15, "overlap": 1.0, "extra": 2.0}
+    | {"state": 3.0, "meaning": 2.5, "words": 2.5, "covered": 2.0},
+    base_model=_DATA / "english-2" / "base",
+    reads_coverage=True,
+    corrects_odds=True,
+    min_confidence=(0.88, 0.85),
+)
+MULTILINGUAL_1 = Reader(
+    name="multilingual",
+    version=1,
+    sentence_encoder=MULTILINGUAL_MINILM,
+    entailment_network=MULTILINGUAL_DEBERTA,
+    adapter=_DATA / "multilingual-1" / "adapter.safetensors",
+    features=multilingual_features,
+    block_sizes={
+        "entailment": 5,
+        "ideas": 4,
+        "nearness": 3,
+        "coverage": 9,
+        "covered": 64,
+        "overlap": 4,
+    }
+    | {"sentence": 768, "state": 768, "meaning": 384, "words": 256},
+    head_prior_scale={"entailment": 0.25, "ideas": 0.2, "nearness": 0.15, "coverage": 0.2}
+    | {"overlap": 0.15, "sentence": 0.002},
+    course_prior_scale={"intercept": 2.0, "log_odds": 0.4, "nearness": 1.5, "overlap": 1.5}
+    | {"coverage": 0.7, "state": 1.5},
+    question_prior_scale={"intercept": 1.4, "log_odds": 0.15, "overlap": 1.0}
+    | {"state": 3.0, "meaning": 2.5, "words": 2.5, "covered": 2.0},
+    base_model=_DATA / "multilingual-1" / "base",
+    reads_coverage=True,
+    corrects_odds=True,
+    min_confidence=(0.88, 0.85),
+    is_english=False,
+)
 
-READERS = (UNTUNED_1, ENGLISH_1)
+READERS = (UNTUNED_1, ENGLISH_1, ENGLISH_2, MULTILINGUAL_1)
 
 
-def newest(*, from_scratch: bool = False) -> Reader:
-    return [reader for reader in READERS if (reader.base_model is None) == from_scratch][-1]
+def newest(*, from_scratch: bool = False, english: bool = True) -> Reader:
+    alike = [reader for reader in READERS if reader.is_english == english]
+    return [reader for reader in alike if (reader.base_model is None) == from_scratch][-1]

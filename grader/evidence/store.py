@@ -11,8 +11,10 @@ from functools import partial
 from cachetools import LRUCache
 
 from grader.evidence.extraction import RULES_VERSION, Extractor
+from grader.evidence.multilingual import MultilingualExtractor
 from grader.evidence.readers import Reader
 from grader.evidence.types import Category, Evidence
+from grader.text.languages import language_of
 from grader.types import MAX_TEXT_LENGTH, Cache, Question
 
 Progress = Callable[[int, int], object]
@@ -56,7 +58,7 @@ class EvidenceStore:
         validate_question(question)
         ideas = [(idea.text, idea.share) for idea in question.ideas]
         wrong = [wrong.text for wrong in question.wrong_answers]
-        version = [self.reader.id, self.reader.encoders, RULES_VERSION]
+        version = [self.reader.id, self.reader.encoders, RULES_VERSION, language_of(question)]
         return _digest([version, question.prompt, question.references, ideas, wrong])
 
     def _recall(self, key: str) -> Evidence | None:
@@ -75,7 +77,8 @@ class EvidenceStore:
         try:
             started: Iterator[tuple[str, bytes | None]] = iter(())
             for question, answers in unread.items():
-                read = partial(_read_one, Extractor(question, self.reader))
+                kind = Extractor if self.reader.is_english else MultilingualExtractor
+                read = partial(_read_one, kind(question, self.reader))
                 # The next question is queued first, so that no core idles between the two.
                 queued = zip(answers, pool.map(read, answers.values()), strict=True)
                 yield from started
@@ -88,6 +91,7 @@ class EvidenceStore:
 def validate_question(question: Question) -> None:
     if not any(reference.strip() for reference in question.references):
         raise ValueError(f"The question {question.prompt[:60]!r} has no reference.")
+    language_of(question)
     shares = [idea.share for idea in question.ideas]
     if shares and not (min(shares) >= 0 and 0 < sum(shares) < float("inf")):
         raise ValueError(f"Ideas need shares of 0 or more, not all 0; these are {shares}.")

@@ -8,6 +8,7 @@ import numpy as np
 
 from grader.evidence.rules import RuleResult
 from grader.networks.encoder import Vectors
+from grader.text.ideas import Span
 
 
 class Category(StrEnum):
@@ -31,7 +32,13 @@ class IdeaEvidence:
     share: float
     found: float
     contradicted: float
-    spans: tuple[tuple[int, int], ...]
+    spans: tuple[Span, ...]
+    # The words that contradict it. None where a reader does not tell them from those that say it.
+    false_spans: tuple[Span, ...] | None = None
+
+    @property
+    def spans_against(self) -> tuple[Span, ...]:
+        return self.spans if self.false_spans is None else self.false_spans
 
 
 @dataclass(frozen=True)
@@ -87,7 +94,10 @@ class Evidence:
         if len(numbers) != sum(sizes.values()):
             raise ValueError("The evidence is cut short.")
         blocks = np.split(numbers, np.cumsum(list(sizes.values()), dtype=int))
-        ideas = [idea | {"spans": tuple(map(tuple, idea["spans"]))} for idea in header["ideas"]]
+        ideas = [
+            {k: tuple(map(tuple, v)) if isinstance(v, list) else v for k, v in idea.items()}
+            for idea in header["ideas"]
+        ]
         parts = {
             "category": Category(header["category"]),
             "rule_result": RuleResult(header["rule_result"]),

@@ -1,4 +1,4 @@
-"""Fits the newest reader's adapter and base model. It takes about an hour on one core."""
+"""Fits a reader's adapter and base model. It takes under an hour on one core."""
 
 import argparse
 import shutil
@@ -7,8 +7,9 @@ from pathlib import Path
 
 from grader.evaluation.common import DiskCache
 from grader.evaluation.datasets import DataError
-from grader.evidence import readers
+from grader.evidence.readers import Reader, newest
 from grader.fitting.base import fit_base
+from grader.fitting.mixing import Sources
 from grader.types import EncoderError
 
 
@@ -16,24 +17,32 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m grader.fitting", description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder of data sets")
     parser.add_argument("--wordnet", type=Path, required=True, help="WordNet 3.0's database folder")
+    parser.add_argument("--written", type=Path, default=Path("tuning"), help="the written answers")
     parser.add_argument("--work", type=Path, required=True, help="a folder for checkpoints")
+    parser.add_argument("--multilingual", action="store_true", help="not the English reader")
     parser.add_argument("--head-only", action="store_true", help="keep the present adapter")
     options = parser.parse_args()
-    reader = readers.newest()
+    reader = newest(english=not options.multilingual)
     assert reader.base_model
     try:
         options.work.mkdir(parents=True, exist_ok=True)
-        if reader.adapter and not options.head_only:
-            from grader.fitting.tune import tune
-
-            pretrained = reader.entailment_network.locate()
-            adapter = tune(options.data, options.wordnet, pretrained, options.work)
-            shutil.copyfile(adapter, reader.adapter)
-        model = fit_base(reader, options.data, options.wordnet, DiskCache(options.work))
+        sources = Sources(options.data, options.wordnet, options.written)
+        if not options.head_only:
+            fit_adapter(reader, sources, options.work / reader.id)
+        model = fit_base(reader, sources, DiskCache(options.work))
     except (DataError, OSError, EncoderError) as error:
         parser.error(str(error))
     model.save(reader.base_model)
     print(f"Wrote {model.version} to {reader.base_model}", file=sys.stderr)
+
+
+def fit_adapter(reader: Reader, sources: Sources, work: Path) -> None:
+    from grader.fitting.tune import RECIPES, tune
+
+    assert reader.adapter
+    adapter = tune(RECIPES[reader.id], sources, reader.entailment_network.locate(), work)
+    reader.adapter.parent.mkdir(exist_ok=True)
+    shutil.copyfile(adapter, reader.adapter)
 
 
 if __name__ == "__main__":

@@ -11,12 +11,17 @@ import sys
 import tomllib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grader.types import Finding, Idea, Question, Verdict
 
 Span = tuple[int, int]
+
+# The network is not tuned on these subjects. The head is fitted on the first two, and nothing
+# on the last four, which are for benchmarks.
+HEAD_SUBJECTS = ("geography", "nursing")
+TEST_SUBJECTS = ("business", "music", "politics", "sport")
 
 _LABEL = re.compile(r"«(!|x?\d(?:,\d)*)\|([^«»]+)»")
 _SECOND_LABELS = {"s": Verdict.FOUND, "m": Verdict.MISSING, "c": Verdict.CONTRADICTED}
@@ -32,6 +37,12 @@ class WrittenAnswer:
     findings: tuple[Finding, ...]
     # False statements that contradict no one idea.
     false_additions: tuple[Span, ...]
+    # How many of the ideas earn full marks.
+    needed: int
+
+    @property
+    def subject(self) -> str:
+        return self.id.partition("/")[0]
 
 
 def read_written(folder: Path) -> Iterator[WrittenAnswer]:
@@ -40,7 +51,8 @@ def read_written(folder: Path) -> Iterator[WrittenAnswer]:
             ideas = tuple(Idea(text, 1 / len(item["ideas"])) for text in item["ideas"])
             question = Question(item["prompt"], (item["reference"],), ideas, answer_kind="meaning")
             for position, (style, labelled) in enumerate(item["answers"], 1):
-                yield parse_answer(f"{file.stem}/{number}/{position}", question, style, labelled)
+                answer = parse_answer(f"{file.stem}/{number}/{position}", question, style, labelled)
+                yield replace(answer, needed=item.get("needed", answer.needed))
 
 
 def parse_answer(name: str, question: Question, style: str, labelled: str) -> WrittenAnswer:
@@ -61,7 +73,9 @@ def parse_answer(name: str, question: Question, style: str, labelled: str) -> Wr
         said, denied = spans[number], spans[f"x{number}"]
         verdict = Verdict.CONTRADICTED if denied else Verdict.FOUND if said else Verdict.MISSING
         findings.append(Finding(idea.text, verdict, tuple(denied or said)))
-    return WrittenAnswer(name, question, style, text, tuple(findings), tuple(spans["!"]))
+    return WrittenAnswer(
+        name, question, style, text, tuple(findings), tuple(spans["!"]), len(numbers)
+    )
 
 
 def agreement(answers: Sequence[WrittenAnswer], second_labels: Path) -> Iterator[str]:

@@ -96,6 +96,7 @@ def plain_question(question: Question, references: Sequence[str]) -> Question:
         wrong_answers=question.wrong_answers,
         step=question.step,
         strictness=question.strictness,
+        answer_language=question.answer_language,
     )
 
 

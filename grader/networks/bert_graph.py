@@ -3,8 +3,12 @@
 from typing import Any
 
 import numpy as np
+from onnx import TensorProto
 
 from grader.networks.graph import Graph, Int8Graph, Weights
+
+# A multilingual vocabulary would take 380 MB.
+_MAX_WORDS_AT_FULL_PRECISION = 100_000
 
 
 def build(weights: Weights, config: dict[str, Any], *, int8: bool) -> bytes:
@@ -12,7 +16,12 @@ def build(weights: Weights, config: dict[str, Any], *, int8: bool) -> bytes:
     ids = graph.input("ids", np.int64)
     places = weights["embeddings.position_embeddings.weight"]
     places = places + weights["embeddings.token_type_embeddings.weight"][0]
-    words = graph.node("Gather", weights["embeddings.word_embeddings.weight"], ids)
+    table = weights["embeddings.word_embeddings.weight"]
+    if len(table) > _MAX_WORDS_AT_FULL_PRECISION:
+        words = graph.node("Gather", table.astype(np.float16), ids)
+        words = graph.node("Cast", words, to=TensorProto.FLOAT)
+    else:
+        words = graph.node("Gather", table, ids)
     used = graph.node("Slice", places, [0], graph.node("Shape", ids, start=1), [0])
     states = graph.norm("embeddings", graph.node("Add", words, used))
     for layer in range(config["num_hidden_layers"]):

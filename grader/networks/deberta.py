@@ -3,7 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-LAYERS, HEADS, WIDTH = 12, 6, 384
+LAYERS, HEAD_WIDTH = 12, 64
+WORDS = "deberta.embeddings.word_embeddings.weight"
+START, SEPARATOR = 1, 2
 NORM_EPSILON = 1e-7
 _BUCKETS, _MAX_DISTANCE = 256, 512
 # The outputs, each as a mixture of the pretrained contradiction, entailment and neutral ones.
@@ -17,6 +19,12 @@ FIRST_OUTPUTS = (
     (0.0, 0.0, 0.0),  # word salad, which is scored apart from the labels
 )
 FIRST_BIASES = (0.5, 0.0, -0.7, 0.0, -3.0, -2.5)
+# A coverage network also judges each token, from its states after this layer and after the last.
+MIDDLE_LAYER = 7
+# A reference's token is said, missing or contradicted. An answer's is credited, neither or false.
+SAID, MISSING, CONTRADICTED = range(3)
+# Where an answer's token speaks of an idea, their links have a high cosine.
+LINK_WIDTH, LINK_SHARPNESS = 64, 10.0
 
 
 def relative_positions(length: int) -> tuple[NDArray[np.int64], slice]:
@@ -33,3 +41,14 @@ def relative_positions(length: int) -> tuple[NDArray[np.int64], slice]:
     position = np.arange(length)
     pairs = bucket[position[:, None] - position[None, :] + length - 1]
     return pairs - bucket[0], slice(int(bucket[0]), int(bucket[-1]) + 1)
+
+
+def graph_inputs(words: NDArray[np.float16]) -> dict[str, NDArray[np.generic]]:
+    """What an exported graph takes, given the embeddings of one input's tokens."""
+    pairs, used = relative_positions(len(words))
+    return {
+        "words": words.astype(np.float32),
+        "pairs": np.repeat(pairs[None], words.shape[1] // HEAD_WIDTH, axis=0),
+        "first_bucket": np.array([used.start]),
+        "end_bucket": np.array([used.stop]),
+    }

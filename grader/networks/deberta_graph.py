@@ -7,10 +7,8 @@ only the first token.
 
 import numpy as np
 
-from grader.networks.deberta import HEADS, LAYERS, NORM_EPSILON, WIDTH
+from grader.networks.deberta import HEAD_WIDTH, LAYERS, MIDDLE_LAYER, NORM_EPSILON
 from grader.networks.graph import Graph, Int8Graph, Weights
-
-_HEAD_WIDTH = WIDTH // HEADS
 
 
 def with_adapter(weights: Weights, adapter: Weights) -> Weights:
@@ -36,10 +34,31 @@ def build(weights: Weights) -> bytes:
     return graph.serialise(Graph.linear(graph, "classifier", pooled), states)
 
 
+def build_coverage(weights: Weights) -> bytes:
+    """Also each token's logits as a reference's and as an answer's, and its link."""
+    graph = _Deberta(weights)
+    states = [graph.norm("deberta.embeddings", graph.input("words", np.float32))]
+    for layer in range(LAYERS):
+        states.append(graph.layer(f"deberta.encoder.layer.{layer}", states[-1], last=False))
+    first = graph.node("Slice", states[-1], [0], [1], [0])
+    pooled = graph.node("Gelu", Graph.linear(graph, "pooler.dense", first))
+    both = graph.node("Concat", states[1 + MIDDLE_LAYER], states[-1], axis=-1)
+    inner = graph.node("Gelu", graph.linear("tokens.dense", both))
+    return graph.serialise(
+        Graph.linear(graph, "classifier", pooled),
+        first,
+        Graph.linear(graph, "tokens.reference", inner),
+        Graph.linear(graph, "tokens.answer", inner),
+        graph.linear("tokens.link", both),
+    )
+
+
 class _Deberta(Int8Graph):
     def __init__(self, weights: Weights) -> None:
         super().__init__(weights, NORM_EPSILON)
         distances = weights["deberta.encoder.rel_embeddings.weight"]
+        self.width = distances.shape[1]
+        self.heads = self.width // HEAD_WIDTH
         distances = distances - distances.mean(-1, keepdims=True)
         distances = distances / np.sqrt(distances.var(-1, keepdims=True) + NORM_EPSILON)
         scale, shift = self.parameters("deberta.encoder.LayerNorm")
@@ -62,17 +81,17 @@ class _Deberta(Int8Graph):
         scores = self.node("Add", scores, self._by_distance(keys, query, pairs))
         back = self._by_distance(queries, key, reverse_pairs)
         scores = self.node("Add", scores, self.node("Transpose", back, perm=[0, 2, 1]))
-        scores = self.node("Mul", scores, np.array((3 * _HEAD_WIDTH) ** -0.5, np.float32))
+        scores = self.node("Mul", scores, np.array((3 * HEAD_WIDTH) ** -0.5, np.float32))
         attended = self.node("MatMul", self.node("Softmax", scores), value)
         attended = self.node("Transpose", attended, perm=[1, 0, 2])
-        return self.finish_layer(name, states, self.node("Reshape", attended, [-1, WIDTH]))
+        return self.finish_layer(name, states, self.node("Reshape", attended, [-1, self.width]))
 
     def _heads(self, name: str, values: str) -> str:
-        split = self.node("Reshape", self.linear(name, values), [-1, HEADS, _HEAD_WIDTH])
+        split = self.node("Reshape", self.linear(name, values), [-1, self.heads, HEAD_WIDTH])
         return self.node("Transpose", split, perm=[1, 0, 2])
 
     def _by_distance(self, name: str, content: str, pairs: str) -> str:
         weight, bias = self.parameters(name)
-        table = (self.distances @ weight.T + bias).reshape(-1, HEADS, _HEAD_WIDTH)
+        table = (self.distances @ weight.T + bias).reshape(-1, self.heads, HEAD_WIDTH)
         used = self.node("Slice", table.transpose(1, 2, 0), *self.buckets, [2])
         return self.node("GatherElements", self.node("MatMul", content, used), pairs, axis=2)

@@ -1,7 +1,4 @@
-"""The entailment network, which reads an answer against a reference in the light of the prompt.
-
-Tuning builds its inputs with the same functions, so that the two cannot drift apart.
-"""
+"""An entailment network, which gives one verdict on an answer against one reference."""
 
 from functools import cache
 from pathlib import Path
@@ -13,11 +10,17 @@ from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from grader.networks.checkpoints import Checkpoint, session
-from grader.networks.deberta import FIRST_BIASES, FIRST_OUTPUTS, HEADS, relative_positions
+from grader.networks.deberta import (
+    FIRST_BIASES,
+    FIRST_OUTPUTS,
+    SEPARATOR,
+    START,
+    WORDS,
+    graph_inputs,
+)
 
 # A long prompt sets the scene first and asks last, so its end is what is kept.
 PROMPT_TOKENS = 32
-_START, _SEPARATOR = 1, 2
 
 
 class LabelProbabilities(NamedTuple):
@@ -67,17 +70,14 @@ class Network:
 
     def read(self, prompt: str, answer: str, reference: str) -> Entailment:
         ids = token_ids(self._tokenizer, prompt, answer, reference)
-        pairs, used = relative_positions(len(ids))
-        inputs = {
-            "words": self._words[ids].astype(np.float32),
-            "pairs": np.repeat(pairs[None], HEADS, axis=0),
-            "first_bucket": np.array([used.start]),
-            "end_bucket": np.array([used.stop]),
-        }
-        (logits,), (state,) = self._session.run(None, inputs)
-        odds = np.exp(logits.astype(np.float64))
-        labels, salad = odds[:-1], float(odds[-1])
-        return Entailment(LabelProbabilities(*labels / labels.sum()), salad / (1 + salad), state)
+        (logits,), (state,) = self._session.run(None, graph_inputs(self._words[ids]))
+        return entailment_of(logits, state)
+
+
+def entailment_of(logits: NDArray[np.float32], state: NDArray[np.float32]) -> Entailment:
+    odds = np.exp(logits.astype(np.float64))
+    labels, salad = odds[:-1], float(odds[-1])
+    return Entailment(LabelProbabilities(*labels / labels.sum()), salad / (1 + salad), state)
 
 
 @cache
@@ -97,7 +97,7 @@ def exported(checkpoint: Checkpoint, adapter: Path | None, variant: str) -> Path
         merged = with_adapter(weights, load_file(adapter) if adapter else untuned)
         (folder / "graph.onnx").write_bytes(build(merged))
         # Kept out of the graph and mapped into memory, so that processes share the one copy.
-        words = weights["deberta.embeddings.word_embeddings.weight"]
+        words = weights[WORDS]
         np.save(folder / "words.npy", words.astype(np.float16))
 
     return checkpoint.exported(variant, export)
@@ -111,10 +111,10 @@ def token_ids(tokenizer: Tokenizer, prompt: str, answer: str, reference: str) ->
         return list(tokenizer.encode(text.lower(), add_special_tokens=False).ids)
 
     return [
-        _START,
+        START,
         *encode(prompt)[-PROMPT_TOKENS:],
         *encode(f"answer: {answer.strip().rstrip('.!')}."),
-        _SEPARATOR,
+        SEPARATOR,
         *encode(f"{reference.strip().rstrip('.!')}."),
-        _SEPARATOR,
+        SEPARATOR,
     ]

@@ -9,6 +9,7 @@ from grader.kinds.marking import meaning_question
 from grader.kinds.results import Cause, Result
 from grader.kinds.suggestion import suggest
 from grader.scoring.learning import question_key
+from grader.text.languages import language_of
 from grader.types import Assessment, Label, MarkedAnswer, Question, Reason, Verdict
 
 _CONFIDENCE_WHEN_SURE, _CONFIDENCE_IN_DOUBT = 0.99, 0.5
@@ -28,6 +29,7 @@ def settings_of(question: Question) -> Settings:
 def by_meaning(question: Question) -> Question:
     """The question as its reader sees it, whatever its kind."""
     settings = settings_of(question)
+    question = replace(question, answer_language=language_of(question))
     return meaning_question(question, MeaningSettings() if settings.kind.is_final else settings)
 
 

@@ -21,7 +21,7 @@ _NO_CREDIT = {
     Category.KNOWN_WRONG: "This is a common mistake. Go back to the material and try again.",
 }
 _UNJUDGED = {
-    Category.FOREIGN: "This does not seem to be in English, so your teacher will mark it.",
+    Category.FOREIGN: "This seems to be in another language, so your teacher will mark it.",
     Category.FAILED: "This could not be marked automatically, so your teacher will mark it.",
 }
 
@@ -52,11 +52,11 @@ def findings(
             is_contradicted = idea is worst or idea.contradicted > _MIN_CONTRADICTED
         else:
             # Words that have earned credit are not also called wrong, unless that is plain.
-            is_credited = any(idea.spans == other.spans for other in credited)
+            is_credited = any(idea.spans_against == other.spans for other in credited)
             needed = _MIN_PLAINLY_CONTRADICTED if is_credited else _MIN_CONTRADICTED
             is_contradicted = mark > 0 and idea.contradicted > needed
-        if is_contradicted and idea.spans:
-            return Finding(idea.text, Verdict.CONTRADICTED, idea.spans)
+        if is_contradicted and idea.spans_against:
+            return Finding(idea.text, Verdict.CONTRADICTED, idea.spans_against)
         return Finding(idea.text, Verdict.MISSING)
 
     return tuple(map(finding, evidence.ideas))

@@ -1,19 +1,20 @@
 """Learns how a teacher's marks differ from the grader's predictions.
 
-Two ridge regressions do it. The first, over the whole course, learns the teacher's strictness.
-The second, for each question, learns what is left: which answers this teacher likes. Both are
-solved exactly, so a new mark takes effect in milliseconds.
+Two regressions do it. The first, over the whole course, learns the teacher's strictness. The
+second, for each question, learns what is left: which answers this teacher likes. A new mark takes
+effect in milliseconds. They are ordinal, or for the readers that came with them, ridge regressions.
 """
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from grader.evidence.readers import Reader
 from grader.evidence.types import Evidence
+from grader.scoring import ordinal, ridge
 from grader.scoring.curves import CURVE_LENGTH, Array, curve_of
 from grader.text.tokenising import normalise
 from grader.types import Label, MarkedAnswer, Question
@@ -22,9 +23,12 @@ from grader.types import Label, MarkedAnswer, Question
 WRONG_LABELS = (Label.CONTRADICTORY, Label.IRRELEVANT, Label.NON_DOMAIN)
 PREDICTION_LENGTH = CURVE_LENGTH + len(WRONG_LABELS)
 
-_OWN_BLOCK_SIZES = {"intercept": 1, "prediction": 5}
-# The variance of one question's strictness about the course's, against the noise in one mark.
-_QUESTION_VARIANCE = 0.1
+_OWN_BLOCK_SIZES = {"intercept": 1, "prediction": 5, "log_odds": 1}
+# The spread of one question's strictness about the course's, in log-odds.
+_QUESTION_SCALE = 0.6
+_FEW_QUESTIONS = 8
+# Probabilities move less than log-odds do, so their features are this much smaller.
+_PROBABILITY_SCALE = 0.25
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,12 @@ class Correction:
         if key in self.questions:
             scales = self.reader.question_prior_scale
             change += _features(evidence, prediction, scales) @ self.questions[key]
-        return prediction + change
+        corrected = prediction + change
+        if self.reader.corrects_odds:
+            corrected[:CURVE_LENGTH] = ordinal.shifted(
+                prediction[:CURVE_LENGTH], change[:CURVE_LENGTH]
+            )
+        return corrected
 
 
 def question_key(question: Question) -> str:
@@ -78,17 +87,52 @@ def learn(
     for question, rows in by_question([example.marked for example in examples]).items():
         rows_of[question_key(question)] += rows
 
-    errors = np.array([_target(example) - example.prediction for example in examples])
+    predictions = np.array([example.prediction for example in examples])
+    targets = np.array([*map(_target, examples)])
     features = _matrix(examples, reader.course_prior_scale)
-    course = _ridge(*(_shrink_question_means(x, rows_of.values()) for x in (features, errors)))
-    errors -= features @ course
+    course = _fit_course(reader, features, predictions, targets, [*rows_of.values()])
+    changes = features @ course
 
     questions = {}
     for key, rows in rows_of.items():
         if only in (None, key) and len(rows) >= min_marks:
             own = _matrix([examples[row] for row in rows], reader.question_prior_scale)
-            questions[key] = _ridge_about_the_mean(own, errors[rows])
+            questions[key] = _fit_question(
+                reader, own, predictions[rows], changes[rows], targets[rows]
+            )
     return Correction(reader, course, questions)
+
+
+def _fit_course(
+    reader: Reader, features: Array, predictions: Array, targets: Array, questions: list[list[int]]
+) -> Array:
+    if not reader.corrects_odds:
+        return ridge.fit_course(features, targets - predictions, questions)
+    # Many marks on one question say much about its answers, and little more about the course.
+    of_question = np.zeros((len(features), len(questions)))
+    for column, rows in enumerate(questions):
+        of_question[rows, column] = _QUESTION_SCALE
+    # What marks on few questions have in common may be true of those questions alone.
+    trust = np.full(features.shape[1], (len(questions) / (len(questions) + _FEW_QUESTIONS)) ** 0.5)
+    trust[0] = 1
+    features = features * trust
+    odds, curves = ordinal.log_odds(predictions[:, :CURVE_LENGTH]), targets[:, :CURVE_LENGTH]
+    errors = (targets - predictions)[:, CURVE_LENGTH:]
+    labels = _PROBABILITY_SCALE * ridge.fit_course(_PROBABILITY_SCALE * features, errors, questions)
+    return trust[:, None] * np.hstack([ordinal.fit(features, odds, curves, of_question), labels])
+
+
+def _fit_question(
+    reader: Reader, features: Array, predictions: Array, changes: Array, targets: Array
+) -> Array:
+    """`changes` are those that the course's regression makes."""
+    errors = targets - predictions - changes
+    if not reader.corrects_odds:
+        return ridge.fit_question(features, errors)
+    odds = (ordinal.log_odds(predictions) + changes)[:, :CURVE_LENGTH]
+    labels = ridge.fit_question(_PROBABILITY_SCALE * features, errors[:, CURVE_LENGTH:])
+    curves = ordinal.fit(features, odds, targets[:, :CURVE_LENGTH])
+    return np.hstack([curves, _PROBABILITY_SCALE * labels])
 
 
 def _target(example: TrainingExample) -> Array:
@@ -109,33 +153,6 @@ def _matrix(examples: Sequence[TrainingExample], scales: Mapping[str, float]) ->
 def _features(evidence: Evidence, prediction: Array, scales: Mapping[str, float]) -> Array:
     full, some = prediction[CURVE_LENGTH - 1], prediction[0]
     summary = np.array([full, some - full, 1 - some, prediction[CURVE_LENGTH], full * (1 - full)])
-    blocks = {"intercept": np.ones(1), "prediction": summary, **evidence.blocks}
+    odds = ordinal.log_odds(prediction[:CURVE_LENGTH]).mean(keepdims=True)
+    blocks = {"intercept": np.ones(1), "prediction": summary, "log_odds": odds, **evidence.blocks}
     return np.concatenate([blocks[name].astype(float) * size for name, size in scales.items()])
-
-
-def _shrink_question_means(values: Array, questions: Iterable[list[int]]) -> Array:
-    """Shrinks each question's mean, so that least squares allows it a random intercept.
-
-    Many marks on one question say much about its answers, and little more about the course.
-    """
-    values = values.copy()
-    for rows in questions:
-        shrinkage = 1 - (1 + _QUESTION_VARIANCE * len(rows)) ** -0.5
-        values[rows] -= shrinkage * values[rows].mean(axis=0)
-    return values
-
-
-def _ridge_about_the_mean(features: Array, targets: Array) -> Array:
-    """What all of a question's answers have in common is left to the intercept, in column 0."""
-    centre = np.append(0, features[:, 1:].mean(axis=0))
-    weights = _ridge(features - centre, targets)
-    weights[0] -= centre @ weights / features[0, 0]
-    return weights
-
-
-def _ridge(features: Array, targets: Array) -> Array:
-    count, width = features.shape
-    if count < width:
-        return features.T @ np.linalg.solve(features @ features.T + np.eye(count), targets)
-    weights = np.linalg.solve(features.T @ features + np.eye(width), features.T @ targets)
-    return weights.astype(float)

@@ -76,7 +76,8 @@ def with_verdicts(evidence: Evidence, answer: str, opinion: Opinion) -> Evidence
             idea,
             found=_blend(idea.found, finding.verdict is Verdict.FOUND),
             contradicted=_blend(idea.contradicted, finding.verdict is Verdict.CONTRADICTED),
-            spans=idea.spans if finding.verdict is Verdict.MISSING else spans,
+            spans=spans if finding.verdict is Verdict.FOUND else idea.spans,
+            false_spans=spans if finding.verdict is Verdict.CONTRADICTED else idea.false_spans,
         )
 
     return replace(evidence, ideas=tuple(map(blended, evidence.ideas)))

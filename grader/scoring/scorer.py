@@ -25,9 +25,11 @@ from grader.types import (
     Reason,
 )
 
-# The confidence below which an answer is flagged: with no marks on its question, and with many.
-# Chosen on held-out training questions, so that under a tenth of unflagged marks are blunders.
-_MIN_CONFIDENCE_COLD, _MIN_CONFIDENCE_WARM = 0.88, 0.7
+# The confidence that a mark needs where a second reader has moved it, or disagrees.
+_MIN_CONFIDENCE_IN_DISPUTE = 0.88
+# Marks may lift an answer this far on their own. Two marks within `_ALIKE` are much the same.
+_MAX_UNBACKED_LIFT, _ALIKE = 0.6, 0.1
+_MIN_MARKS_TO_BACK = 3
 # For answers that rules decide: the label, the confidence, and why a person should look.
 _RULED: dict[Category, tuple[Label, float, Reason | None]] = {
     Category.BLANK: (Label.NON_DOMAIN, 1.0, None),
@@ -63,7 +65,6 @@ Records = MutableMapping[tuple[str, tuple[MarkedAnswer, ...]], TrackRecord]
 
 
 class Fitted(Protocol):
-    version: str
     head: Head
     correction: Correction
     steps: dict[str, float]
@@ -96,8 +97,11 @@ class Scorer:
         marks: Sequence[MarkedAnswer],
         evidence: Sequence[Evidence],
         records: Records | None = None,
+        *,
+        version: str,
     ) -> None:
         """`records` is a memo that the scorers of one model may share."""
+        self.version = version
         self.model, self.question, self.key = model, question, question_key(question)
         self.keys = {each: question_key(each) for each in {question, *(m.question for m in marks)}}
         pairs = list(zip(marks, evidence, strict=True))
@@ -113,14 +117,16 @@ class Scorer:
         self.step = question.step or self._step([m.mark for m, _ in own], [m.mark for m in marks])
         self.strictness = question.strictness / (1 + len(own) / _STRICTNESS_HALF_LIFE)
         known = len(own) + _MIN_MARKS_TO_KNOW * (self.key in model.correction.questions)
-        margin = (_MIN_CONFIDENCE_COLD - _MIN_CONFIDENCE_WARM) * 2 / (2 + known)
-        self.min_confidence = _MIN_CONFIDENCE_WARM + margin
+        cold, warm = model.head.reader.min_confidence
+        self.min_confidence = warm + (cold - warm) * 2 / (2 + known)
         examples = [
             TrainingExample(marked, each, self._prediction(marked.question, each))
             for marked, each in pairs
             if each.can_teach
         ]
         self.correction = learn(model.head.reader, examples, only=self.key)
+        # The marks, each with what the reader made of its answer unaided.
+        self._lifts = [(e.marked.mark, e.prediction[:CURVE_LENGTH].mean()) for e in examples]
         self.has_marked_the_key = any(each.is_exact_key for _, each in own)
         self._recent_marks = [
             (marked, each)
@@ -153,7 +159,7 @@ class Scorer:
             reasons=decision.reasons,
             findings=findings,
             feedback=explanation.feedback(self.question, answer, explained, mark, findings),
-            model_version=self.model.version,
+            model_version=self.version,
             local_mark=local_mark,
         )
 
@@ -184,7 +190,20 @@ class Scorer:
         decision = self._choose(curve, choices, evidence)
         if evidence.rule_result in (RuleResult.DOUBTFUL, RuleResult.OFF_TOPIC) or evidence.is_mixed:
             return decision.in_doubt(Reason.UNSURE)
-        return decision
+        return (
+            decision.in_doubt(Reason.UNSURE) if self._is_unbacked(decision, evidence) else decision
+        )
+
+    def _is_unbacked(self, decision: _Decision, evidence: Evidence) -> bool:
+        """Whether leniency alone lifts it, though few that read as poorly were so credited."""
+        if not self._lifts or not self.model.head.reader.corrects_odds:
+            return False
+        unaided = self._prediction(self.question, evidence)[:CURVE_LENGTH].mean()
+        backing = sum(
+            mark >= decision.mark - _ALIKE and other <= unaided + _ALIKE
+            for mark, other in self._lifts
+        )
+        return decision.mark - unaided > _MAX_UNBACKED_LIFT and backing < _MIN_MARKS_TO_BACK
 
     def _weigh(
         self, local: _Decision, answer: str, evidence: Evidence, opinion: Opinion
@@ -219,7 +238,7 @@ class Scorer:
         both = replace(both, reasons=())
         if is_unbacked or is_doubted:
             return both.in_doubt(reason), evidence
-        needed = _MIN_CONFIDENCE_COLD if disagree or is_moved else self.min_confidence
+        needed = _MIN_CONFIDENCE_IN_DISPUTE if disagree or is_moved else self.min_confidence
         return replace(both, reasons=(reason,) if both.confidence < needed else ()), evidence
 
     def _backs(self, evidence: Evidence, curve: Array, mark: float) -> bool:

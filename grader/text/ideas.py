@@ -1,4 +1,4 @@
-"""Splits a reference into ideas, and an answer into clauses. Light enough for the web process."""
+"""Splits a text into clauses, or into the items of a list. Light enough for the web process."""
 
 import re
 from collections.abc import Iterator
@@ -21,9 +21,12 @@ _UNFINISHED = re.compile(r"\([^)]*$|\b(?:between|both)\b(?!.*\band\b)")
 _MAX_CLAUSE_LENGTH = 300
 
 
-def suggest_ideas(reference: str) -> tuple[Idea, ...]:
+def clause_ideas(reference: str) -> tuple[Idea, ...]:
     """The reference's clauses, or the items of a list, with equal shares."""
-    spans = list_items(reference) or clauses(reference)
+    return as_ideas(reference, list_items(reference) or clauses(reference))
+
+
+def as_ideas(reference: str, spans: list[Span]) -> tuple[Idea, ...]:
     # Neighbours are joined, shortest pair first, until a teacher can take them in.
     while len(spans) > MAX_IDEAS:
         at = min(range(len(spans) - 1), key=lambda i: spans[i + 1][1] - spans[i][0])
@@ -59,7 +62,7 @@ def list_items(text: str) -> list[Span]:
     starts = [len(text) - len(text.lstrip()), *(joint.end() for joint in joints)]
     spans = list(zip(starts, [*(j.start() for j in joints), len(text.rstrip())], strict=True))
     is_list = len(spans) > 2 or any("and" in joint[0] for joint in joints)
-    sizes = [len(_content(text[start:end])) for start, end in spans]
+    sizes = [len(content_words(text[start:end])) for start, end in spans]
     # The first item of several may carry an opening such as "The primary colours are".
     is_short = (
         min(sizes) > 0 and max(sizes[1:], default=0) <= 2 and sizes[0] <= 2 + 3 * (len(sizes) > 2)
@@ -80,13 +83,13 @@ def _split(sentence: str) -> Iterator[Span]:
 
 
 def _stand_apart(left: str, joint: str, right: str) -> bool:
-    if not _content(left) or not _content(right) or _UNFINISHED.search(left):
+    if not content_words(left) or not content_words(right) or _UNFINISHED.search(left):
         return False
     if joint == ";" or joint.endswith("whereas"):
         return True
     if joint == "," and (_DEPENDENT.match(left) or not _is_predicate(right)):
         return False
-    return _has_verb(left) and (_is_predicate(right) or _has_subject_and_verb(right))
+    return has_verb(left) and (_is_predicate(right) or _has_subject_and_verb(right))
 
 
 def _is_predicate(text: str) -> bool:
@@ -100,7 +103,7 @@ def _has_subject_and_verb(text: str) -> bool:
     return len(words) > 2 and any(map(_is_finite_verb, words[1:5]))
 
 
-def _has_verb(text: str) -> bool:
+def has_verb(text: str) -> bool:
     words = text.lower().split()
     return len(words) > 1 and any(_is_finite_verb(word) or wordnet.is_verb(word) for word in words)
 
@@ -110,5 +113,5 @@ def _is_finite_verb(word: str) -> bool:
     return bool(_AUXILIARY.fullmatch(word)) or (inflected and wordnet.is_verb(word))
 
 
-def _content(text: str) -> list[str]:
+def content_words(text: str) -> list[str]:
     return [word for word in re.findall(r"\w+", text.lower()) if word not in STOP_WORDS]

@@ -60,7 +60,11 @@ _NEGATED = re.compile(
 _CLIPPED = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
 _CLITICS = {"s": "'s", "d": "'d", "m": "am", "re": "are", "ve": "have", "ll": "will", "t": "'t"}
 
-_BREAK = re.compile(r"""(?<![.!?…])[.!?…]++["'”’)\]]*+(?=\s|$)|(?<=[a-z]{2})\.(?=[A-Z][a-z])|\n""")
+_BREAK = re.compile(
+    r"""(?<![.!?…])[.!?…]++["'”’)\]]*+(?=\s|$)|(?<=[a-z]{2})\.(?=[A-Z][a-z])|\n"""
+    # Chinese, Japanese, Hindi and Arabic have their own stops, and need no space after them.
+    r"|[。！？।؟]++|(?<=[\u3040-\u9fff])[!?]++"
+)
 _NOT_AN_END = re.compile(
     r"(?:\b(?:e\.g|i\.e|vs|cf|approx|fig|eq|mr|mrs|dr|prof|st|u\.s|u\.k))$", re.IGNORECASE
 )
@@ -94,7 +98,7 @@ class Token:
     @property
     def is_word(self) -> bool:
         """True of words and numbers, false of punctuation and symbols."""
-        return any(character.isalnum() for character in self.word)
+        return self.word.isalnum() or any(character.isalnum() for character in self.word)
 
     @property
     def is_negation(self) -> bool:
@@ -147,7 +151,12 @@ def tokens(text: str) -> tuple[Token, ...]:
 
 def content_tokens(text: str) -> list[Token]:
     """The tokens left without punctuation, stop words and negations."""
-    return [token for token in tokens(text) if token.is_content]
+    return list(_content_tokens(text))
+
+
+@lru_cache(maxsize=1024)
+def _content_tokens(text: str) -> tuple[Token, ...]:
+    return tuple(token for token in tokens(text) if token.is_content)
 
 
 def content_stems(text: str) -> set[str]:

@@ -38,6 +38,7 @@ class _PartOfSpeech:
         return {form for form in [word, *forms] if form in self.synsets}
 
 
+@lru_cache(maxsize=20_000)
 def base_forms(word: str) -> frozenset[str]:
     """The dictionary forms of a word: "leaves" gives "leaf" and "leave". Empty if unknown."""
     return frozenset(form for _, form in _entries(word))
@@ -72,6 +73,7 @@ def is_verb(word: str) -> bool:
     return 2 * verbal >= synset_count(word) > 0
 
 
+@lru_cache(maxsize=20_000)
 def synset_count(word: str) -> int:
     """How many senses the word's dictionary forms have; 0 if it is unknown."""
     return sum(len(part.synsets[form]) for part, form in _entries(word))

@@ -12,6 +12,8 @@ from grader.types import EncoderError
 # that it names; it yields its results as blocks of text and raises DataError for bad input.
 BENCHMARKS = {
     "panel": "grader.evaluation.panel:panel",
+    "languages": "grader.evaluation.panel:languages",
+    "words": "grader.fitting.word_accuracy:words",
     "scientsbank": "grader.evaluation.accuracy:scientsbank",
     "scientsbank-from-scratch": "grader.evaluation.accuracy:scientsbank_from_scratch",
     "mohler": "grader.evaluation.accuracy:mohler",
@@ -60,11 +62,13 @@ BENCHMARKS = {
     help="An image file to draw the results in (marks only).",
 )
 @click.option("--classes", help="The classes to run, such as khan,asap (panel only).")
-@click.option("--quick", is_flag=True, default=None, help="Use a small sample (panel only).")
-@click.option("--cold", is_flag=True, default=None, help="Give no teacher's marks (panel only).")
+@click.option("--quick", is_flag=True, default=None, help="Use a small sample (panel, languages).")
+@click.option(
+    "--cold", is_flag=True, default=None, help="Give no teacher's marks (panel, languages)."
+)
 @click.option(
     "--model",
-    help="A model's folder, or a reader such as english-1, in place of the newest (panel only).",
+    help="A model's folder, or a reader such as english-1, in place of the newest (panel, words).",
 )
 def benchmark(name: str, data: Path, cache: Path | None, **options: object) -> None:
     """Reproduce a table from the documentation."""

@@ -98,11 +98,16 @@ def scheduler() -> None:
 
 
 @click.command()
-def prepare() -> None:
+@click.option(
+    "--multilingual",
+    is_flag=True,
+    help="Also those for languages other than English (1 GB), which otherwise come when needed.",
+)
+def prepare(multilingual: bool) -> None:
     """Download the encoders and make them ready, so that grading needs no internet."""
     from grader.prepare import main
 
-    main()
+    main(multilingual=multilingual)
 
 
 def _run(programs: list[Program], environment: Mapping[str, str]) -> None:

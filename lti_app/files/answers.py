@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from grader.kind_settings import AnswerKind, SettingsError, answer_kind
+from grader.text.languages import primary_language
 from grader.types import MAX_TEXT_LENGTH, Label, MarkedAnswer, Opinion, Question
 from lti_app.files.errors import FileError, quoted
 from lti_app.files.table import Row, Table, column_name, read_table
@@ -105,6 +106,16 @@ def answer_kind_of(table: Table, row: Row) -> AnswerKind | None:
         raise table.error(row, str(error)) from None
 
 
+def answer_language_of(table: Table, row: Row) -> str | None:
+    """None leaves the language to be suggested."""
+    try:
+        return (
+            primary_language(tag) if (tag := table.cell(row, "answer_language").strip()) else None
+        )
+    except ValueError as error:
+        raise table.error(row, f"answer_language: {error}".rstrip(".")) from None
+
+
 def marking_notes_of(table: Table, row: Row) -> str:
     return _within_limit(table, row, "marking_notes", _tidy(table.cell(row, "marking_notes")))
 
@@ -114,7 +125,10 @@ def _question(table: Table, row: Row) -> Question:
     if not references:
         raise table.error(row, "reference is empty; every row needs one")
     kind, notes = answer_kind_of(table, row), marking_notes_of(table, row)
-    return Question(prompt, references, answer_kind=kind, marking_notes=notes)
+    language = answer_language_of(table, row)
+    return Question(
+        prompt, references, answer_kind=kind, marking_notes=notes, answer_language=language
+    )
 
 
 def _validate_kind(table: Table, row: Row, question: Question) -> None:

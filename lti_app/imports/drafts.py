@@ -25,6 +25,7 @@ class QuestionDraft:
     points: str
     wrong_answers: Sequence[StoredWrongAnswer] = ()
     answer_kind: str | None = None
+    answer_language: str | None = None
     marking_notes: str = ""
     # The quiz's question to mark these answers as, instead of making one.
     question_id: int | None = None
@@ -51,6 +52,7 @@ class QuestionDraft:
             marking_notes=self.marking_notes,
             answer_kind=stored_kind(suggest(self.prompt, self.references, kind)) if kind else None,
             kind_is_suggested=not kind,
+            answer_language=self.answer_language,
         )
 
 

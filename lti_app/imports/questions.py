@@ -36,6 +36,7 @@ def first_drafts(found: QuestionFile, prompts_in_quiz: Sequence[str]) -> list[Qu
                 points_text(question.points),
                 [{"text": w.text, "feedback": w.feedback} for w in question.wrong_answers],
                 answer_kind=question.answer_kind,
+                answer_language=question.answer_language,
                 marking_notes=question.grader_notes[:MAX_TEXT_LENGTH],
             )
         )

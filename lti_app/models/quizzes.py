@@ -11,6 +11,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from grader import types
 from grader.kind_settings import AnswerKind, ChoiceSettings, MeaningSettings, Settings, from_json
 from grader.kinds.choice import right_options
+from grader.text.languages import suggest_language
 from lti_app.core.clock import now
 from lti_app.models.base import Base, Terms
 from lti_app.models.courses import Course
@@ -154,6 +155,8 @@ class Wording(Base):
     answer_kind: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
     # No teacher has chosen the kind, so each edit suggests it afresh.
     kind_is_suggested: Mapped[bool] = mapped_column(default=False)
+    # None is the language that the prompt and references suggest.
+    answer_language: Mapped[str | None]
     created_at: Mapped[datetime] = mapped_column(default=now)
 
     @property
@@ -163,6 +166,10 @@ class Wording(Base):
     @property
     def kind(self) -> AnswerKind:
         return self.kind_settings.kind
+
+    @property
+    def language(self) -> str:
+        return self.answer_language or suggest_language(self.prompt, tuple(self.references))
 
     @property
     def options(self) -> dict[str, bool]:
@@ -190,4 +197,5 @@ class Wording(Base):
             strictness=self.strictness,
             answer_kind=self.kind_settings,
             marking_notes=self.marking_notes,
+            answer_language=self.answer_language,
         )

@@ -44,6 +44,7 @@ def question_fields(values: QuestionValues) -> Fields:
             "passage": values.passage,
             "shows_passage": "on" if values.shows_passage else "",
             "marking_notes": values.marking_notes,
+            "answer_language": values.answer_language or "",
             "kind": "" if values.kind_is_suggested else values.kind_settings.kind,
         }
     )
@@ -68,6 +69,7 @@ def read_question(form: Fields) -> QuestionValues:
         marking_notes=form.get("marking_notes", ""),
         answer_kind=stored_kind(settings),
         kind_is_suggested=settings is None,
+        answer_language=form.get("answer_language") or None,
     )
 
 

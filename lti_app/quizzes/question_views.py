@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from grader.ideas import suggest_ideas
 from grader.kinds.description import read_as
+from grader.text.languages import NAMES
 from lti_app.core.errors import Conflict, NotFound, Refusal
 from lti_app.core.roles import Permission
 from lti_app.models import Assessment, Question, Quiz, Trial, Wording
@@ -110,6 +111,7 @@ def question_page(
         wrong_answers=forms.wrong_answer_rows(form),
         options=kind_fields.option_rows(form),
         line=kind_fields.line_of(form),
+        languages=sorted(NAMES, key=NAMES.__getitem__),
         is_answered=is_answered,
         warning=_warning_of(form),
         **more,

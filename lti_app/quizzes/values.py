@@ -18,6 +18,7 @@ from grader.kind_settings import (
 )
 from grader.kinds.marking import validate
 from grader.kinds.suggestion import suggest
+from grader.text.languages import primary_language
 from grader.types import MAX_TEXT_LENGTH
 from lti_app.core.errors import Refusal
 from lti_app.core.formatting import counted
@@ -62,6 +63,7 @@ class QuestionValues:
     # As a wording stores it. If it is to be suggested, `checked` fills it in.
     answer_kind: dict[str, Any] | None = None
     kind_is_suggested: bool = False
+    answer_language: str | None = None
 
     @property
     def kind_settings(self) -> Settings:
@@ -110,7 +112,15 @@ def checked(values: QuestionValues) -> QuestionValues:
         shows_passage=values.shows_passage and bool(passage),
         marking_notes=checked_text(values.marking_notes, "The note for markers", "marking_notes"),
         answer_kind=stored_kind(_checked_kind(values, prompt, references)),
+        answer_language=_checked_language(values.answer_language),
     )
+
+
+def _checked_language(tag: str | None) -> str | None:
+    try:
+        return primary_language(tag) if tag else None
+    except ValueError as error:
+        raise BadField(str(error), "answer_language") from None
 
 
 def stored_kind(settings: Settings | None) -> dict[str, Any] | None:

@@ -36,7 +36,7 @@ _ANSWER = (
     *("question_id", "question", "question_as_seen", "reference", "other_references", "answer"),
     *("max_score", "points", "scoring", "score", "marked_by", "for_this_student_only", "comment"),
     *("predicted_score", "confidence", "reasons", "model_version"),
-    *("answer_kind", "marking_notes", "cause"),
+    *("answer_kind", "marking_notes", "cause", "answer_language"),
 )
 
 
@@ -123,6 +123,7 @@ def _question(wording: Wording) -> Row:
         "other_references": " || ".join(references[1:]),
         "answer_kind": kind,
         "marking_notes": wording.marking_notes,
+        "answer_language": wording.answer_language,
     }
 
 

@@ -75,7 +75,11 @@ def printable(name: str) -> str:
 
 def marks_in(upload: TrainingUpload) -> list[MarkedAnswer]:
     stored = json.loads(upload.content)
-    questions = [Question(prompt, tuple(references)) for prompt, references in stored["questions"]]
+    languages = stored.get("languages") or [None] * len(stored["questions"])
+    questions = [
+        Question(prompt, tuple(references), answer_language=language)
+        for (prompt, references), language in zip(stored["questions"], languages, strict=True)
+    ]
     return [
         MarkedAnswer(questions[question], answer, mark, Label(label) if label else None)
         for question, answer, mark, label in stored["answers"]
@@ -93,7 +97,10 @@ def _marks(data: bytes, name: str) -> tuple[str, int, list[str]]:
     notes = list(table.notes)
     if unmarked := len(table.rows) - len(rows):
         notes.append(f"Left out {counted(unmarked, 'row')} with no score or label.")
-    return json.dumps({"questions": questions, "answers": answers}), len(answers), notes
+    stored: dict[str, object] = {"questions": questions, "answers": answers}
+    if any(languages := [question.answer_language for question in numbers]):
+        stored["languages"] = languages
+    return json.dumps(stored), len(answers), notes
 
 
 def _material(data: bytes, name: str) -> tuple[str, int, list[str]]:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, WithJsonSchema, create_model
 
-from grader.text.ideas import suggest_ideas
+from grader.ideas import suggest_ideas
 from lti_app.grades.opinions import briefing
 from lti_app.models import Wording
 from lti_app.models.attempts import StoredFinding

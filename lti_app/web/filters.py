@@ -5,6 +5,7 @@ from datetime import datetime
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
+from grader.text.languages import NAMES
 from grader.types import Reason
 from lti_app.core.formatting import counted, number, percent
 
@@ -29,4 +30,8 @@ def reason(name: str) -> str:
     return Reason(name).sentence
 
 
-FILTERS = {f.__name__: f for f in (markdown, number, percent, counted, when, reason)}
+def language_name(tag: str) -> str:
+    return NAMES.get(tag, tag)
+
+
+FILTERS = {f.__name__: f for f in (markdown, number, percent, counted, when, reason, language_name)}

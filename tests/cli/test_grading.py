@@ -108,6 +108,15 @@ def test_a_mark_on_a_misspelling_reaches_only_that_text(kind, is_flagged):
     assert is_flagged == "true" or alike["predicted_score"] == "0"
 
 
+def test_a_row_may_name_its_language():
+    answer = "Weil es eine geringere Dichte hat als das Wasser"
+    row = ["1", "Why does ice float?", "It is less dense than water.", answer, "4"]
+    save("a.csv", [[*HEADER, "answer_language"], [*row, "de-AT"]])
+    save("b.csv", [[*HEADER, "answer_language"], [*row, ""]])
+    assert printed(run(grade, "a.csv"))[0]["predicted_score"] == "4"
+    assert printed(run(grade, "b.csv"))[0]["reasons"] == "other_language"
+
+
 @pytest.mark.parametrize("option", ["", "--from-scratch"])
 def test_a_trained_model_can_grade(option):
     result = run(train, f"marks.csv --out new/model {option}")

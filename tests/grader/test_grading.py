@@ -120,7 +120,7 @@ def test_the_end_of_the_longest_answer_is_read(grader):
         ICE, [f"{filler}. {right}", f"{right} {filler}. Ice is not less dense."]
     )
     assert late.mark == 1
-    assert late.findings[0].spans == ((len(filler) + 2, len(filler) + 2 + len(right)),)
+    assert late.findings[0].spans == ((len(filler) + 2, len(filler) + 1 + len(right)),)
     assert denied.mark < 1
     assert denied.needs_review
 
@@ -138,7 +138,7 @@ def test_half_an_answer_is_explained_without_giving_the_rest_away(grader):
     result = one(grader, LIVER, answer)
     found, missing = result.findings
     assert (result.mark, found.verdict, missing.verdict) == (0.5, Verdict.FOUND, Verdict.MISSING)
-    assert [answer[start:end] for start, end in found.spans] == ["It makes bile."]
+    assert [answer[start:end] for start, end in found.spans] == ["It makes bile"]
     assert "It makes bile" in result.feedback
     assert "glycogen" not in result.feedback
 

@@ -10,8 +10,10 @@ from grader.evidence.features.token import WordVectors, bags, best_similarities
 from grader.networks.encoder import Vectors
 from grader.text import wordnet
 from grader.text.tokenising import content_tokens, has_negation, tokens
+from grader.text.words import character_grams
 
 WORD_BUCKETS = 256
+LENGTH_COLUMN = 7
 
 
 def extra_features(prompt: str, reference: str, answer: str, word_vectors: WordVectors) -> Vectors:
@@ -42,10 +44,18 @@ def extra_features(prompt: str, reference: str, answer: str, word_vectors: WordV
 def hashed_words(answer: str) -> Vectors:
     """A unit vector of the answer's stems and pairs of stems, from which no text can be read."""
     stems = [token.stem for token in tokens(answer) if token.is_content or token.is_negation]
-    counts = np.zeros(WORD_BUCKETS, np.float32)
-    terms = dict.fromkeys(stems, 1.0) | dict.fromkeys(map(" ".join, pairwise(stems)), 0.5)
+    return hashed(dict.fromkeys(stems, 1.0) | dict.fromkeys(map(" ".join, pairwise(stems)), 0.5))
+
+
+def hashed_grams(answer: str) -> Vectors:
+    """The same of its character n-grams, for a language that has no stemmer."""
+    return hashed(dict.fromkeys(sorted(character_grams(answer)), 1.0))
+
+
+def hashed(terms: dict[str, float], buckets: int = WORD_BUCKETS) -> Vectors:
+    counts = np.zeros(buckets, np.float32)
     for term, weight in terms.items():
-        bucket, sign = divmod(zlib.crc32(term.encode()) % (2 * WORD_BUCKETS), 2)
+        bucket, sign = divmod(zlib.crc32(term.encode()) % (2 * buckets), 2)
         counts[bucket] += weight if sign else -weight
     return counts / max(1.0, float(np.linalg.norm(counts)))
 

@@ -9,6 +9,7 @@ from grader.evidence.rules.amounts import Amount, amounts, are_equal, is_rival, 
 from grader.evidence.rules.formulas import Formula, are_equivalent, formulas
 from grader.evidence.rules.notation import compare_notation
 from grader.evidence.rules.terms import MAX_KEY_WORDS, key_words
+from grader.text.words import words_of
 
 Detail = TypeVar("Detail", Formula, Amount)
 
@@ -53,6 +54,18 @@ def compare_details(prompt: str, reference: str, answer: str) -> tuple[RuleResul
     is_same = any(terms.says_just_the_key(prompt, wording, answer) for wording in wordings)
     if not result and (is_same or gives_the_amount(prompt, reference, answer)):
         result = RuleResult.SAME
+    return result, answer
+
+
+def compare_notation_only(prompt: str, reference: str, answer: str) -> tuple[RuleResult, str]:
+    """The same by the rules that need no English: those for formulas, amounts and symbols."""
+    if len(words_of(reference)) > _MAX_REFERENCE_WORDS:
+        return RuleResult.NO_FINDING, answer
+    answer, by_formulas = compare_formulas(prompt, reference, answer)
+    answer, by_amounts = compare_amounts(prompt, reference, answer)
+    result = max(by_formulas, by_amounts, compare_notation(prompt, reference, answer))
+    if len(key_words(prompt, reference)) > MAX_KEY_WORDS and result is RuleResult.WRONG:
+        result = RuleResult.FLAWED
     return result, answer
 
 

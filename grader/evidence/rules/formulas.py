@@ -43,6 +43,7 @@ def formulas(text: str) -> tuple[Formula, ...]:
     return tuple(filter(None, found))
 
 
+@lru_cache(maxsize=4096)
 def are_equivalent(one: Formula, other: Formula) -> bool:
     """Whether `one`, from an answer, says what `other` does in a reference."""
     try:

@@ -1,6 +1,7 @@
 """Compares the words that a reference turns on: its key terms, symbols and listed items."""
 
 import re
+from functools import lru_cache
 
 from grader.evidence.rules import RuleResult
 from grader.evidence.rules.amounts import Amount, amounts
@@ -45,6 +46,11 @@ _MAX_TECHNICAL_SENSES = 4
 
 def key_words(prompt: str, text: str) -> list[Token]:
     """The words with which a text goes beyond the prompt, apart from amounts and formulas."""
+    return list(_key_words(prompt, text))
+
+
+@lru_cache(1024)
+def _key_words(prompt: str, text: str) -> list[Token]:
     given = _stems(prompt)
     details: list[Formula | Amount] = [*formulas(text), *amounts(text)]
     inside = {at for detail in details for at in range(detail.start, detail.end)}
@@ -203,8 +209,9 @@ def _are_confusable(word: str, other: str, is_only_word: bool) -> bool:
     )
 
 
-def _stems(text: str) -> set[str]:
-    return {each for token in content_tokens(text) for each in _stems_of(token)}
+@lru_cache(1024)
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(each for token in content_tokens(text) for each in _stems_of(token))
 
 
 def _stems_of(token: Token) -> set[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from lti_app.files.answers import (
     answer_kind_of,
+    answer_language_of,
     marking_notes_of,
     points_of,
     prompt_of,
@@ -79,4 +80,5 @@ def _table_questions(table: Table) -> Iterator[ImportedQuestion]:
             points_of(table, row, points),
             grader_notes=marking_notes_of(table, row),
             answer_kind=answer_kind_of(table, row),
+            answer_language=answer_language_of(table, row),
         )

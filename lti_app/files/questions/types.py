@@ -17,6 +17,7 @@ class ImportedQuestion:
     general_feedback: str = ""
     answer_kind: str | None = None  # None leaves it to be suggested.
     notes: tuple[str, ...] = ()  # What the teacher should check.
+    answer_language: str | None = None
 
 
 @dataclass(frozen=True)

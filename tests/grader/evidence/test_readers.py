@@ -30,7 +30,7 @@ def add_reader(tmp_path, monkeypatch):
     def add():
         unfitted = replace(
             ENGLISH_1,
-            version=2,
+            version=3,
             features=few_features,
             block_sizes={"meaning": 384, "labels": 5},
             head_prior_scale={"labels": 0.3, "meaning": 0.2},
@@ -59,8 +59,8 @@ def test_a_new_reader_takes_new_models_and_leaves_old_ones_as_they_were(add_read
     new = train(MARKED, cache=cache)
     new.save(tmp_path / "new")
     old, new = Model.load(tmp_path / "old"), Model.load(tmp_path / "new")
-    assert (old.reader.id, old.is_on_newest_reader) == ("english-1", False)
-    assert (new.reader.id, new.is_on_newest_reader) == ("english-2", True)
+    assert (old.reader.id, old.is_on_newest_reader) == ("english-2", False)
+    assert (new.reader.id, new.is_on_newest_reader) == ("english-3", True)
     assert Model.base().reader is new.reader
     assert [each.mark for each in Grader(new, cache).assess(LEAVES, UNSEEN, MARKED[:3])] == [1, 0]
     assert len(cache) == 2 * entries
@@ -70,7 +70,7 @@ def test_a_new_reader_takes_new_models_and_leaves_old_ones_as_they_were(add_read
 def test_a_model_on_a_reader_that_is_not_here_is_refused(add_reader, tmp_path, monkeypatch):
     add_reader()
     monkeypatch.undo()
-    with pytest.raises(ModelError, match="needs the reader 'english-2'"):
+    with pytest.raises(ModelError, match="needs the reader 'english-3'"):
         Model.load(tmp_path / "base")
 
 

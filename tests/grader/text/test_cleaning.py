@@ -1,6 +1,6 @@
 import pytest
 
-from grader.text import cleaning, language, notes, spelling
+from grader.text import cleaning, english, notes, spelling
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_slips_are_repaired_and_other_words_are_not():
     ],
 )
 def test_another_language_is_noticed(answer):
-    assert language.is_foreign(answer, frozenset())
+    assert english.is_foreign(answer, frozenset())
 
 
 @pytest.mark.parametrize(
@@ -89,4 +89,4 @@ def test_another_language_is_noticed(answer):
     ],
 )
 def test_slips_symbols_and_loan_words_are_english(answer):
-    assert not language.is_foreign(answer, frozenset())
+    assert not english.is_foreign(answer, frozenset())

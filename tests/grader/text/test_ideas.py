@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from grader.text.ideas import MAX_IDEAS, suggest_ideas
+from grader.ideas import MAX_IDEAS, suggest_ideas
 
 
 @pytest.mark.parametrize(
@@ -46,3 +46,19 @@ def test_a_long_reference_gives_few_ideas_that_share_the_points():
 def test_nothing_heavier_than_needed_is_imported(code, unwanted):
     check = f"{code}; import sys; print(sorted(sys.modules.keys() & {unwanted}))"
     assert subprocess.check_output([sys.executable, "-c", check], text=True) == "[]\n"
+
+
+@pytest.mark.parametrize(
+    ("reference", "count"),
+    [
+        ("The skull shields the brain, holds the teeth and shapes the face.", 3),
+        ("Fewer foxes hunt them, so more rabbits survive, because the young are not eaten.", 3),
+        ("1) cheap fuel 2) low wages 3) good harbours", 3),
+        ("Sie speichern Energie, isolieren den Körper, polstern Organe, bilden Hormone", 4),
+        ("存储空间连续；支持随机访问。插入很慢。", 3),
+        ("It sinks because of its weight.", 1),
+        ("A metal, such as cast iron, sheet copper and white gold", 1),
+    ],
+)
+def test_the_parts_of_one_sentence_are_ideas(reference, count):
+    assert len(suggest_ideas(reference)) == count

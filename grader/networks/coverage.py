@@ -1,0 +1,86 @@
+"""A coverage network, which in one pass judges an answer, its words and its reference's words."""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file
+
+from grader.networks.checkpoints import Checkpoint, session
+from grader.networks.deberta import WORDS, graph_inputs
+from grader.networks.entailment import Entailment, entailment_of
+from grader.networks.layout import Segment, lay_out, load_tokenizer
+from grader.text.words import word_spans
+
+
+class WordScores(NamedTuple):
+    """A row for each word: its probabilities of `SAID`, `MISSING` and `CONTRADICTED`; its link."""
+
+    words: list[str]
+    probabilities: NDArray[np.float64]
+    links: NDArray[np.float64]
+
+
+class Coverage(NamedTuple):
+    reference: WordScores
+    answer: WordScores
+
+
+class CoverageNetwork:
+    """Reads one input at a time, so that no result depends on its company. Safe in threads."""
+
+    def __init__(self, checkpoint: Checkpoint, adapter: Path, variant: str) -> None:
+        folder = exported(checkpoint, adapter, variant)
+        self._tokenizer = load_tokenizer(folder)
+        self._words = np.load(folder / "words.npy", mmap_mode="r")
+        self._session = session(folder)
+
+    def length(self, text: str) -> int:
+        return len(self._tokenizer.encode(text.lower(), add_special_tokens=False))
+
+    def read(self, prompt: str, answer: str, reference: str) -> tuple[Entailment, Coverage]:
+        layout = lay_out(self._tokenizer, prompt, answer, reference)
+        (logits,), (state,), as_reference, as_answer, links = self._session.run(
+            None, graph_inputs(self._words[layout.ids])
+        )
+        links /= np.linalg.norm(links, axis=1, keepdims=True)
+        return entailment_of(logits, state), Coverage(
+            _by_word(reference, layout.reference, as_reference, links),
+            _by_word(answer, layout.answer, as_answer, links),
+        )
+
+
+@cache
+def shared_network(checkpoint: Checkpoint, adapter: Path, variant: str) -> CoverageNetwork:
+    return CoverageNetwork(checkpoint, adapter, variant)
+
+
+def exported(checkpoint: Checkpoint, adapter: Path, variant: str) -> Path:
+    def export(source: Path, folder: Path) -> None:
+        from grader.networks.deberta_graph import build_coverage, with_adapter
+
+        weights = load_file(source / "model.safetensors")
+        # Kept out of the graph and mapped into memory, so that processes share the one copy.
+        np.save(folder / "words.npy", weights.pop(WORDS).astype(np.float16))
+        weights = {name: array.astype(np.float32) for name, array in weights.items()}
+        graph = build_coverage(with_adapter(weights, load_file(adapter)))
+        (folder / "graph.onnx").write_bytes(graph)
+
+    return checkpoint.exported(variant, export)
+
+
+def _by_word(
+    text: str, segment: Segment, logits: NDArray[np.float32], links: NDArray[np.float32]
+) -> WordScores:
+    """A word has the mean of its tokens. A text with no word that was read counts as one."""
+    starts, ends = segment.offsets.T
+    spans = np.array(word_spans(text), int).reshape(-1, 2)
+    shares = (starts < spans[:, 1:]) & (ends > spans[:, :1])
+    words = [text[start:end].lower() for start, end in spans[shares.any(axis=1)]]
+    shares = shares[shares.any(axis=1)] if words else np.ones((1, len(starts)))
+    shares = shares / shares.sum(axis=1, keepdims=True)
+    odds = np.exp(logits[segment.rows].astype(np.float64))
+    probabilities = odds / odds.sum(axis=1, keepdims=True)
+    return WordScores(words or [text], shares @ probabilities, shares @ links[segment.rows])
