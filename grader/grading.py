@@ -24,6 +24,7 @@ from grader.text.languages import ENGLISH, language_of
 from grader.types import Assessment, Cache, MarkedAnswer, Opinion, Question, Reason
 
 _MIN_WORTH_DISPUTED = 0.9
+_MIN_WORDS_IN_PROSE = 8
 
 
 class Grader:
@@ -157,12 +158,15 @@ class Grader:
         """A suggested kind may be the wrong one, so where its marker is in doubt, readers guess.
 
         They do so with an opinion, or once they know something of the teacher, as no marker does.
+        Items that are named within sentences are a matter of meaning from the start.
         """
         is_taught = bool(marks) or self._model(question).correction.course is not None
+        is_list = by_kind.settings_of(question).kind is AnswerKind.LIST
+        may_guess = [is_taught or (is_list and _is_prose(answer)) for answer in answers]
         rows = [
             row
             for row, each in enumerate(by_marker)
-            if (is_taught or opinions[row])
+            if (may_guess[row] or opinions[row])
             and each.needs_review
             and Reason.SUSPECTED_TRICK not in each.reasons
         ]
@@ -172,7 +176,7 @@ class Grader:
         evidence = self._evidence(scorer.question, [answers[row] for row in rows])
         for row, each in zip(rows, evidence, strict=True):
             guess = scorer.assess(answers[row], each, opinions[row])
-            if (is_taught and guess.judged) or scorer.is_seconded(guess, opinions[row]):
+            if (may_guess[row] and guess.judged) or scorer.is_seconded(guess, opinions[row]):
                 assessments[row] = by_kind.with_guess(by_marker[row], guess)
         return assessments
 
@@ -211,6 +215,10 @@ def validate_marks(marks: Sequence[MarkedAnswer]) -> None:
 
 def _is_english(question: Question) -> bool:
     return language_of(question) == ENGLISH
+
+
+def _is_prose(answer: str) -> bool:
+    return any(len(part.split()) >= _MIN_WORDS_IN_PROSE for part in str(answer).split(","))
 
 
 def _teaching(question: Question, marks: Sequence[MarkedAnswer]) -> list[MarkedAnswer]:

@@ -53,12 +53,8 @@ def train_on(
     progress: Progress | None = None,
 ) -> Model:
     validate_marks(marked)
-    marked = [
-        each
-        for each in all_by_meaning(marked)
-        if (each.question.answer_language == ENGLISH) == reader.is_english
-    ]
     _require_enough(marked)
+    marked = _in_readers_language(reader, all_by_meaning(marked))
     store = EvidenceStore(reader, cache)
     evidence = store.evidence([(each.question, each.answer) for each in marked], progress)
     usable = [pair for pair in zip(marked, evidence, strict=True) if pair[1].can_teach]
@@ -89,6 +85,16 @@ def _track_record(reader: readers.Reader, examples: Sequence[TrainingExample]) -
     if len(kept) < len(records) and rest[0] >= _MIN_QUESTION_MARKS:
         kept["rest"] = rest
     return TrackRecord(name, kept)
+
+
+def _in_readers_language(reader: readers.Reader, marked: list[MarkedAnswer]) -> list[MarkedAnswer]:
+    own = [m for m in marked if (m.question.answer_language == ENGLISH) == reader.is_english]
+    try:
+        _require_enough(own)
+    except ValueError as error:
+        which = "in English" if reader.is_english else "in other languages than English"
+        raise ValueError(f"This model learns only from the answers {which}. {error}") from None
+    return own
 
 
 def _require_enough(marked: Sequence[MarkedAnswer]) -> None:

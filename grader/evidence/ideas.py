@@ -178,7 +178,7 @@ def _spans(typed: str, shown: NDArray[np.float64], rival: NDArray[np.float64]) -
     """The character ranges of the runs of likely words. None cuts off a negation before it."""
     places, words = word_spans(typed), words_of(typed)
     chosen = shown > _MIN_SHOWN
-    rows = np.flatnonzero(chosen)
+    rows: list[int] = np.flatnonzero(chosen).tolist()
     for left, right in pairwise(rows):
         if right - left <= 1 + _MAX_GAP and rival[left:right].max() < _MIN_SHOWN:
             chosen[left:right] = True

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
+from typing import Any
 
 import numpy as np
 
@@ -94,7 +95,7 @@ class Evidence:
         if len(numbers) != sum(sizes.values()):
             raise ValueError("The evidence is cut short.")
         blocks = np.split(numbers, np.cumsum(list(sizes.values()), dtype=int))
-        ideas = [
+        ideas: list[dict[str, Any]] = [
             {k: tuple(map(tuple, v)) if isinstance(v, list) else v for k, v in idea.items()}
             for idea in header["ideas"]
         ]

@@ -51,7 +51,7 @@ def _word_loss(
     classes = torch.full((len(layout.answer.offsets),), MISSING)
     for idea, words in sorted(zip(labelled.ideas, spoken, strict=True), key=lambda p: p[0].verdict):
         classes[words] = idea.verdict
-    classes[layout.answer.within(labelled.false_additions or ())] = CONTRADICTED
+    classes[torch.from_numpy(layout.answer.within(labelled.false_additions or ()))] = CONTRADICTED
     loss = functional.cross_entropy(outputs.as_answer[layout.answer.rows], classes)
 
     known = [at for at, place in enumerate(places) if place.any()]

@@ -1,5 +1,6 @@
 """Lays out a coverage network's input. Tuning and grading share it, so they cannot drift apart."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +21,7 @@ class Segment(NamedTuple):
     rows: slice
     offsets: NDArray[np.int64]
 
-    def within(self, spans: list[Span] | tuple[Span, ...]) -> NDArray[np.bool_]:
+    def within(self, spans: Sequence[Span]) -> NDArray[np.bool_]:
         starts, ends = self.offsets.T
         overlaps = [(starts < end) & (ends > start) for start, end in spans]
         return np.any([np.zeros(len(starts), bool), *overlaps], axis=0)

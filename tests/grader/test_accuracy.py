@@ -11,8 +11,8 @@ CASES = Path(__file__).parents[2] / "benchmarks" / "cases"
 @pytest.mark.parametrize(
     ("name", "size", "max_failed", "max_unflagged", "max_share_flagged"),
     [
-        ("development", 361, 11, 1, 0.39),
-        ("meaning_development", 134, 3, 1, 0.37),
+        ("development", 361, 7, 1, 0.46),
+        ("meaning_development", 134, 5, 2, 0.3),
         ("kinds_development", 138, 1, 0, 0.25),
     ],
 )

@@ -288,3 +288,44 @@ def test_groups_join_only_what_one_mark_can_serve(grader):
     ]
     apart += ["ice floats on water", "water floats on ice", "A", "B", "No, it floats", "1.5", "15"]
     assert grader.group(ICE, alike + apart) == [0, 0, 0, *range(1, len(apart) + 1)]
+
+
+TIDES = Question(
+    "Explain what causes the tides.",
+    ("The Moon's gravity pulls the oceans into bulges, and the Earth turns through them.",),
+)
+
+
+def test_generous_marks_lift_answers_in_their_order_and_no_zero_surely(grader):
+    generous = [
+        "It is the Moon that does it, because it pulls on the water as it goes round us.",
+        "Gravity from the Moon and a bit from the Sun makes the sea go up and down.",
+        "The Moon attracts the sea, so there is a high tide twice a day on most beaches.",
+        "They are caused by the pull of the Moon on the oceans of the world.",
+        "The water bulges towards the Moon, which is why the level changes.",
+        "The Earth spins and the Moon pulls, so the sea comes in and goes out.",
+    ]
+    marks = [MarkedAnswer(TIDES, answer, 1) for answer in generous]
+    answers = [
+        "The Moon's gravity makes the oceans bulge, and we rotate through the bulges.",
+        "The Moon pulls the sea.",
+        "Tides are when the sea comes in and goes out, and fishermen look them up in tables.",
+    ]
+    cold, warm = (grader.assess(TIDES, answers, given) for given in ([], marks))
+    assert cold[1].mark < 1 == warm[1].mark
+    assert warm[0].expected_mark >= warm[1].expected_mark > warm[2].expected_mark + 0.1
+    assert warm[2].mark < 1 or warm[2].needs_review
+
+
+def test_credit_covers_the_phrase_and_not_its_sentence(grader):
+    answer = "My aunt says that it is a very large organ and that it makes bile, which is green."
+    found, _ = one(grader, LIVER, answer).findings
+    shown = " ".join(answer[start:end] for start, end in found.spans)
+    assert "makes bile" in shown and "aunt" not in shown
+
+
+def test_padding_earns_nothing(grader):
+    half = "It makes bile."
+    padding = " The liver is a very important organ. We learned about the liver in class." * 2
+    plain, padded = grader.assess(replace(LIVER, ideas=()), [half, half + padding])
+    assert padded.mark <= plain.mark < 1

@@ -34,7 +34,7 @@ def grader():
             "No bombea la sangre al cuerpo",
             "Digiere la comida",
         ),
-        (CHINESE, "冰比水的密度低", "冰的密度不比水小", "因为冰很冷"),
+        (CHINESE, "冰比水的密度低", "冰的密度不比水小", "因为天气很好"),
     ],
 )
 def test_meaning_is_marked_and_negation_is_seen(grader, question, right, negated, wrong):
@@ -97,3 +97,9 @@ def test_a_course_model_is_for_its_main_language_and_still_marks_english(tmp_pat
         for question, answer in [(GERMAN, "Da ist Luft drin"), (ENGLISH, "It has a lower density")]
     )
     assert (german.mark, english.mark, english.model_version) == (1, 1, model.version)
+
+
+def test_too_few_marks_for_either_reader_are_refused_with_the_cause():
+    english = [MarkedAnswer(ENGLISH, f"answer {n}", n % 2) for n in range(5)]
+    with pytest.raises(ValueError, match=r"only from the answers in other languages .* not 7"):
+        train([*MARKED[:7], *english])

@@ -33,6 +33,8 @@ CLASS = {
     "because ice is white": 0,
     "the ice melts in the water": 0,
     "it is a solid": 0,
+    "ice is a kind of water": 0,
+    "the density of ice is one": 0,
 }
 FULL, NONE = Opinion(1), Opinion(0)
 

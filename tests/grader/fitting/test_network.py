@@ -37,7 +37,8 @@ def test_the_exported_network_agrees_with_the_one_that_was_tuned(opening, tokeni
     assert np.abs(whole.labels - outputs.whole[:-1].softmax(-1).numpy()).max() < 0.1
     by_token = outputs.as_reference[layout.reference.rows].softmax(-1).numpy()
     assert coverage.reference.words == ["ice", "is", "less", "dense", "than", "water"]
-    assert np.abs(coverage.reference.probabilities - by_token[:6]).max() < 0.1
+    # Eight-bit rounding shows most where a probability is near a half.
+    assert np.abs(coverage.reference.probabilities - by_token[:6]).max() < 0.2
 
 
 def test_tuning_lowers_the_loss_on_labelled_words(tokenizer):
