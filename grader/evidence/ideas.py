@@ -15,7 +15,7 @@ from grader.networks.coverage import Coverage, WordScores
 from grader.networks.deberta import CONTRADICTED, MISSING, SAID
 from grader.networks.entailment import LabelProbabilities
 from grader.text.ideas import Span, clauses
-from grader.text.tokenising import NEGATIONS, content_tokens
+from grader.text.tokenising import NEGATIONS, STOP_WORDS, content_tokens
 from grader.text.words import align, position_of, word_spans, words_of
 from grader.types import Idea
 
@@ -31,6 +31,8 @@ _MIN_SHOWN = 0.5
 _LINK_MARGIN = 0.1
 # So many words between two that are shown are shown with them, unless they seem the opposite.
 _MAX_GAP = 2
+# A teacher's idea carries points, and counts for this much where no word is seen to say it.
+_WEIGHT_WITHOUT_WORDS = 0.7
 _MAX_LENGTH_FOR_RULES = 200
 
 Verdict = tuple[float, float]
@@ -114,9 +116,10 @@ class CoverageJudge(IdeaJudge):
             if whole.rule_result is RuleResult.SAME:
                 credited, false = 1 + 0 * credited, 0 * false
             spans = _spans(typed, credited, false), _spans(typed, false, credited)
-            judged.append(
-                IdeaEvidence(idea.text, idea.share / total, *self._verdict(labels), *spans)
-            )
+            found, denied = self._verdict(labels)
+            if self.are_teachers and not spans[0]:
+                found = round(found * _WEIGHT_WITHOUT_WORDS, 3)
+            judged.append(IdeaEvidence(idea.text, idea.share / total, found, denied, *spans))
         return tuple(judged)
 
     def _by_rules(self, idea: str, whole: Comparison, answer: str) -> RuleResult:
@@ -188,6 +191,8 @@ def _spans(typed: str, shown: NDArray[np.float64], rival: NDArray[np.float64]) -
             if is_negation and not {*".,;"} & {*typed[places[before][1] : places[row][0]]}:
                 chosen[before:row] = True
     runs = [list(run) for is_in, run in groupby(range(len(words)), chosen.item) if is_in]
+    # "By" alone tells a student nothing.
+    runs = [run for run in runs if len(run) == len(words) or {words[at] for at in run} - STOP_WORDS]
     return tuple(_with_symbols(typed, places[run[0]][0], places[run[-1]][1]) for run in runs)
 
 

@@ -2,7 +2,7 @@
 
 import { stored, visit } from "./shortmark.js";
 
-const STORAGE_TIMEOUT_MS = 3000;
+const STORAGE_TIMEOUT_MS = 6000;
 
 // Asks Canvas's Platform Storage. Resolves to the value that it holds, or to null.
 function askPlatform({ storageTarget, storageOrigin }, request) {

@@ -100,6 +100,7 @@ def test_a_quiz_of_all_eight_kinds_is_written_taken_and_marked(site, page):
         expect(page.locator(".reasons")).to_contain_text(cause)
         if number == 7:
             check_page(page, "kinds-marking")
+        page.wait_for_selector("marking-keys[ready]")
         press(page, "Give 1 point")
         expect(page.get_by_text("Nothing here needs you now")).to_be_visible()
         follow(page, "All sorts")
