@@ -30,3 +30,11 @@ def test_a_bad_language_is_refused_and_the_form_is_kept(site):
     page = editing(quiz_of(site, *ICE)).submit("Save", {"answer_language": "<x>", "hint": "Dichte"})
     assert page.status == 400 and "not a language tag" in page.text
     assert page.soup.select_one("[name=hint]").text.strip() == "Dichte"
+
+
+def test_a_german_answer_is_graded_and_an_english_one_waits_for_the_teacher(site):
+    quiz = site.place_quiz((*ICE, 2))
+    quiz.submit("student-1", "Seine Dichte ist kleiner als die von Wasser")
+    quiz.submit("student-2", "because it is less dense than the water around it")
+    site.work()
+    assert (quiz.score("student-1"), quiz.score("student-2")) == (2, None)
