@@ -76,7 +76,8 @@ customElements.define("kind-chooser", class extends HTMLElement {
       const body = new FormData(this.form);
       body.set("action", "refresh");
       const page = await send(this.form.getAttribute("action"), { method: "POST", body }).then(parse).catch(() => null);
-      if (timer !== this.timer) return;
+      // The reply may come after the teacher has left the page.
+      if (timer !== this.timer || !this.isConnected) return;
       if (page?.getElementById("kind-line")) this.take(page);
       else this.querySelector("#kind-line").textContent = UNKNOWN;
     }, milliseconds));
