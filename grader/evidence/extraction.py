@@ -29,8 +29,8 @@ RULES_VERSION = 10
 # Every reference is ranked by nearness to the answer, and this many are read in full.
 _MAX_REFERENCES_READ = 3
 # A coverage network reads no further reference once one is this likely to have been given, or
-# once it has read so many tokens.
-_MIN_PLAINLY_RIGHT, _MAX_TOKENS_READ = 0.9, 260
+# once it has read more tokens than this.
+_MIN_PLAINLY_RIGHT, _MAX_TOKENS_READ = 0.9, 130
 
 
 class Extractor:
@@ -190,7 +190,7 @@ class Extractor:
             compared[at] = self.comparer.compare(self.references[at], answer)
             tokens_read += self.comparer.network.length(f"{answer} {self.references[at]}")
             is_right = compared[at].after_rules.correct > _MIN_PLAINLY_RIGHT
-            if self.reader.reads_coverage and (is_right or 2 * tokens_read > _MAX_TOKENS_READ):
+            if self.reader.reads_coverage and (is_right or tokens_read > _MAX_TOKENS_READ):
                 break
         return compared
 

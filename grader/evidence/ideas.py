@@ -11,8 +11,8 @@ from grader.evidence.comparison import Comparer, Comparison, apply_rules
 from grader.evidence.features.token import bags, best_similarities
 from grader.evidence.rules import RuleResult
 from grader.evidence.types import IdeaEvidence
-from grader.networks.coverage import Coverage, WordScores
-from grader.networks.deberta import CONTRADICTED, MISSING, SAID
+from grader.networks.coverage import Coverage, joined
+from grader.networks.deberta import CONTRADICTED, SAID
 from grader.networks.entailment import LabelProbabilities
 from grader.text.ideas import Span, clauses
 from grader.text.tokenising import NEGATIONS, STOP_WORDS, content_tokens
@@ -35,8 +35,6 @@ _MAX_GAP = 2
 _WEIGHT_WITHOUT_WORDS = 0.7
 _MAX_LENGTH_FOR_RULES = 200
 
-Verdict = tuple[float, float]
-
 
 @dataclass(frozen=True)
 class IdeaJudge:
@@ -57,7 +55,7 @@ class IdeaJudge:
         return self.in_clauses(ideas, [*map(self._verdict, labels)], typed)
 
     def in_clauses(
-        self, ideas: Sequence[Idea], verdicts: Sequence[Verdict], typed: str
+        self, ideas: Sequence[Idea], verdicts: Sequence[tuple[float, float]], typed: str
     ) -> tuple[IdeaEvidence, ...]:
         spans = clauses(typed)
         total = sum(idea.share for idea in ideas)
@@ -66,7 +64,7 @@ class IdeaJudge:
             for idea, verdict in zip(ideas, verdicts, strict=True)
         )
 
-    def _verdict(self, labels: LabelProbabilities) -> Verdict:
+    def _verdict(self, labels: LabelProbabilities) -> tuple[float, float]:
         """The probabilities that the answer says an idea and that it contradicts it."""
         weight = _TEACHERS_PARTIAL_WEIGHT if self.are_teachers else _PARTIAL_WEIGHT
         return round(labels.correct + labels.partial * weight, 3), round(labels.contradictory, 3)
@@ -134,11 +132,11 @@ class CoverageJudge(IdeaJudge):
         self, texts: list[str], whole: Comparison, answer: str
     ) -> tuple[Sequence[Coverage], list[list[int]]]:
         """A reading that covers the ideas, and the rows of each one's words in it."""
-        wanted = [words_of(text) for text in texts]
         known = joined([part.reference for part in whole.coverage]).words
-        starts = [position_of(words, known) for words in wanted]
         if len(texts) == 1 and not self.are_teachers:
             return whole.coverage, [list(range(len(known)))]
+        wanted = [words_of(text) for text in texts]
+        starts = [position_of(words, known) for words in wanted]
         if None not in starts:
             ranges = zip(starts, wanted, strict=True)
             return whole.coverage, [list(range(at or 0, (at or 0) + len(w))) for at, w in ranges]
@@ -153,14 +151,6 @@ class CoverageJudge(IdeaJudge):
         return coverage, [place or list(range(len(known))) for place in places]
 
 
-def joined(parts: Sequence[WordScores]) -> WordScores:
-    return WordScores(
-        [word for part in parts for word in part.words],
-        np.concatenate([part.probabilities for part in parts]),
-        np.concatenate([part.links for part in parts]),
-    )
-
-
 def _of_typed_words(
     coverage: Sequence[Coverage], links: NDArray[np.float64], typed: str
 ) -> NDArray[np.float64]:
@@ -173,7 +163,6 @@ def _of_typed_words(
         for read, at in align(part.answer.words, typed_words).items():
             own = speaks[:, read, None] * part.answer.probabilities[read]
             scores[:, at] = np.maximum(scores[:, at], own)
-    scores[..., MISSING] = 0
     return scores
 
 

@@ -8,8 +8,9 @@ import numpy as np
 from grader.evaluation.common import DiskCache, assess_all, model_named
 from grader.evaluation.datasets import DataError
 from grader.evaluation.metrics import markdown_table
-from grader.fitting.written import TEST_SUBJECTS, Span, read_written
+from grader.fitting.written import TEST_SUBJECTS, read_written
 from grader.grading import Grader
+from grader.text.ideas import Span
 from grader.types import Finding, MarkedAnswer, Verdict
 
 

@@ -1,5 +1,6 @@
 """A coverage network, which in one pass judges an answer, its words and its reference's words."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -26,6 +27,14 @@ class WordScores(NamedTuple):
 class Coverage(NamedTuple):
     reference: WordScores
     answer: WordScores
+
+
+def joined(parts: Sequence[WordScores]) -> WordScores:
+    return WordScores(
+        [word for part in parts for word in part.words],
+        np.concatenate([part.probabilities for part in parts]),
+        np.concatenate([part.links for part in parts]),
+    )
 
 
 class CoverageNetwork:

@@ -14,8 +14,7 @@ _ASKS = re.compile(
 
 def relevant_part(prompt: str, reference: str) -> str:
     """What the prompt asks, and then its sentences with most of the reference's words, in order."""
-    parts = [sentence.text for sentence in sentences(prompt)]
-    if len(prompt) <= _MAX_LENGTH or not parts:
+    if len(prompt) <= _MAX_LENGTH or not (parts := [each.text for each in sentences(prompt)]):
         return prompt
     wanted = _beginnings(reference)
     shared = [len(_beginnings(part) & wanted) / (8 + len(part.split())) for part in parts]
