@@ -46,6 +46,7 @@ WRITE_CODE = _any(
     "|code|query|tag|syntax|formula)",
     r"in (?:python|java|javascript|c\+\+|c#|sql)",
 )
+MATHEMATICS = _any(r"\b(?:equations?|inequalit(?:y|ies)|polynomials?)\b")
 PROGRAMMING = _any(
     "code|statement|loop|variable|array|string|method|query|regex|regular expression|spreadsheet"
     "|excel",

@@ -97,6 +97,7 @@ def plain_question(question: Question, references: Sequence[str]) -> Question:
         step=question.step,
         strictness=question.strictness,
         answer_language=question.answer_language,
+        ideas_total=question.ideas_total,
     )
 
 

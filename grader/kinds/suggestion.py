@@ -171,8 +171,10 @@ def _code(written: _Written) -> _Proposal:
         and written.asks(cues.COMMAND)
         and bool(re.match("[a-z]", code))
     )
+    # An equation has variables and an equals sign too.
+    is_mathematics = written.asks(cues.MATHEMATICS) and not named and not seen
     is_code = seen is CodeLanguage.SQL or (
-        not is_prose
+        not (is_prose or is_mathematics)
         and not written.asks(cues.OUTPUT)
         and (
             is_command
