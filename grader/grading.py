@@ -18,6 +18,7 @@ from grader.model import Model, base_of
 from grader.networks.encoder import Vectors
 from grader.scoring import by_kind
 from grader.scoring.by_kind import by_meaning
+from grader.scoring.groups import group_by_meaning
 from grader.scoring.opinions import validate_opinion
 from grader.scoring.scorer import Records, Scorer, text_key
 from grader.text.languages import ENGLISH, language_of
@@ -62,8 +63,8 @@ class Grader:
         settings = self._settings(question, marks)
         if settings.kind.is_final:
             assessments = self._assess_by_kind(question, settings, answers, marks)
-            if question.answer_kind:
-                return assessments
+            if question.answer_kind:  # The teacher's choice of kind says how they mark.
+                return [a if a.reasons else replace(a, expected_error=0.0) for a in assessments]
             return self._with_guesses(question, answers, marks, opinions, assessments)
         scorer = self._scorer(question, marks)
         evidence = self._evidence(scorer.question, answers)
@@ -108,17 +109,26 @@ class Grader:
             doubt = np.where(disputed, top, _MIN_WORTH_DISPUTED * doubt)
         return doubt.tolist()
 
-    def group(self, question: Question, answers: Sequence[str]) -> list[int]:
-        """A number for each answer, shared by those whose differences should not change a mark."""
+    def group(
+        self, question: Question, answers: Sequence[str], assessments: Sequence[Assessment] = ()
+    ) -> list[int]:
+        """A number for each answer, shared by those whose differences should not change a mark.
+
+        Given their assessments, it also joins answers that mean much the same in other words.
+        """
         keys: list[object]
         if by_kind.settings_of(question).kind.is_final:
             keys = list(map(text_key, answers))
+        elif assessments:
+            keys = group_by_meaning(self._evidence(by_meaning(question), answers), assessments)
         else:
             evidence = enumerate(self._evidence(by_meaning(question), answers))
             keys = [
                 row if each.category is Category.FAILED else each.group for row, each in evidence
             ]
         numbers: dict[object, int] = {}
+        if assessments:  # These groups move with every mark, and the rest keep their numbers.
+            return [numbers.setdefault(key, row) for row, key in enumerate(keys)]
         return [numbers.setdefault(key, len(numbers)) for key in keys]
 
     def _settings(self, question: Question, marks: Sequence[MarkedAnswer]) -> Settings:
@@ -166,7 +176,7 @@ class Grader:
         rows = [
             row
             for row, each in enumerate(by_marker)
-            if (may_guess[row] or opinions[row])
+            if (may_guess[row] or opinions[row] or Reason.NOT_COMPARABLE in each.reasons)
             and each.needs_review
             and Reason.SUSPECTED_TRICK not in each.reasons
         ]
@@ -178,6 +188,8 @@ class Grader:
             guess = scorer.assess(answers[row], each, opinions[row])
             if (may_guess[row] and guess.judged) or scorer.is_seconded(guess, opinions[row]):
                 assessments[row] = by_kind.with_guess(by_marker[row], guess)
+            elif not by_marker[row].judged:  # It has no mark, which is no reason to expect a zero.
+                assessments[row] = replace(by_marker[row], expected_mark=guess.expected_mark)
         return assessments
 
     def _scorer(self, question: Question, marks: Sequence[MarkedAnswer]) -> Scorer:
@@ -211,6 +223,9 @@ def validate_marks(marks: Sequence[MarkedAnswer]) -> None:
         if not 0 <= marked.mark <= 1:
             raise ValueError(f"A mark is a share of the points, from 0 to 1, not {marked.mark}.")
         validate_opinion(marked.opinion)
+        items = len(marked.question.ideas) + len(marked.question.wrong_answers)
+        if marked.ticks and len(marked.ticks) != items:
+            raise ValueError(f"There are {len(marked.ticks)} ticks for a rubric of {items} items.")
 
 
 def _is_english(question: Question) -> bool:

@@ -85,6 +85,13 @@ class WrongAnswer:
 
     text: str
     feedback: str = ""
+    # The share of the points that it costs, and the highest mark that an answer with it can have.
+    penalty: float = 0.0
+    cap: float | None = None
+
+    @property
+    def lowers_marks(self) -> bool:
+        return self.penalty > 0 or self.cap is not None
 
 
 @dataclass(frozen=True)
@@ -105,6 +112,8 @@ class Question:
     marking_notes: str = ""
     # A language tag, such as "de". None is the language that the texts suggest.
     answer_language: str | None = None
+    # What all the ideas earn together. Above 1, some of them are enough for full marks.
+    ideas_total: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -135,6 +144,9 @@ class MarkedAnswer:
     mark: float
     label: Label | None = None
     opinion: Opinion | None = None
+    # For each idea and then each known wrong answer: whether the teacher found it in the answer,
+    # or None if they did not say. Empty for a plain mark.
+    ticks: tuple[bool | None, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -154,6 +166,10 @@ class Assessment:
     cause: str = ""
     # The mark without the second reader's opinion, where one was weighed.
     local_mark: float | None = None
+    # How far the teacher's mark is likely to be from this one: the mean of that distance.
+    expected_error: float = 0.5
+    # The positions, among the question's wrong answers, of the mistakes that it makes.
+    mistakes: tuple[int, ...] = ()
 
     @property
     def needs_review(self) -> bool:

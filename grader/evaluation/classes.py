@@ -1,7 +1,6 @@
 """The panel: seeded samples of real classes that nothing shipped was fitted on."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -41,16 +40,17 @@ ENGLISH_CLASSES, OTHER_CLASSES = list(CLASSES)[:5], list(CLASSES)[5:]
 
 
 def load_panel(
-    data: Path, names: Sequence[str] = (), *, quick: bool = False
+    data: Path, classes: str = "", *, quick: bool = False
 ) -> dict[str, list[MarkedAnswer]]:
-    """These classes, or the English ones. The quick sample is part of the full one."""
+    """These classes, as "khan,asap", or the English ones. The quick sample is part of the full."""
+    names = [name.strip().lower() for name in classes.split(",") if name.strip()]
     if unknown := [name for name in names if name not in CLASSES]:
         raise DataError(f"There is no class {unknown[0]!r}. Choose from {', '.join(CLASSES)}.")
     return {name: as_marked(sample(data, name, quick=quick)) for name in names or ENGLISH_CLASSES}
 
 
-def sample(data: Path, name: str, *, quick: bool = False) -> list[Row]:
-    """One class's rows, question by question."""
+def sample(data: Path, name: str, *, quick: bool = False, answers: int = 0) -> list[Row]:
+    """One class's rows, question by question. `answers` takes so many to each, for its usual."""
     source, random = CLASSES[name], Random(0)
     rows_of = defaultdict(list)
     for row in load(data, name, source.split):
@@ -65,4 +65,6 @@ def sample(data: Path, name: str, *, quick: bool = False) -> list[Row]:
         return [
             row for rows in questions[: source.quick_questions] for row in rows[:_QUICK_ANSWERS]
         ]
-    return [row for rows in questions[: source.questions] for row in rows[: source.answers]]
+    return [
+        row for rows in questions[: source.questions] for row in rows[: answers or source.answers]
+    ]

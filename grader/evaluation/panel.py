@@ -16,9 +16,9 @@ from grader.scoring.learning import by_question
 from grader.types import MarkedAnswer
 
 DRAWS = 5
-_BLUNDER = 0.5 - 1e-6
+_BLUNDER, _NEARLY_NOTHING = 0.5 - 1e-6, 0.25
 _HEADER = ["Class", "r", "Length's r", "Bias", "Mean error", "The median's error"]
-_HEADER += ["Unflagged", "Blunders among those"]
+_HEADER += ["Unflagged", "Blunders among those", "Zeros given full marks, unflagged"]
 
 
 class Figures(NamedTuple):
@@ -31,9 +31,11 @@ class Figures(NamedTuple):
     mean_error_of_median: float  # NaN when the teacher has marked nothing.
     unflagged: float
     unflagged_blunders: float
+    # Of the answers that the teacher gives a quarter of the points or less.
+    surely_lifted: float
 
     def cells(self) -> list[object]:
-        shares = [self.unflagged, self.unflagged_blunders]
+        shares = [self.unflagged, self.unflagged_blunders, self.surely_lifted]
         return [
             *(self.pearson, self.pearson_of_length, f"{self.bias:+.3f}"),
             *(self.mean_error, self.mean_error_of_median),
@@ -50,8 +52,7 @@ def panel(
     cold: bool = False,
     model: str | None = None,
 ) -> Iterator[str]:
-    names = [name.strip().lower() for name in classes.split(",") if name.strip()]
-    courses = load_panel(data, names, quick=quick)
+    courses = load_panel(data, classes, quick=quick)
     grader = Grader(model_named(model), DiskCache.at(cache))
     sizes = [
         f"{CLASSES[name].title} {len(course)} ({len(by_question(course))})"
@@ -72,10 +73,12 @@ def languages(
     return panel(data, cache, classes=",".join(OTHER_CLASSES), quick=quick, cold=cold)
 
 
-def measure(grader: Grader, course: Sequence[MarkedAnswer], count: int) -> Figures:
+def measure(
+    grader: Grader, course: Sequence[MarkedAnswer], count: int, draws: int = DRAWS
+) -> Figures:
     """The teacher marks `count` random answers to every question, and the rest are graded."""
     rows = []
-    for draw in range(DRAWS if count else 1):
+    for draw in range(draws if count else 1):
         marks, rest = split(course, count, Random(draw))
         medians = {
             question: np.median([marks[row].mark for row in own])
@@ -91,6 +94,7 @@ def measure(grader: Grader, course: Sequence[MarkedAnswer], count: int) -> Figur
     true, length, median, given, expected, unflagged = np.array(rows).T
     errors = given - true
     blunders = np.abs(errors[unflagged > 0]) > _BLUNDER
+    lifted = ((given == 1) & (unflagged > 0))[true <= _NEARLY_NOTHING]
     return Figures(
         pearson=score_metrics(true, expected).pearson,
         pearson_of_length=score_metrics(true, length).pearson,
@@ -99,6 +103,7 @@ def measure(grader: Grader, course: Sequence[MarkedAnswer], count: int) -> Figur
         mean_error_of_median=np.abs(median - true).mean(),
         unflagged=unflagged.mean(),
         unflagged_blunders=blunders.mean() if blunders.size else np.nan,
+        surely_lifted=lifted.mean() if lifted.size else np.nan,
     )
 
 

@@ -37,6 +37,9 @@ class EvidenceStore:
     def evidence(self, pairs: Sequence[Pair], progress: Progress | None = None) -> list[Evidence]:
         keys = self.keys(pairs)
         distinct = dict(zip(keys, pairs, strict=True))
+        # A cache with a cost for each look-up may offer to make them all at once.
+        if prefetch := getattr(self.cache, "prefetch", None):
+            prefetch([key for key in distinct if key not in self._recent])
         found = {key: known for key in distinct if (known := self._recall(key))}
         unread: dict[Question, dict[str, str]] = {}
         for key, (question, answer) in distinct.items():
@@ -95,6 +98,11 @@ def validate_question(question: Question) -> None:
     shares = [idea.share for idea in question.ideas]
     if shares and not (min(shares) >= 0 and 0 < sum(shares) < float("inf")):
         raise ValueError(f"Ideas need shares of 0 or more, not all 0; these are {shares}.")
+    if not 1 <= question.ideas_total < float("inf"):
+        raise ValueError(f"The ideas' total must be 1 or more, not {question.ideas_total}.")
+    for wrong in question.wrong_answers:
+        if not (0 <= wrong.penalty <= 1 and 0 <= (wrong.cap or 0) <= 1):
+            raise ValueError(f"A penalty and a cap are from 0 to 1, unlike {wrong.text[:60]!r}'s.")
     if question.step is not None and not 0.001 <= question.step <= 1:
         raise ValueError(f"A step must be from 0.001 to 1, not {question.step}.")
     if not -1 <= question.strictness <= 1:

@@ -15,6 +15,7 @@ from grader.types import Assessment, Label, MarkedAnswer, Question, Reason, Verd
 _CONFIDENCE_WHEN_SURE, _CONFIDENCE_IN_DOUBT = 0.99, 0.5
 # A suggested kind is given up once more than this share of its marks are far from the teacher's.
 _MAX_SHARE_OVERRULED, _MIN_OVERRULED, _FAR = 0.2, 2, 0.25
+_ERROR_WHEN_SURE, _ERROR_IN_DOUBT = 0.02, 0.4
 _TRICKS = (Cause.NOTE_TO_MARKER, Cause.SUSPECTED_TRICK)
 
 _suggest = lru_cache(1000)(suggest)
@@ -35,7 +36,13 @@ def by_meaning(question: Question) -> Question:
 
 def all_by_meaning(marks: Sequence[MarkedAnswer]) -> list[MarkedAnswer]:
     questions = {question: by_meaning(question) for question in {m.question for m in marks}}
-    return [replace(marked, question=questions[marked.question]) for marked in marks]
+    return [_asked_as(marked, questions[marked.question]) for marked in marks]
+
+
+def _asked_as(marked: MarkedAnswer, question: Question) -> MarkedAnswer:
+    # A reference's "do not accept…" adds wrong answers, which no teacher has ticked.
+    added = len(question.wrong_answers) - len(marked.question.wrong_answers)
+    return replace(marked, question=question, ticks=marked.ticks and marked.ticks + (None,) * added)
 
 
 def marks_on(question: Question, marks: Sequence[MarkedAnswer]) -> list[MarkedAnswer]:
@@ -61,6 +68,7 @@ def assessment_of(result: Result, answer: str, model_version: str) -> Assessment
         feedback=result.feedback,
         model_version=model_version,
         cause=result.cause.sentence if result.cause else "",
+        expected_error=_ERROR_WHEN_SURE if result.sure else _ERROR_IN_DOUBT,
     )
 
 
@@ -68,7 +76,8 @@ def with_teachers_mark(result: Result, marked: MarkedAnswer, model_version: str)
     """What the marker found is kept only where it explains the teacher's mark."""
     agreed = replace(result, cause=None) if result.sure and result.mark == marked.mark else None
     assessment = assessment_of(agreed or Result(marked.mark), marked.answer, model_version)
-    return replace(assessment, label=marked.label or assessment.label, confidence=1.0)
+    label = marked.label or assessment.label
+    return replace(assessment, label=label, confidence=1.0, expected_error=0.0)
 
 
 def as_open(assessment: Assessment, result: Result) -> Assessment:

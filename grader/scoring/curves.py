@@ -10,6 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from grader.scoring.rubric import on_step
+
 Array = NDArray[np.float64]
 
 LEVELS = np.linspace(0, 1, 11)
@@ -41,8 +43,13 @@ def probability_near(curve: Array, marks: ArrayLike) -> Array:
     return (_distances(marks) < 0.5 - _ROUNDING) @ probabilities(curve)
 
 
+def expected_error(curve: Array, marks: ArrayLike) -> Array:
+    """For each mark, the mean of its distance from the teacher's."""
+    return _distances(marks) @ probabilities(curve)
+
+
 def best_mark(curve: Array, choices: Sequence[float], *, by_ideas: bool) -> float:
-    cost = _distances(choices) @ probabilities(curve)
+    cost = expected_error(curve, choices)
     # Between right and wrong, half marks have the least expected error and are surely a blunder.
     if len(choices) <= 3 and not by_ideas:
         cost -= _BLUNDER_COST * probability_near(curve, choices)
@@ -58,14 +65,6 @@ def nearest_mark(curve: Array, choices: Sequence[float]) -> float:
     return choices[int(((curve_of(choices) - curve) ** 2).sum(axis=1).argmin())]
 
 
-def on_step(share: float, step: float | None) -> float:
-    """The nearest multiple of the step, if any, ties upward. Full marks are always a step."""
-    nearest = math.floor(share / step + 0.5 + _ROUNDING) * step if step else share
-    return (
-        1.0 if nearest > 1 - _ROUNDING or 1 - share <= abs(nearest - share) else round(nearest, 12)
-    )
-
-
 def step_of(marks: Sequence[float], *, share: float = 1.0) -> float | None:
     """The coarsest step that this share of the marks lie on, allowing for 0.33 and 0.88."""
     values = np.array(marks)
@@ -77,7 +76,7 @@ def step_of(marks: Sequence[float], *, share: float = 1.0) -> float | None:
 
 def probabilities(curve: Array) -> Array:
     """The probability of each level."""
-    return np.append(1, curve) - np.append(curve, 0)
+    return np.concatenate([[1], curve]) - np.concatenate([curve, [0]])
 
 
 def from_probabilities(of_levels: Array) -> Array:

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from grader.evidence.rules import RuleResult
 from grader.evidence.types import Category, Evidence, IdeaEvidence
-from grader.scoring.curves import on_step
+from grader.scoring.rubric import on_step
 from grader.types import Finding, Label, Question, Verdict
 
 _MAX_QUOTE_LENGTH = 120
@@ -30,18 +30,19 @@ def clearest_first(evidence: Evidence) -> list[IdeaEvidence]:
     return sorted(evidence.ideas, key=lambda idea: -idea.found)
 
 
-def reachable_marks(evidence: Evidence, step: float | None) -> list[float]:
+def reachable_marks(question: Question, evidence: Evidence) -> list[float]:
     """The marks from crediting no idea, the clearest, the clearest two, and so on."""
     shares = accumulate((idea.share for idea in clearest_first(evidence)), initial=0.0)
-    return [on_step(share, step) for share in shares]
+    return [on_step(share * question.ideas_total, question.step) for share in shares]
 
 
 def findings(
-    question: Question, evidence: Evidence, label: Label, mark: float, step: float | None
+    question: Question, evidence: Evidence, label: Label, mark: float
 ) -> tuple[Finding, ...]:
+    """`mark` is what the ideas earn, before any mistake's cost."""
     if evidence.category in _UNJUDGED and not mark:
         return ()
-    credited = clearest_first(evidence)[: _count_credited(question, evidence, mark, step)]
+    credited = clearest_first(evidence)[: _count_credited(question, evidence, mark)]
     rest = [idea for idea in evidence.ideas if idea not in credited]
     worst = max(rest, key=lambda idea: idea.contradicted, default=None)
 
@@ -104,11 +105,11 @@ def feedback(
     return f"{opening} {advice}"
 
 
-def _count_credited(question: Question, evidence: Evidence, mark: float, step: float | None) -> int:
+def _count_credited(question: Question, evidence: Evidence, mark: float) -> int:
     total = len(evidence.ideas)
     likely = sum(idea.found > _MIN_FOUND for idea in evidence.ideas)
     if question.ideas and evidence.category is Category.ORDINARY:
-        reachable = reachable_marks(evidence, step)
+        reachable = reachable_marks(question, evidence)
         return min(range(total + 1), key=lambda n: (abs(reachable[n] - mark), abs(n - likely)))
     if mark in (0, 1):
         return total * int(mark)

@@ -47,6 +47,8 @@ class Correction:
     questions: dict[str, Array] = field(default_factory=dict)
 
     def apply(self, key: str, evidence: Evidence, prediction: Array) -> Array:
+        if self.course is None and key not in self.questions:
+            return prediction
         change = np.zeros(PREDICTION_LENGTH)
         if self.course is not None:
             change += _features(evidence, prediction, self.reader.course_prior_scale) @ self.course

@@ -14,6 +14,8 @@ from grader.scoring.head import Head
 from grader.scoring.learning import WRONG_LABELS, Correction, TrainingExample, learn, question_key
 from grader.scoring.opinions import can_be_swayed, track_record, with_verdicts
 from grader.scoring.prediction import predict
+from grader.scoring.rubric import after_mistakes
+from grader.scoring.ticks import TickCorrection, before_mistakes, mistakes_ticked, with_ticks
 from grader.scoring.trust import TrackRecord, Trust
 from grader.types import (
     UNJUDGED_REASONS,
@@ -50,6 +52,12 @@ _MIN_MARKS_TO_KNOW = 10
 # The most confidence that a mark can have when a rule doubts it.
 _MAX_CONFIDENCE_IN_DOUBT = 0.5
 _MAX_CONFIDENCE, _MAX_MARK_OFF_TOPIC = 0.99, 0.5
+# How often a mistake that the grader ticks is not there.
+_MISTAKE_DOUBT = 0.3
+_MIN_ERROR = 0.001
+# A question may be one that the reader misunderstands. Its errors then have about this size,
+# however sure it is, and only the first few marks show whether it is.
+_ERROR_IF_MISREAD, _FAMILIARITY = 0.35, 1.3
 # No opinion has any bearing on these.
 _CERTAIN = (Category.BLANK, Category.NO_ANSWER, Category.REFERENCE)
 # Two marks that are further apart than this disagree.
@@ -77,6 +85,7 @@ class _Decision:
     mark: float
     expected: float
     confidence: float
+    error: float
     reasons: tuple[Reason, ...] = ()
 
     def flagged(self, reason: Reason) -> "_Decision":
@@ -115,9 +124,15 @@ class Scorer:
         pairs = list({(m.question, m.mark, e.group): (m, e) for m, e in pairs}.values())
         own = [(marked, each) for marked, each in pairs if self.keys[marked.question] == self.key]
         self.step = question.step or self._step([m.mark for m, _ in own], [m.mark for m in marks])
+        self.ticks = TickCorrection(question, own)
+        pairs = [
+            (before_mistakes(m), self.ticks.apply(e)[0] if self.keys[m.question] == self.key else e)
+            for m, e in pairs
+        ]
         self.strictness = question.strictness / (1 + len(own) / _STRICTNESS_HALF_LIFE)
         known = len(own) + _MIN_MARKS_TO_KNOW * (self.key in model.correction.questions)
         cold, warm = model.head.reader.min_confidence
+        self._may_misread = (1 + known) ** -_FAMILIARITY
         self.min_confidence = warm + (cold - warm) * 2 / (2 + known)
         examples = [
             TrainingExample(marked, each, self._prediction(marked.question, each))
@@ -136,21 +151,28 @@ class Scorer:
         ]
         self._records = {} if records is None else records
         self._trusts: dict[str, Trust] = {}
+        # The answer in hand, with its predictions before and after the teacher's marks.
+        self._predicted: tuple[Evidence, Array, Array] | None = None
 
     def assess(self, answer: str, evidence: Evidence, opinion: Opinion | None = None) -> Assessment:
         marked = self.identical.get(text_key(answer)) if isinstance(answer, str) else None
+        evidence, mistakes = self.ticks.apply(evidence)
         local_mark, explained = None, evidence
         if marked:
             label = marked.label or self._label(marked.mark, evidence)
-            decision = _Decision(label, marked.mark, marked.mark, 1.0)
+            decision, credit = _Decision(label, marked.mark, marked.mark, 1.0, 0.0), marked.mark
+            if marked.ticks and marked.question == self.question:
+                explained, mistakes = with_ticks(evidence, marked), mistakes_ticked(marked)
+                credit = before_mistakes(marked).mark
         else:
             decision = self._decide(evidence)
             if opinion and UNJUDGED_REASONS.isdisjoint(decision.reasons):
                 local_mark = decision.mark
                 decision, explained = self._weigh(decision, answer, evidence, opinion)
-            decision = self._with_last_doubts(decision, evidence)
+            credit = decision.mark
+            decision = self._with_last_doubts(self._less(decision, mistakes, evidence), evidence)
         label, mark = decision.label, decision.mark
-        findings = explanation.findings(self.question, explained, label, mark, self.question.step)
+        findings = explanation.findings(self.question, explained, label, credit)
         return Assessment(
             label=label,
             mark=mark,
@@ -161,6 +183,8 @@ class Scorer:
             feedback=explanation.feedback(self.question, answer, explained, mark, findings),
             model_version=self.version,
             local_mark=local_mark,
+            expected_error=self._expected_error(decision, evidence),
+            mistakes=mistakes,
         )
 
     def is_seconded(self, assessment: Assessment, opinion: Opinion | None) -> bool:
@@ -170,6 +194,14 @@ class Scorer:
         agrees = abs(opinion.mark - assessment.mark) <= _MIN_DISAGREEMENT
         return agrees and self._trust(opinion.reader).heeds(opinion.mark)
 
+    def _expected_error(self, decision: _Decision, evidence: Evidence) -> float:
+        if decision.confidence == 1:
+            return 0.0
+        error = max(decision.error, _MIN_ERROR)
+        if evidence.category is not Category.NO_ANSWER:
+            error += self._may_misread * max(_ERROR_IF_MISREAD - error, 0)
+        return round(error, 3)
+
     def _decide(self, evidence: Evidence) -> _Decision:
         """By the local reader alone."""
         if evidence.category not in _RULED:
@@ -178,12 +210,23 @@ class Scorer:
         mark = expected = float(label is Label.CORRECT)
         if evidence.blocks:  # The rule may have misfired on an honest answer.
             expected = (1 - confidence) * self._judge(evidence).expected
-        return _Decision(label, mark, expected, confidence, (reason,) if reason else ())
+        error = max(abs(expected - mark), (1 - confidence) / 2)
+        return _Decision(label, mark, expected, confidence, error, (reason,) if reason else ())
+
+    def _less(self, decision: _Decision, mistakes: Sequence[int], evidence: Evidence) -> _Decision:
+        """The decision once its known mistakes have cost what the rubric says."""
+        made = [self.question.wrong_answers[at] for at in mistakes]
+        mark = after_mistakes(decision.mark, made, self.question.step)
+        if not (cost := decision.mark - mark):
+            return decision
+        expected, error = max(decision.expected - cost, 0), decision.error + _MISTAKE_DOUBT * cost
+        label = self._label(mark, evidence)
+        return replace(decision, label=label, mark=mark, expected=expected, error=error)
 
     def _judge(self, evidence: Evidence) -> _Decision:
         curve = self._curve(self._corrected(evidence))
         choices = self._choices(evidence)
-        if evidence.rule_result >= RuleResult.INCOMPLETE or evidence.is_mixed:
+        if evidence.rule_result >= RuleResult.INCOMPLETE or self._is_short_of_full(evidence):
             choices = choices[:-1]
         if evidence.rule_result is RuleResult.OFF_TOPIC:  # However lenient the teacher has been.
             choices = [choice for choice in choices if choice <= _MAX_MARK_OFF_TOPIC]
@@ -194,16 +237,24 @@ class Scorer:
             decision.in_doubt(Reason.UNSURE) if self._is_unbacked(decision, evidence) else decision
         )
 
+    def _is_short_of_full(self, evidence: Evidence) -> bool:
+        """A mistake with a cost of its own is not paid for twice."""
+        at = evidence.wrong_answer
+        is_unpriced = at is not None and not self.question.wrong_answers[at].lowers_marks
+        return evidence.is_inconsistent or is_unpriced
+
     def _is_unbacked(self, decision: _Decision, evidence: Evidence) -> bool:
         """Whether leniency alone lifts it, though few that read as poorly were so credited."""
         if not self._lifts or not self.model.head.reader.corrects_odds:
             return False
-        unaided = self._prediction(self.question, evidence)[:CURVE_LENGTH].mean()
+        unaided = self._predictions(evidence)[0][:CURVE_LENGTH].mean()
+        if decision.mark - unaided <= _MAX_UNBACKED_LIFT:
+            return False
         backing = sum(
             mark >= decision.mark - _ALIKE and other <= unaided + _ALIKE
             for mark, other in self._lifts
         )
-        return decision.mark - unaided > _MAX_UNBACKED_LIFT and backing < _MIN_MARKS_TO_BACK
+        return backing < _MIN_MARKS_TO_BACK
 
     def _weigh(
         self, local: _Decision, answer: str, evidence: Evidence, opinion: Opinion
@@ -218,7 +269,7 @@ class Scorer:
 
         alone = self._curve(self._corrected(evidence))
         evidence = with_verdicts(evidence, answer, opinion)
-        choices = self._choices(evidence)[: -1 if evidence.is_mixed else None]
+        choices = self._choices(evidence)[: -1 if self._is_short_of_full(evidence) else None]
         both = self._choose(trust.combine(alone, opinion.mark), choices, evidence)
         if local.mark and not both.mark and all(i.contradicted <= 0.5 for i in evidence.ideas):
             # The local reader saw no fault, so its guess at which kind of fault means nothing.
@@ -268,7 +319,7 @@ class Scorer:
 
     def _choices(self, evidence: Evidence) -> list[float]:
         if self.question.ideas:
-            return sorted(set(explanation.reachable_marks(evidence, self.question.step)))
+            return sorted(set(explanation.reachable_marks(self.question, evidence)))
         return curves.steps(self.step)
 
     def _choose(self, curve: Array, choices: list[float], evidence: Evidence) -> _Decision:
@@ -279,7 +330,8 @@ class Scorer:
         confidence = min(_MAX_CONFIDENCE, float(curves.probability_near(curve, mark)))
         reasons = (Reason.UNSURE,) if confidence < self.min_confidence else ()
         label = self._label(mark, evidence)
-        return _Decision(label, mark, float(curve.mean()), confidence, reasons)
+        error = float(curves.expected_error(curve, mark))
+        return _Decision(label, mark, float(curve.mean()), confidence, error, reasons)
 
     def _with_last_doubts(self, decision: _Decision, evidence: Evidence) -> _Decision:
         if not decision.reasons:
@@ -298,7 +350,7 @@ class Scorer:
             return _MAX_CONFIDENCE_IN_DOUBT
         if evidence.category is not Category.ORDINARY:
             return 1.0
-        unaided = self._curve(self._prediction(self.question, evidence))
+        unaided = self._curve(self._predictions(evidence)[0])
         return float(curves.probability_near(unaided, mark))
 
     def _curve(self, prediction: Array) -> Array:
@@ -310,11 +362,16 @@ class Scorer:
         return self.model.correction.apply(self.keys[question], evidence, prediction)
 
     def _corrected(self, evidence: Evidence) -> Array:
-        prediction = self._prediction(self.question, evidence)
-        # Marks on near misses, which have much the same features, say nothing of the exact term.
-        if evidence.is_exact_key and not self.has_marked_the_key:
-            return prediction
-        return self.correction.apply(self.key, evidence, prediction)
+        return self._predictions(evidence)[1]
+
+    def _predictions(self, evidence: Evidence) -> tuple[Array, Array]:
+        if not (self._predicted and self._predicted[0] is evidence):
+            unaided = corrected = self._prediction(self.question, evidence)
+            # Marks on near misses, with much the same features, say nothing of the exact term.
+            if self.has_marked_the_key or not evidence.is_exact_key:
+                corrected = self.correction.apply(self.key, evidence, unaided)
+            self._predicted = evidence, unaided, corrected
+        return self._predicted[1:]
 
     def _label(self, mark: float, evidence: Evidence) -> Label:
         if mark:

@@ -25,8 +25,8 @@ def test_a_class_is_a_seeded_sample_of_the_questions_with_enough_answers(tmp_pat
     (tmp_path / "sprag").mkdir()
     header = "question_id,question,reference,answer,score,max_score"
     (tmp_path / "sprag" / "all.csv").write_text("\n".join([header, *rows]))
-    full, quick = (load_panel(tmp_path, ["sprag"], quick=each)["sprag"] for each in (False, True))
+    full, quick = (load_panel(tmp_path, "sprag", quick=each)["sprag"] for each in (False, True))
     assert (len(full), {each.question.prompt for each in full}) == (35, {"Why 1?"})
     assert quick == full[:25]
     with pytest.raises(DataError, match="no class 'physics'"):
-        load_panel(tmp_path, ["physics"])
+        load_panel(tmp_path, "physics")

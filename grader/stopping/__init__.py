@@ -1,0 +1,1 @@
+"""Which answer a teacher marks next, and when they can stop. Imports nothing heavy."""
