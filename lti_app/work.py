@@ -22,6 +22,7 @@ from lti_app.operating.failures import noting_failure
 from lti_app.operating.heartbeats import EVERY_SECONDS, beat
 from lti_app.question_check.tasks import check_next_question
 from lti_app.quizzes.trials import try_next
+from lti_app.rehearsals.tasks import rehearse_next
 from lti_app.retraining.jobs import schedule_next
 from lti_app.retraining.retiring import check_next
 from lti_app.retraining.training import train_next
@@ -45,7 +46,14 @@ def do_due_work(queue: Queue, database: Database, settings: Settings) -> None:
             check_next_question,
         ],
         Queue.DELIVERY: [_with(deliver_next, settings=settings), read_next_roster],
-        Queue.TRAINING: [learn_next, import_next, check_next, schedule_next, train_next],
+        Queue.TRAINING: [
+            learn_next,
+            import_next,
+            check_next,
+            schedule_next,
+            train_next,
+            rehearse_next,
+        ],
         Queue.OPINIONS: [_with(step, reader=reader) for step in (draft_next, ask_next) if reader],
     }
     if queue is Queue.GRADING:

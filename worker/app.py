@@ -22,8 +22,8 @@ from lti_app.work import do_due_work
 
 SWEEP_SECONDS = 2
 TIDY_SECONDS = 300
-# How often the embedded broker is asked. A student waits only for grading and opinions.
-POLL_SECONDS = {Queue.GRADING: 0.05, Queue.DELIVERY: 0.2, Queue.TRAINING: 0.2, Queue.OPINIONS: 0.1}
+# How often the embedded broker is asked. People wait for all but deliveries.
+POLL_SECONDS = {Queue.GRADING: 0.05, Queue.DELIVERY: 0.2, Queue.TRAINING: 0.05, Queue.OPINIONS: 0.1}
 # Grading and training can use every core, so they give way to the web server. But they give way to
 # every other process too: 3 gets half the time of a busy neighbour, and 15 would get a thirtieth.
 NICENESS = 3

@@ -23,6 +23,7 @@ COMMANDS = {
     "model": "models",
     "platform": "platforms",
     "prepare": "serving",
+    "rehearse": "rehearsing",
     "restore": "operating",
     "scheduler": "serving",
     "serve": "serving",

@@ -13,6 +13,12 @@ from grader.types import EncoderError
 BENCHMARKS = {
     "panel": "grader.evaluation.panel:panel",
     "languages": "grader.evaluation.panel:languages",
+    "designs": "grader.evaluation.designs:designs",
+    "stopping": "grader.evaluation.stopping:stopping",
+    "stopping-other-orders": "grader.evaluation.stopping:other_orders",
+    "stopping-class-sizes": "grader.evaluation.stopping:class_sizes",
+    "stopping-with-opinions": "grader.evaluation.stopping:with_opinions",
+    "groups": "grader.evaluation.groups:groups",
     "words": "grader.fitting.word_accuracy:words",
     "scientsbank": "grader.evaluation.accuracy:scientsbank",
     "scientsbank-from-scratch": "grader.evaluation.accuracy:scientsbank_from_scratch",
@@ -61,7 +67,8 @@ BENCHMARKS = {
     type=click.Path(dir_okay=False, writable=True, path_type=Path),
     help="An image file to draw the results in (marks only).",
 )
-@click.option("--classes", help="The classes to run, such as khan,asap (panel only).")
+@click.option("--classes", help="The classes to run, such as khan,asap (panel, stopping).")
+@click.option("--runs", type=click.IntRange(min=1), help="How many seeds (stopping-* only).")
 @click.option("--quick", is_flag=True, default=None, help="Use a small sample (panel, languages).")
 @click.option(
     "--cold", is_flag=True, default=None, help="Give no teacher's marks (panel, languages)."

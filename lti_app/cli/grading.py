@@ -12,6 +12,7 @@ from lti_app.cli import BadInput
 from lti_app.cli.messages import needing_encoders, progress_line, refusing_bad_files, say
 from lti_app.cli.tables import (
     FILE,
+    check_opinions,
     check_writable,
     header_with,
     marks_in,
@@ -75,7 +76,7 @@ def grade(
         table, answers = read_answers(read_file(file), str(file), opinions)
         say_notes(table)
         if opinions:
-            _check_opinions(table, answers, opinions)
+            check_opinions(table, answers, opinions)
         marks = _marks_for(answers, marks_file, opinions) if marks_file else []
         if out:
             _check_copy(out, table, [file, marks_file or file])
@@ -104,20 +105,6 @@ def grade(
     say(f"Answers graded: {len(answers):,}. Needing review: {flagged:,}.")
     if marks:
         _suggest_rows(grader, answers, marks, file)
-
-
-def _check_opinions(table: Table, answers: list[AnswerRow], column: str) -> None:
-    if column not in table.columns:
-        raise BadInput(f"{table.name}: no column is headed {column}, which --opinions names")
-    first: dict[tuple[Question, str], AnswerRow] = {}
-    for item in answers:
-        same = first.setdefault((item.question, item.answer), item)
-        if same.opinion != item.opinion:
-            say(
-                f"Warning: {table.name}: rows {same.row.number} and {item.row.number} have the "
-                "same answer and different opinions. Each row is graded with its own."
-            )
-            return
 
 
 def _marks_for(answers: list[AnswerRow], file: Path, opinions: str) -> list[MarkedAnswer]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from grader.types import MarkedAnswer
+from grader.types import MarkedAnswer, Question
 from lti_app.cli import BadInput
 from lti_app.cli.messages import say
 from lti_app.files.answers import AnswerRow, read_marks
@@ -50,6 +50,20 @@ def marks_in(file: Path, opinions: str = "") -> list[tuple[AnswerRow, MarkedAnsw
     if unmarked := len(table.rows) - len(marks):
         say(f"{file}: rows left out because they have no score or label: {unmarked:,}.")
     return marks
+
+
+def check_opinions(table: Table, answers: list[AnswerRow], column: str) -> None:
+    if column not in table.columns:
+        raise BadInput(f"{table.name}: no column is headed {column}, which --opinions names")
+    first: dict[tuple[Question, str], AnswerRow] = {}
+    for item in answers:
+        same = first.setdefault((item.question, item.answer), item)
+        if same.opinion != item.opinion:
+            say(
+                f"Warning: {table.name}: rows {same.row.number} and {item.row.number} have the "
+                "same answer and different opinions. Each row is graded with its own."
+            )
+            return
 
 
 def say_notes(table: Table) -> None:

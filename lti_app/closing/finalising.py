@@ -36,6 +36,12 @@ def left_undone(session: Session, quiz: Quiz) -> list[str]:
             "answers have",
             "no grade. That is not a zero: no score is sent for such an attempt until it is marked",
         ),
+        (
+            waiting.marking.marks_left,
+            "more mark is",
+            "more marks are",
+            "likely to be needed for your tolerance",
+        ),
         (waiting.doubted, "flagged answer keeps", "flagged answers keep", "the grader's mark"),
         (waiting.appeals, "appeal has", "appeals have", "no reply"),
         (waiting.regrades, "grade is", "grades are", "not regraded"),

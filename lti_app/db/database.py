@@ -1,6 +1,6 @@
 """Connections, migrations and the few helpers that must work alike on SQLite and PostgreSQL."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -9,13 +9,14 @@ from sqlalchemy import ColumnElement, Engine, create_engine, delete, event, sele
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session, sessionmaker
+from sqlalchemy.orm.attributes import flag_modified
 
 from lti_app.core.clock import now
 from lti_app.core.errors import Refusal
 from lti_app.core.settings import Settings
 from lti_app.core.vault import Vault
 from lti_app.db.queue import Waker
-from lti_app.models import Base, QuestionCheck, Quiz, Trial
+from lti_app.models import Base, QuestionCheck, Quiz, Rehearsal, Trial
 
 if TYPE_CHECKING:
     from alembic.config import Config
@@ -156,7 +157,19 @@ def insert_those_absent(session: Session, model: type[Base], rows: list[dict[str
         session.execute(dialect.insert(model).on_conflict_do_nothing(), rows)
 
 
-def delete_old(session: Session, model: type[QuestionCheck | Trial], kept_for: timedelta) -> None:
+def update_together(rows: Sequence[Base], *columns: str) -> None:
+    """Have the next flush write these columns of every row, changed or not.
+
+    A flush starts a new statement whenever one row's changed columns differ from the last's.
+    """
+    for row in rows:
+        for column in columns:
+            flag_modified(row, column)
+
+
+def delete_old(
+    session: Session, model: type[QuestionCheck | Rehearsal | Trial], kept_for: timedelta
+) -> None:
     is_old = model.created_at < now() - kept_for
     # Looking first spares every sweep SQLite's write lock.
     if session.scalar(select(model.id).where(is_old).limit(1)):

@@ -48,9 +48,8 @@ def accept(session: Session, actor: Actor, question: Question, items: Items, *, 
         raise Refusal("Tick what you want to add.")
     values = QuestionValues.of(question)
     hints = {item["text"]: item["hint"] for item in items["hints"]}
-    ideas = [
-        StoredIdea(text=i["text"], share=i["share"], hint=hints.get(i["text"], i["hint"]))
-        for i in values.ideas
+    ideas: list[StoredIdea] = [
+        {**i, "hint": hints.get(i["text"], i["hint"])} for i in values.ideas
     ] or [
         StoredIdea(text=item["text"], share=1 / len(items["ideas"]), hint=item["hint"])
         for item in items["ideas"]

@@ -7,7 +7,8 @@ from math import isclose
 
 from grader.kind_settings import AnswerKind
 from grader.types import Reason, Verdict
-from lti_app.models import Answer, Assessment, Scoring, Wording
+from lti_app.grades.rubrics import Rubric, ticked_keys
+from lti_app.models import Answer, Assessment, Mark, Scoring, Wording
 from lti_app.web.highlights import highlighted
 
 
@@ -105,7 +106,14 @@ def feedback_on(answer: Answer, *, reveals: bool, provisional: bool) -> Feedback
     if mark is None:
         if assessment is None:
             return Feedback(text, points, Standing.BEING_MARKED)
+        if answer.is_accepted and assessment.judged and assessment.cause:
+            # Its explanation says that a teacher will look.
+            return replace(
+                _bare(text, assessment.mark, wording, points, reveals), provisional=provisional
+            )
         return explain(text, assessment, wording, points, reveals=reveals, provisional=provisional)
+    if (rubric := Rubric.of(wording)) and rubric.applies_to(mark.ticks):
+        return _by_ticks(_bare(text, mark.share, wording, points, reveals), rubric, mark, reveals)
 
     # The grader's explanation is of its own mark, and would contradict any other. With a cause,
     # it says only that a teacher will look.
@@ -115,6 +123,21 @@ def feedback_on(answer: Answer, *, reveals: bool, provisional: bool) -> Feedback
     else:
         feedback = _bare(text, mark.share, wording, points, reveals)
     return replace(feedback, standing=Standing.MARKED_BY_TEACHER, comment=mark.comment)
+
+
+def _by_ticks(bare: Feedback, rubric: Rubric, mark: Mark, reveals: bool) -> Feedback:
+    """What the teacher wrote for each idea that they left unticked, and each mistake."""
+    made = [item for item in rubric.mistakes if item.key in ticked_keys(mark.ticks)]
+    weighed = rubric.ideas if rubric.question.ideas and mark.share < 1 else []
+    missing = [item for item in weighed if (mark.ticks or {}).get(item.key) is False]
+    return replace(
+        bare,
+        standing=Standing.MARKED_BY_TEACHER,
+        comment=mark.comment,
+        explanation="\n".join(item.feedback for item in made if item.feedback),
+        hints=list(dict.fromkeys([*(i.feedback for i in missing if i.feedback), *bare.hints])),
+        missing_ideas=[item.text for item in missing] if reveals else (),
+    )
 
 
 def _bare(text: str, share: float, wording: Wording, points: float, reveals: bool) -> Feedback:

@@ -69,12 +69,16 @@ def read_marks(
 ) -> tuple[Table, list[tuple[AnswerRow, MarkedAnswer]]]:
     """The table and those of its rows that have a score or a label."""
     table, answers = read_answers(data, name, opinions)
-    if "score" not in table.columns and "label" not in table.columns:
-        raise FileError(name, "no column is headed score or label; marked answers need one")
-    marks = [(item, mark) for item in answers if (mark := _mark(table, item))]
+    require_marks(table)
+    marks = [(item, mark) for item in answers if (mark := mark_of(table, item))]
     if not marks:
         raise FileError(name, "no row has a score or a label")
     return table, marks
+
+
+def require_marks(table: Table) -> None:
+    if "score" not in table.columns and "label" not in table.columns:
+        raise FileError(table.name, "no column is headed score or label; marked answers need one")
 
 
 def prompt_of(table: Table, row: Row) -> str:
@@ -145,7 +149,7 @@ def _validate_kind(table: Table, row: Row, question: Question) -> None:
         raise table.error(row, f"answer_kind is {question.answer_kind}. {error}") from None
 
 
-def _mark(table: Table, item: AnswerRow) -> MarkedAnswer | None:
+def mark_of(table: Table, item: AnswerRow) -> MarkedAnswer | None:
     mark, label = None, None
     if text := table.cell(item.row, "label").strip():
         if column_name(text) not in _LABELS:

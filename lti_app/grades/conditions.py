@@ -36,11 +36,16 @@ def has_reason(assessment: type[Assessment], reason: Reason) -> ColumnElement[bo
 
 UNMARKED = Answer.mark_id.is_(None)
 GRADE = func.coalesce(Mark.share, case((is_judged(Applied), Applied.mark)))
-FLAGGED = UNMARKED & Answer.latest_id.is_not(None) & (has_reasons(Latest) | Answer.pulled_out)
+_IS_DOUBTED = has_reasons(Latest) & ~(Answer.is_accepted & is_judged(Latest))
+FLAGGED = UNMARKED & Answer.latest_id.is_not(None) & (_IS_DOUBTED | Answer.pulled_out)
+# The newest assessment or the applied one has a doubt, which no teacher has let stand.
+DOUBTED = FLAGGED | (UNMARKED & has_reasons(Applied) & ~Answer.is_accepted)
 UNJUDGED = UNMARKED & ~is_judged(Applied)
-# A teacher's mark survives a regrade, and no grade gives way to an assessment that could not judge.
+# A teacher's mark whose ticks earn something else since the rubric changed.
+REVISED = Mark.revised_share.is_not(None)
+# Any other mark survives a regrade, and no grade gives way to an assessment that could not judge.
 REGRADABLE = UNMARKED & (Answer.latest_id != Answer.assessment_id) & is_judged(Latest)
-WOULD_MOVE = REGRADABLE & (Latest.mark != Applied.mark)
+WOULD_MOVE = (REGRADABLE & (Latest.mark != Applied.mark)) | REVISED
 
 
 def counted_answers(quiz: Quiz, *columns: Any) -> Select[*tuple[Any, ...]]:
@@ -71,8 +76,7 @@ def held_attempts(quiz: Quiz, *columns: Any) -> Select[*tuple[Any, ...]]:
         case ReleasePolicy.AT_ONCE:
             return query.where(false())
         case ReleasePolicy.WHEN_SURE:
-            in_doubt = FLAGGED | (UNMARKED & has_reasons(Applied))
             query = query.where(Attempt.awaits_opinions_until.is_(None))
-            return query.where(Attempt.id.in_(with_answers.where(in_doubt)))
+            return query.where(Attempt.id.in_(with_answers.where(DOUBTED | UNJUDGED)))
         case ReleasePolicy.AFTER_REVIEW:
             return query

@@ -2,18 +2,20 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from sqlalchemy import func, select
-from sqlalchemy.orm import Session, joinedload
+from sqlalchemy.orm import Session
 
+from grader import types
 from lti_app.core.clock import now
-from lti_app.db.database import Database, lock_quiz
+from lti_app.db.database import Database, lock_quiz, update_together
 from lti_app.db.leases import Backlog
-from lti_app.grades.assessments import FAILED, offer, to_row
-from lti_app.grades.graders import MAX_TRIES, QuestionGrader
-from lti_app.grades.learning import request_learning, request_ranking
+from lti_app.grades.assessments import FAILED, insert_rows, load_answers, offer_all
+from lti_app.grades.examples import MAX_TRIES
+from lti_app.grades.graders import QuestionGrader
+from lti_app.grades.learning import request_grouping, request_learning
 from lti_app.grades.settling import settle_answers
 from lti_app.models import Answer, Assessment, Attempt, Question
 
@@ -55,19 +57,15 @@ def grade_next(database: Database) -> bool:
         if grader:
             grader.cache.save()
         # Reading everything at once, and writing it at once, keeps the lock short.
-        answers = _load(session, answer_ids)
-        known = _known_assessments(session, answers, wording_id)
-        with session.no_autoflush:
-            for answer in answers:
-                if answer.assessment is None:
-                    result = by_text[answer.text]
-                    key = answer.text_hash, result.model_version
-                    if key not in known or not known[key].judged:
-                        known[key] = to_row(result, wording_id)
-                        known[key].seconds = seconds
-                        session.add(known[key])
-                    offer(session, answer, known[key])
-                answer.grading_due_at = None
+        answers = list(load_answers(session, answer_ids))
+        new = [answer for answer in answers if answer.assessment is None]
+        rows = _rows_for(session, new, by_text, wording_id, seconds)
+        for answer in answers:
+            answer.grading_due_at = None
+            if answer in new and answer.mark is None:
+                answer.expected_error = by_text[answer.text].expected_error
+        update_together(answers, "expected_error")
+        offer_all(session, {answer: rows[answer.text_hash] for answer in new})
         _follow_up(session, question, answers, revision)
         settle_answers(session, answers)
         session.commit()
@@ -125,9 +123,23 @@ def _claim(session: Session) -> list[Answer]:
     return [lease.row for lease in leases] or _claim(session)
 
 
-def _load(session: Session, answer_ids: Sequence[int]) -> list[Answer]:
-    query = select(Answer).where(Answer.id.in_(answer_ids)).order_by(Answer.id)
-    return list(session.scalars(query.options(joinedload(Answer.attempt))))
+def _rows_for(
+    session: Session,
+    answers: list[Answer],
+    results: Mapping[str, types.Assessment],
+    wording_id: int,
+    seconds: float,
+) -> dict[str, Assessment]:
+    """A stored assessment for each answer, by its text's hash. `results` are by its text."""
+    known = _known_assessments(session, answers, wording_id)
+    shared, fresh = {}, {}
+    for answer in answers:
+        result = results[answer.text]
+        if (row := known.get((answer.text_hash, result.model_version))) and row.judged:
+            shared[answer.text_hash] = row
+        else:
+            fresh[answer.text_hash] = result
+    return shared | insert_rows(session, fresh, wording_id, seconds)
 
 
 def _known_assessments(
@@ -148,14 +160,16 @@ def _known_assessments(
     return {(each.text_hash, each.model_version): each for each in applied}
 
 
-def _follow_up(session: Session, question: Question, answers: list[Answer], revision: int) -> None:
+def _follow_up(
+    session: Session, question: Question, answers: Sequence[Answer], revision: int
+) -> None:
     # A mark teaches only once its answer has been through the grader.
     has_new_example = any(a.mark and not (a.mark.personal or a.mark.source_id) for a in answers)
     if question.revision != revision or has_new_example:
         request_learning(session, question)
-    # Ranking reads every answer to the question, so in a rush it waits for the last.
+    # Grouping reads every answer to the question, so in a rush it waits for the last.
     more = select(Answer.id).where(
         Answer.question_id == question.id, Answer.grading_due_at <= now()
     )
     if session.scalar(more.limit(1)) is None:
-        request_ranking(question)
+        request_grouping(question)

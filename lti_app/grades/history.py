@@ -1,3 +1,6 @@
+from collections.abc import Mapping
+
+from sqlalchemy import insert
 from sqlalchemy.orm import Session
 
 from lti_app.db.actor import Actor
@@ -16,3 +19,21 @@ def record(
     else:
         event.participant_id = subject.id
     session.add(event)
+
+
+def record_all(
+    session: Session, descriptions: Mapping[Answer, str], actor: Actor | None = None
+) -> None:
+    """Like `record`, for many stored answers in one statement."""
+    rows = [
+        {
+            "participant_id": answer.attempt.participant_id,
+            "answer_id": answer.id,
+            "actor_id": actor.person.id if actor else None,
+            "description": description,
+            "share": answer.grade,
+        }
+        for answer, description in descriptions.items()
+    ]
+    if rows:
+        session.execute(insert(Event).execution_options(render_nulls=True), rows)

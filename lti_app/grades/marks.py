@@ -1,6 +1,7 @@
 """Teachers' marks: giving, spreading and undoing them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from math import isclose
 
 from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session, joinedload
@@ -14,8 +15,9 @@ from lti_app.db.actor import Actor
 from lti_app.db.database import lock_quiz
 from lti_app.grades.history import record
 from lti_app.grades.learning import request_learning_from_mark
+from lti_app.grades.rubrics import Rubric
 from lti_app.grades.settling import settle_answers
-from lti_app.models import Answer, Mark
+from lti_app.models import Answer, Mark, Question
 
 
 class MarkClash(Conflict):
@@ -31,11 +33,13 @@ def give_mark(
     seen_marks: Mapping[int, int | None],
     comment: str = "",
     personal: bool = False,
+    ticked: Collection[str] | None = None,
 ) -> Mark:
     """Mark answers to one question, and those identical to them. The first is the example.
 
     `seen_marks` has, by answer id, the mark that the marker was looking at, so that nobody
     replaces a mark unawares: a colleague's, or their own from another tab.
+    `ticked` has the keys of the rubric's items that earn the share. With None it is a plain number.
     """
     actor.require(Permission.MARK)
     if not 0 <= share <= 1:
@@ -47,7 +51,9 @@ def give_mark(
         raise Refusal("Answers marked together must be to one question.")
     lock_quiz(session, question.quiz_id)
 
+    given: dict[str, object]
     given = {"share": share, "comment": comment, "personal": personal, "marker_id": actor.person.id}
+    given |= {"ticks": ticks_for(question, ticked, share), "revised_share": None}
     others = [] if personal else _identical(session, answers)
     for answer in answers:
         # A form that is sent twice does not clash with itself.
@@ -69,6 +75,23 @@ def give_mark(
     request_learning_from_mark(session, question)
     settle_answers(session, [*answers, *spread])
     return source
+
+
+def ticks_for(
+    question: Question, ticked: Collection[str] | None, share: float
+) -> dict[str, bool] | None:
+    """The ticks as they are stored. The caller holds the lock, so the rubric stands still."""
+    if ticked is None:
+        return None
+    rubric = Rubric.of(question.wording)
+    ticks = {item.key: item.key in ticked for item in rubric.items} if rubric else {}
+    is_same = rubric and isclose(rubric.earned(ticked), share, abs_tol=1e-8)
+    if not (is_same and ticks.keys() >= {*ticked}):
+        raise Conflict(
+            "The rubric changed while this answer was open, so your mark was not saved. "
+            "Check the ticks and give it again."
+        )
+    return ticks
 
 
 def undo_mark(session: Session, actor: Actor, mark: Mark) -> str:
@@ -140,6 +163,8 @@ def _inherit(session: Session, answer: Answer, given: Mark) -> None:
         return
     mark = Mark(
         share=given.share,
+        ticks=given.ticks,
+        revised_share=given.revised_share,
         comment=given.comment,
         marker_id=given.marker_id,
         source_id=_source_id(given),

@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
-from sqlalchemy import select
+from sqlalchemy import exists, select
 from sqlalchemy.orm import Session, joinedload, selectinload
 
 from lti_app.core.clock import now
-from lti_app.db.database import get_or_create
+from lti_app.db.database import get_or_create, insert_those_absent, update_together
 from lti_app.db.queue import Queue, wake
 from lti_app.grades.history import record
 from lti_app.grades.totals import counting_attempt, gradebook_total
-from lti_app.models import Answer, Attempt, Delivery, DeliveryState, Participant, Quiz
+from lti_app.models import Answer, Attempt, Delivery, DeliveryState, Participant, Person, Quiz
+from lti_app.models.courses import UNMATCHED_PREFIX
 
 # Moodle dates scores in whole seconds, and refuses two in the same one.
 GAP_BETWEEN_SCORES = timedelta(seconds=1.1)
@@ -21,6 +22,8 @@ UNDELIVERED = (
     DeliveryState.FAILED,
     DeliveryState.PAUSED,
 )
+# What settling may change, apart from the tries and their cause, which few deliveries have.
+_SETTLED_COLUMNS = ("attempt_id", "earned", "possible", "revision", "state", "owed_since", "due_at")
 
 
 def settle(session: Session, participant: Participant) -> None:
@@ -57,22 +60,26 @@ def settle_quiz(session: Session, quiz: Quiz) -> None:
     _settle_each(session, set(session.scalars(select(Participant.id).filter_by(quiz_id=quiz.id))))
 
 
-def _settle_each(session: Session, unsettled: set[int]) -> None:
-    """Settle the participants with these ids, in few queries."""
-    deliveries = session.scalars(
-        select(Delivery)
-        .where(Delivery.participant_id.in_(unsettled))
-        .options(
-            joinedload(Delivery.participant)
-            .selectinload(Participant.attempts)
-            .selectinload(Attempt.answers)
-        )
+def _settle_each(session: Session, participant_ids: set[int]) -> None:
+    """Settle these participants, in the same few statements for any number."""
+    if not participant_ids:
+        return
+    without_delivery = (
+        select(Participant.id)
+        .join(Participant.student)
+        .where(Participant.id.in_(participant_ids), ~Person.lms_id.startswith(UNMATCHED_PREFIX))
+        .where(~exists().where(Delivery.participant_id == Participant.id))
     )
-    for delivery in deliveries.all():
-        _settle(session, delivery)
-        unsettled.remove(delivery.participant_id)
-    for participant_id in unsettled:
-        settle(session, session.get_one(Participant, participant_id))
+    rows = [{"participant_id": each} for each in session.scalars(without_delivery)]
+    insert_those_absent(session, Delivery, rows)
+
+    work = joinedload(Delivery.participant).joinedload(Participant.attempts)
+    query = select(Delivery).where(Delivery.participant_id.in_(participant_ids))
+    deliveries = session.scalars(query.options(work.joinedload(Attempt.answers))).unique().all()
+    with session.no_autoflush:
+        for delivery in deliveries:
+            _settle(session, delivery)
+    update_together([each for each in deliveries if session.is_modified(each)], *_SETTLED_COLUMNS)
 
 
 def participants_with_work(session: Session, quiz: Quiz) -> Sequence[Participant]:

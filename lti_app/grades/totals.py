@@ -54,7 +54,8 @@ def awaits_opinions(attempt: Attempt) -> bool:
 def _is_in_doubt(answer: Answer) -> bool:
     # A newer model may be sure of its own mark, but the one applied is what would be released.
     is_unmarked = answer.mark is None and answer.question.scoring is Scoring.COUNTED
-    return answer.flagged or bool(is_unmarked and answer.assessment and answer.assessment.reasons)
+    was_doubted = bool(answer.assessment and answer.assessment.reasons) and not answer.is_accepted
+    return answer.flagged or (is_unmarked and was_doubted)
 
 
 def released_total(attempt: Attempt) -> Total | None:

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from grader import types
+from lti_app.db.database import insert_those_absent
 from lti_app.models import Answer, MarkedVerdicts, Question
 
 
@@ -14,13 +15,19 @@ def store_verdicts(
 ) -> None:
     """`results` are by the answer's text. The caller holds the quiz's lock."""
     marked = session.execute(
-        select(Answer.id, Answer.text, MarkedVerdicts)
+        select(Answer.id, Answer.text, MarkedVerdicts.wording_id, MarkedVerdicts.verdicts)
         .outerjoin(MarkedVerdicts)
         .where(Answer.question_id == question.id, Answer.mark_id.is_not(None))
     )
-    for answer_id, text, row in marked.all():
+    rows = []
+    for answer_id, text, *stored in marked:
         if (result := results.get(text)) and types.Reason.ERROR not in result.reasons:
-            row = row or MarkedVerdicts(answer_id=answer_id)
-            row.wording_id = wording_id
-            row.verdicts = {finding.idea: finding.verdict.value for finding in result.findings}
-            session.add(row)
+            verdicts = {finding.idea: finding.verdict.value for finding in result.findings}
+            if stored != [wording_id, verdicts]:
+                rows.append(
+                    {"answer_id": answer_id, "wording_id": wording_id, "verdicts": verdicts}
+                )
+    if rows:
+        changed = MarkedVerdicts.answer_id.in_([row["answer_id"] for row in rows])
+        session.execute(delete(MarkedVerdicts).where(changed))
+        insert_those_absent(session, MarkedVerdicts, rows)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import case, select
 from sqlalchemy.orm import Session
 
 from lti_app.core.roles import Role
@@ -20,6 +20,8 @@ class Response(NamedTuple):
     is_marked: bool
     # A penalty, say, which tells nothing of the answer.
     is_personal: bool
+    # None until the grader has grouped it, and once a marker has pulled it out.
+    group: int | None
     # The grader's newest, by idea, and the wording that they belong to.
     verdicts: dict[str, str]
     wording_id: int | None
@@ -39,6 +41,7 @@ def responses_to(session: Session, quiz: Quiz) -> dict[int, list[Response]]:
             GRADE,
             Answer.mark_id.is_not(None),
             Mark.personal.is_(True),
+            case((~Answer.pulled_out, Answer.group)),
             Latest.findings,
             Latest.wording_id,
             MarkedVerdicts.verdicts,

@@ -9,11 +9,11 @@ from sqlalchemy.orm import Session
 from grader.types import Verdict
 from lti_app.insight.measures import Measures, measure
 from lti_app.insight.responses import Response, responses_to
-from lti_app.insight.themes import find_themes
+from lti_app.marking.groups import MAX_SELECTED
 from lti_app.models import Question, Quiz, Wording
 
 MAX_BARS = 11
-MAX_THEMES = 5
+MAX_GROUPS = 5
 # At or below this share of the points, an answer counts as wrong.
 WRONG = 0.5
 _IN_PART = "in part"
@@ -30,14 +30,12 @@ class MissedIdea:
 
 
 @dataclass(frozen=True)
-class Theme:
-    """Wrong answers in much the same words."""
+class WrongGroup:
+    """Wrong answers that say much the same."""
 
-    example: Response
-    # Those who wrote the example itself, and those who wrote one of the other texts.
+    # One answer for each wording, the commonest first.
+    wordings: list[Response]
     students: int
-    others: int
-    other_texts: list[str]
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,7 @@ class Summary:
     # Written answers that the grader has read against the question's ideas, and those it has not.
     read: int
     unread: int
-    themes: list[Theme]
+    groups: list[WrongGroup]
     # Of a choice: how many students chose each option, and then each that has gone since.
     options: list[tuple[str, int]]
     wrong: int
@@ -83,7 +81,7 @@ def _summary(question: Question, measures: Measures, responses: Sequence[Respons
         missed_ideas=_missed_ideas(read),
         read=len(read),
         unread=len(written) - len(read),
-        themes=_themes(question, wrong),
+        groups=_groups(wrong),
         options=_options(question, written),
         wrong=len(wrong),
         blank=len(responses) - len(written),
@@ -134,13 +132,14 @@ def _verdict(graders: str, response: Response) -> str:
     return Verdict.MISSING if mark == 0 and graders == Verdict.FOUND else graders
 
 
-def _themes(question: Question, wrong: Sequence[Response]) -> list[Theme]:
-    students = Counter(response.text.strip() for response in wrong)
-    firsts = {response.text.strip(): response for response in reversed(wrong)}
-    if question.wording.kind.is_final:
-        # Shared words say nothing here: 78 °C is no more like 90 °C than like 12 K.
-        return [Theme(firsts[text], n, 0, []) for text, n in students.most_common(MAX_THEMES)]
-    return [
-        Theme(firsts[example], students[example], sum(students[text] for text in rest), rest)
-        for example, *rest in find_themes(students, question.wording.prompt, MAX_THEMES)
-    ]
+def _groups(wrong: Sequence[Response]) -> list[WrongGroup]:
+    by_group: dict[object, dict[str, list[Response]]] = defaultdict(lambda: defaultdict(list))
+    for response in wrong:
+        text = response.text.rstrip()
+        by_group[text if response.group is None else response.group][text].append(response)
+    groups = []
+    for by_text in by_group.values():
+        # A group is no larger than what can be opened, so that its count is of what is there.
+        commonest = sorted(by_text.values(), key=len, reverse=True)[:MAX_SELECTED]
+        groups.append(WrongGroup([same[0] for same in commonest], sum(map(len, commonest))))
+    return sorted(groups, key=lambda group: -group.students)[:MAX_GROUPS]

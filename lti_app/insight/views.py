@@ -19,6 +19,6 @@ def index(quiz: Quiz) -> str:
         "insight/index.html",
         quiz=quiz,
         summaries=summarise(session, quiz),
-        progress=progress_of(session, quiz.questions),
+        progress=progress_of(session, quiz),
         min_to_correlate=MIN_TO_CORRELATE,
     )

@@ -21,10 +21,10 @@ from lti_app.models import (
 
 FILTERS = {
     "all": ("All", true()),
-    "needed": ("Need a person", FLAGGED),
+    "needed": ("Flagged", FLAGGED),
     "marked": ("Marked by a person", ~UNMARKED),
     "grader": ("Left to the grader", UNMARKED & Answer.latest_id.is_not(None) & ~FLAGGED),
-    "sample": ("Spot checks", Answer.id.in_(select(SampledAnswer.answer_id))),
+    "sample": ("Random checks", Answer.id.in_(select(SampledAnswer.answer_id))),
     "low": ("Half marks or less", GRADE <= 0.5),
 }
 

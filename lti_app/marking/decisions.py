@@ -17,18 +17,18 @@ class Decision:
     shown: list[Answer]
 
     @property
-    def ticked(self) -> list[Answer]:
+    def included(self) -> list[Answer]:
         return [each for each in self.shown if each.id in self.form.getlist("included", type=int)]
 
     @property
-    def pulled_out(self) -> list[Answer]:
-        return [each for each in self.shown if each not in self.ticked]
+    def left_out(self) -> list[Answer]:
+        return [each for each in self.shown if each not in self.included]
 
     @property
     def covered(self) -> list[Answer]:
         """The answers to mark."""
         left_alone = self.form.getlist("clashed", type=int) if "rest" in self.form else []
-        return [each for each in self.ticked if each.id not in left_alone]
+        return [each for each in self.included if each.id not in left_alone]
 
     @property
     def seen_marks(self) -> dict[int, int | None]:
@@ -40,9 +40,20 @@ class Decision:
         theirs = as_typed(self.form.get("their_comment", "")) if "add" in self.form else ""
         return f"{theirs}\n{typed}".strip() if theirs not in typed else typed
 
+    @property
+    def ticked(self) -> list[str] | None:
+        """The keys of the rubric's items that earn the mark. None if it is a plain number."""
+        form = self.form
+        # After a clash, the refused mark can be given after all.
+        given_again = form.get("share") or form.get("rest")
+        is_by_rubric = "by_rubric" in form or (
+            "refused_ticks" in form and given_again == form.get("refused")
+        )
+        return form.getlist("tick") if is_by_rubric else None
+
     def share(self) -> float:
         """A button carries the share that it showed. Without one, the points were typed."""
-        for button in ("share", "rest", "add"):
+        for button in ("share", "by_rubric", "rest", "add"):
             if (share := self.form.get(button, type=float)) is not None:
                 return share
         seen_points = self.form.get("seen_points", type=float)
@@ -58,6 +69,7 @@ class Clash:
     # The answers that have those marks, and the ticked ones that do not.
     answers: list[Answer]
     rest: list[Answer]
+    is_by_rubric: bool
 
     @property
     def marks(self) -> list[tuple[Mark, list[Answer]]]:
@@ -75,11 +87,12 @@ def clash_of(decision: Decision, *, is_new: bool) -> Clash | None:
     share = decision.share() if is_new and "add" not in form else form.get("refused", type=float)
     answers = [
         each
-        for each in decision.ticked
+        for each in decision.included
         if each.mark
         and (each.mark_id != seen[each.id] or each.id in form.getlist("clashed", type=int))
     ]
     if share is None or not answers:
         return None
-    rest = [each for each in decision.ticked if each not in answers]
-    return Clash(share, as_typed(form.get("comment", "")).strip(), answers, rest)
+    rest = [each for each in decision.included if each not in answers]
+    is_by_rubric = decision.ticked is not None if is_new else "refused_ticks" in form
+    return Clash(share, as_typed(form.get("comment", "")).strip(), answers, rest, is_by_rubric)

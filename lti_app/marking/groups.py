@@ -1,6 +1,6 @@
 """The answers that share a screen, and the one mark that they get."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, exists, func, select
@@ -11,12 +11,14 @@ from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
 from lti_app.db.database import insert_those_absent, lock_quiz
 from lti_app.grades.conditions import UNMARKED
-from lti_app.grades.marks import give_mark
+from lti_app.grades.marks import give_mark, ticks_for
 from lti_app.grades.settling import settle_answers
-from lti_app.models import Answer, Attempt, Mark, Participant, Person, PulledOut, Question
+from lti_app.models import Answer, Attempt, Mark, Participant, Person, PulledOut, Question, Quiz
 
 # More would not be read. The rest of a larger group stay in the queue.
 MAX_TEXTS = 8
+# A marker who has picked them out is ready to read more.
+MAX_SELECTED = 100
 
 
 @dataclass(frozen=True)
@@ -30,24 +32,54 @@ class Member:
 def group_of(session: Session, answer: Answer, *, alone: bool = False) -> list[Member]:
     """This answer's text first, then the commonest of those that are marked with it."""
     together = Answer.id == answer.id if alone else _together_with(session, answer)
-    rows = session.execute(
-        select(Answer.id, Answer.text_hash, Person.name)
-        .join(Answer.attempt)
-        .join(Attempt.participant)
-        .join(Participant.student)
-        .outerjoin(Answer.mark)
-        .where(Answer.question_id == answer.question_id, together)
-        .order_by(Answer.id != answer.id, Answer.id)
-    )
-    by_text: dict[str, list[tuple[int, str]]] = {}
-    for answer_id, text_hash, name in rows:
-        by_text.setdefault(text_hash, []).append((answer_id, name))
+    by_text = _students(session, answer, together)
     # A colleague's mark may have arrived since the answer was read.
     own = by_text.pop(answer.text_hash, [(answer.id, "")])
     others = sorted(by_text.values(), key=len, reverse=True)[: MAX_TEXTS - 1]
     firsts = select(Answer).where(Answer.id.in_([students[0][0] for students in others]))
     loaded = {each.id: each for each in session.scalars(firsts)}
     return [Member(answer, own), *(Member(loaded[each[0][0]], each) for each in others)]
+
+
+def members_of(session: Session, shown: Sequence[Answer], *, alone: bool) -> list[Member]:
+    """These answers, each with the identical ones that its mark will reach."""
+    identical = Answer.text_hash.in_({each.text_hash for each in shown}) & Mark.personal.is_not(
+        True
+    )
+    together = Answer.id.in_([each.id for each in shown])
+    by_text = _students(session, shown[0], together if alone else together | identical)
+    return [Member(each, by_text.get(each.text_hash, [])) for each in shown]
+
+
+def selection(session: Session, question: Question, answer_ids: Sequence[int]) -> list[Answer]:
+    """One of these answers for each text. Any that has been replaced or erased is left out."""
+    if len(answer_ids) > MAX_SELECTED:
+        raise Refusal(f"At most {MAX_SELECTED} answers can be marked together.")
+    possible = [each for each in answer_ids if 0 < each < 2**31]
+    chosen = select(Answer).filter_by(question_id=question.id).where(Answer.id.in_(possible))
+    answers = sorted(session.scalars(chosen), key=lambda each: answer_ids.index(each.id))
+    if not answers:
+        raise Refusal("Tick the answers that you want to mark together.")
+    firsts = {each.text_hash: each for each in reversed(answers)}
+    return [each for each in answers if firsts[each.text_hash] is each]
+
+
+def _students(
+    session: Session, first: Answer, together: ColumnElement[bool]
+) -> dict[str, list[tuple[int, str]]]:
+    rows = session.execute(
+        select(Answer.id, Answer.text_hash, Person.name)
+        .join(Answer.attempt)
+        .join(Attempt.participant)
+        .join(Participant.student)
+        .outerjoin(Answer.mark)
+        .where(Answer.question_id == first.question_id, together)
+        .order_by(Answer.id != first.id, Answer.id)
+    )
+    by_text: dict[str, list[tuple[int, str]]] = {}
+    for answer_id, text_hash, name in rows:
+        by_text.setdefault(text_hash, []).append((answer_id, name))
+    return by_text
 
 
 def _together_with(session: Session, answer: Answer) -> ColumnElement[bool]:
@@ -93,16 +125,18 @@ def mark_group(
     seen_marks: Mapping[int, int | None],
     comment: str,
     personal: bool,
+    ticked: Collection[str] | None = None,
 ) -> None:
     """Give one mark, unless it is the one that the answers already have."""
     actor.require(Permission.MARK)
     if not answers:
-        raise Refusal("Every answer is pulled out, so there is nothing to mark. Tick one, or skip.")
+        raise Refusal("No answer is ticked, so there is nothing to mark. Tick one, or skip.")
     if personal and len(answers) > 1:
         raise Refusal("A mark for one student only cannot be given to a group.")
     lock_quiz(session, answers[0].question.quiz_id)
-    given = {a.mark and (a.mark.share, a.mark.comment, a.mark.personal) for a in answers}
-    if given != {(share, comment, personal)}:
+    wanted = share, comment, personal, ticks_for(answers[0].question, ticked, share)
+    given = [(m := a.mark) and (m.share, m.comment, m.personal, m.ticks) for a in answers]
+    if any(each != wanted for each in given):
         give_mark(
             session,
             actor,
@@ -111,17 +145,18 @@ def mark_group(
             seen_marks=seen_marks,
             comment=comment,
             personal=personal,
+            ticked=ticked,
         )
 
 
-def last_mark(session: Session, actor: Actor, question: Question) -> Mark | None:
-    """The marker's latest decision on this question that still stands."""
+def last_mark(session: Session, actor: Actor, quiz: Quiz) -> Mark | None:
+    """The marker's latest decision in this quiz that still stands."""
     return session.scalar(
         select(Mark)
         .select_from(Answer)
         .join(Answer.mark)
-        .where(Answer.question_id == question.id, Mark.marker_id == actor.person.id)
-        .where(Mark.source_id.is_(None))
+        .where(Answer.question_id.in_([question.id for question in quiz.questions]))
+        .where(Mark.marker_id == actor.person.id, Mark.source_id.is_(None))
         .order_by(Mark.id.desc())
         .limit(1)
     )

@@ -6,13 +6,15 @@ from typing import Any
 from flask import render_template, request, url_for
 
 from lti_app.grades.marks import may_replace
-from lti_app.marking import groups, markers, sample, turns
+from lti_app.grades.rubrics import Rubric, suggested_keys, ticked_keys
+from lti_app.marking import groups, markers, turns
 from lti_app.marking.browsing import FILTERS, Listing
 from lti_app.marking.comments import reusable_comments
 from lti_app.marking.decisions import Clash
+from lti_app.marking.plans import said_when_drawn
 from lti_app.marking.progress import progress_of
 from lti_app.marking.steps import steps_of
-from lti_app.models import Answer, Question
+from lti_app.models import Answer, Question, Quiz
 from lti_app.web import context
 
 _MAX_SEARCH_LENGTH = 200
@@ -32,41 +34,46 @@ def listing(question: Question) -> Listing:
     )
 
 
-def next_in_queue(question: Question) -> str:
-    scope = next((s for s in turns.Scope if s == request.args.get("scope")), turns.Scope.NEEDED)
-    if answer_id := turns.serve(context.session(), context.actor(), question, scope):
+def next_in_queue(
+    quiz: Quiz, question: Question | None, default: turns.Scope = turns.Scope.NEEDED
+) -> str:
+    scope = next((s for s in turns.Scope if s == request.args.get("scope")), default)
+    if answer_id := turns.serve(context.session(), context.actor(), quiz, question, scope):
         return url_for("marking.answer", answer=answer_id, **path())
-    return url_for("marking.done", question=question)
+    if question := question or next(iter(quiz.questions), None):
+        return url_for("marking.done", question=question)
+    return url_for("marking.index", quiz=quiz)
 
 
 def next_after(answer: Answer, seen_hashes: Collection[str]) -> str:
+    question = answer.question
     if "show" not in path():
-        return next_in_queue(answer.question)
-    if answer_id := listing(answer.question).after(context.session(), answer, seen_hashes):
+        return next_in_queue(question.quiz, question)
+    if answer_id := listing(question).after(context.session(), answer, seen_hashes):
         return url_for("marking.answer", answer=answer_id, **path())
-    return url_for("marking.answers", question=answer.question, **path())
+    return url_for("marking.answers", question=question, **path())
 
 
 def render(template: str, question: Question, answer: Answer | None = None, **values: Any) -> str:
     """A page in the frame that all of a question's marking pages share."""
-    session, actor = context.session(), context.actor()
+    session, actor, quiz = context.session(), context.actor(), question.quiz
     if answer and "show" in path():
         previous_id = listing(question).before(session, answer)
     else:
-        previous_id = turns.served_before(session, actor, question, answer)
-    last = groups.last_mark(session, actor, question)
+        previous_id = turns.served_before(session, actor, quiz, answer)
+    last = groups.last_mark(session, actor, quiz)
     return render_template(
         f"marking/{template}.html",
-        quiz=question.quiz,
+        quiz=quiz,
         question=question,
         answer=answer,
-        progress=progress_of(session, [question])[0],
+        progress=progress_of(session, quiz),
         preferences=markers.preferences_of(session, actor),
         path=path(),
         previous_id=previous_id,
         last=last,
         last_reach=last and groups.reach_of(session, last),
-        last_check=last and sample.said_when_drawn(session, last.answer),
+        last_check=last and said_when_drawn(session, last.answer) and last.answer.latest,
         **values,
     )
 
@@ -75,29 +82,42 @@ def render_answer(
     answer: Answer,
     *,
     shown: Sequence[Answer] = (),
+    is_selection: bool = False,
     error: str = "",
     clash: Clash | None = None,
     unsaved_comment: str = "",
 ) -> str:
-    """After a refusal, `shown` brings back the wordings posted, however they regrouped."""
+    """`shown` has a selection's wordings, or brings back those posted, however they regrouped."""
     session, actor = context.session(), context.actor()
-    mark = answer.mark
+    mark, said = answer.mark, answer.latest
     alone = "alone" in request.args or bool(not shown and mark and mark.personal)
-    members = [groups.group_of(session, each, alone=alone)[0] for each in shown]
-    members = members or groups.group_of(session, answer, alone=alone)
+    if shown:
+        members = groups.members_of(session, shown, alone=alone)
+    else:
+        members = groups.group_of(session, answer, alone=alone)
     at_stake = clash.answers if clash else [answer]
     # Shown the grader's mark, a marker would tend to agree with it.
-    is_blind = not mark and sample.said_when_drawn(session, answer) is not None
+    is_blind = not (mark or is_selection) and said_when_drawn(session, answer) is not None
+    if is_blind or is_selection:
+        mark = said = None
+    ticked = ticked_keys(mark.ticks) if mark else suggested_keys(said) if said else set()
     return render(
         "answer",
         answer.question,
         answer,
+        mark=mark,
+        said=said,
         members=members,
         alone=alone,
         has_twin=groups.has_twin(session, answer),
         is_blind=is_blind,
-        may_change=all(may_replace(actor, each.mark) for each in at_stake if each.mark),
+        is_selection=is_selection,
+        may_change=(is_selection and not clash)
+        or all(may_replace(actor, each.mark) for each in at_stake if each.mark),
         steps=steps_of(answer.question),
+        rubric=Rubric.of(answer.question.wording),
+        ticked=set(request.form.getlist("tick")) if error else ticked,
+        added_key=request.args.get("added"),
         comments=reusable_comments(session, answer.question),
         error=error,
         clash=clash,

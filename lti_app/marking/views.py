@@ -2,9 +2,11 @@ from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from lti_app.core.errors import Refusal
+from lti_app.core.formatting import counted
 from lti_app.core.roles import Permission
 from lti_app.grades.marks import MarkClash, undo_mark
 from lti_app.marking import browsing, groups, markers, screen, turns
+from lti_app.marking.accepting import accept_the_rest
 from lti_app.marking.decisions import Decision, clash_of
 from lti_app.marking.progress import progress_of
 from lti_app.models import Answer, Mark, Question, Quiz
@@ -22,7 +24,7 @@ def index(quiz: Quiz) -> str:
     return render_template(
         "marking/index.html",
         quiz=quiz,
-        questions=progress_of(session, quiz.questions),
+        progress=progress_of(session, quiz),
         markers=markers.markers_of(session, quiz),
         sharing_ids=markers.sharing_ids(session, quiz),
         strictness=markers.strictness_of(session, quiz),
@@ -38,34 +40,51 @@ def divide(quiz: Quiz) -> ResponseReturnValue:
     return redirect(url_for(".index", quiz=quiz), 303)
 
 
+@blueprint.post("/quizzes/<row:quiz>/marking/accept")
+@allow(Permission.MANAGE)
+def accept(quiz: Quiz) -> ResponseReturnValue:
+    count = accept_the_rest(context.session(), context.actor(), quiz)
+    context.notify(f"The grader's mark stands on {counted(count, 'answer')} that it had doubted.")
+    return redirect(url_for("results.overview", quiz=quiz), 303)
+
+
+@blueprint.get("/quizzes/<row:quiz>/marking/next")
+@allow(Permission.MARK)
+def queue(quiz: Quiz) -> ResponseReturnValue:
+    return redirect(screen.next_in_queue(quiz, None), 303)
+
+
 @blueprint.get("/questions/<row:question>/marking")
 @allow(Permission.MARK)
 def question(question: Question) -> ResponseReturnValue:
-    return redirect(screen.next_in_queue(question), 303)
+    return redirect(screen.next_in_queue(question.quiz, question, turns.Scope.QUESTION), 303)
 
 
 @blueprint.get("/questions/<row:question>/marking/done")
 @allow(Permission.MARK)
 def done(question: Question) -> str:
-    session, actor = context.session(), context.actor()
-    questions = question.quiz.questions
-    place = questions.index(question)
-    others = progress_of(session, questions[place + 1 :] + questions[:place])
+    session, actor, quiz = context.session(), context.actor(), question.quiz
     return screen.render(
         "done",
         question,
-        has_next=turns.has_next(session, actor, question),
-        skipped=turns.count_skipped(session, actor, question),
-        changes_elsewhere=sum(progress.changes_waiting for progress in others),
-        next_question=next((p.question for p in others if p.need_a_person or p.checks_left), None),
+        has_next=turns.has_next(session, actor, quiz),
+        skipped=turns.count_skipped(session, actor, quiz),
     )
 
 
 @blueprint.post("/questions/<row:question>/marking/skipped")
 @allow(Permission.MARK)
 def skipped(question: Question) -> ResponseReturnValue:
-    turns.return_to_skipped(context.session(), context.actor(), question)
-    return redirect(screen.next_in_queue(question), 303)
+    turns.return_to_skipped(context.session(), context.actor(), question.quiz)
+    return redirect(screen.next_in_queue(question.quiz, None), 303)
+
+
+@blueprint.get("/questions/<row:question>/marking/together")
+@allow(Permission.MARK)
+def together(question: Question) -> str:
+    answer_ids = request.args.getlist("listed" if "all" in request.args else "with", type=int)
+    shown = groups.selection(context.session(), question, answer_ids)
+    return screen.render_answer(shown[0], shown=shown, is_selection=True)
 
 
 @blueprint.get("/questions/<row:question>/marking/answers")
@@ -114,21 +133,27 @@ def mark(answer: Answer) -> ResponseReturnValue:
     shown = [fetch(Answer, each) for each in dict.fromkeys(form.getlist("shown", type=int))]
     if answer not in shown or any(each.question_id != answer.question_id for each in shown):
         raise Refusal("Those answers were not shown together. Open the answer again.")
-    decision = Decision(form, shown)
+    decision, is_selection = Decision(form, shown), "selection" in form
     try:
         _carry_out(answer, decision)
     except Refusal as refusal:
         session.rollback()
         clash = clash_of(decision, is_new=isinstance(refusal, MarkClash))
-        page = screen.render_answer(answer, shown=shown, error=str(refusal), clash=clash)
+        page = screen.render_answer(
+            answer, shown=shown, is_selection=is_selection, error=str(refusal), clash=clash
+        )
         return page, refusal.status
-    groups.pull_out(session, actor, decision.pulled_out)
+    if is_selection:
+        return redirect(url_for(".answers", question=answer.question, **screen.path()), 303)
+    groups.pull_out(session, actor, decision.left_out)
     # The queue would never come back to a marked answer, so those pulled out are opened in turn.
-    marked = [each.id for each in decision.pulled_out if each.mark]
+    marked = [each.id for each in decision.left_out if each.mark]
     if to_open := [*marked, *request.args.getlist("then", type=int)]:
         first, *others = to_open
         return redirect(url_for(".answer", answer=first, then=others, **screen.path()), 303)
-    return redirect(screen.next_after(answer, {each.text_hash for each in decision.ticked}), 303)
+    if "skip" not in form:
+        turns.wait_for_learning(session, answer.question)
+    return redirect(screen.next_after(answer, {each.text_hash for each in decision.included}), 303)
 
 
 def _carry_out(answer: Answer, decision: Decision) -> None:
@@ -146,9 +171,10 @@ def _carry_out(answer: Answer, decision: Decision) -> None:
             seen_marks=decision.seen_marks,
             comment=decision.comment,
             personal="personal" in form,
+            ticked=decision.ticked,
         )
-    elif "show" not in screen.path():
-        turns.skip(session, actor, next(iter(decision.ticked), answer))
+    elif "show" not in screen.path() and "selection" not in form:
+        turns.skip(session, actor, next(iter(decision.included), answer))
 
 
 @blueprint.post("/marks/<row:mark>/undo")

@@ -40,6 +40,7 @@ from lti_app.models.quizzes import (
     Scoring,
     Wording,
 )
+from lti_app.models.rehearsals import Rehearsal
 from lti_app.models.retraining import (
     CourseTraining,
     FittedOn,

@@ -107,6 +107,8 @@ class Assessment(Base):
     model_version: Mapped[str]
     cause: Mapped[str] = mapped_column(default="")
     local_mark: Mapped[float | None]
+    # The known mistakes that it makes, by their positions in its wording.
+    mistakes: Mapped[list[int]] = mapped_column(JSON, default=list)
     # What the grader took, for a first assessment.
     seconds: Mapped[float | None]
     created_at: Mapped[datetime] = mapped_column(default=now)
@@ -133,6 +135,10 @@ class Mark(Base):
 
     answer_id: Mapped[int] = mapped_column(ForeignKey("answers.id"), index=True)
     share: Mapped[float]
+    # For each item of the rubric as it then stood, by key. None for a plain number.
+    ticks: Mapped[dict[str, bool] | None] = mapped_column(JSON(none_as_null=True))
+    # What the ticks earn since the rubric changed. It waits for a confirmed regrade.
+    revised_share: Mapped[float | None]
     comment: Mapped[str] = mapped_column(default="")
     # "For this student only": it never spreads or trains.
     personal: Mapped[bool] = mapped_column(default=False)
@@ -188,8 +194,11 @@ class Answer(Base):
     # Nobody is waiting at a screen for it, so live answers go first.
     in_background: Mapped[bool] = mapped_column(default=False)
 
-    # From the grader: how much a mark here would teach it, and which answers are alike.
-    worth: Mapped[float] = mapped_column(default=0.0)
+    # How far from a teacher's mark the grader expects its newest to be. A mark leaves it as it was.
+    expected_error: Mapped[float] = mapped_column(default=0.3)
+    # The marking was done to the quiz's tolerance, and a teacher let the grader's doubt stand.
+    is_accepted: Mapped[bool] = mapped_column(default=False)
+    # Shared by answers that say much the same.
     group: Mapped[int | None]
     # The grader tends to give such an answer its group's mark, which is what a marker doubted.
     pulled_out: Mapped[bool] = column_property(
@@ -225,7 +234,7 @@ class Answer(Base):
         """Why it needs one, in sentences."""
         if self.mark or not self.latest or self.question.scoring is not Scoring.COUNTED:
             return []
-        doubts = self.latest.doubts
+        doubts = [] if self.is_accepted and self.latest.judged else self.latest.doubts
         if self.pulled_out:
             doubts.append("A marker pulled this answer out of its group, to be marked apart.")
         return doubts

@@ -1,9 +1,10 @@
 """Quizzes and their questions."""
 
+import hashlib
 import secrets
 from datetime import datetime
 from enum import StrEnum
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from sqlalchemy import JSON, CheckConstraint, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -50,11 +51,31 @@ class StoredIdea(TypedDict):
     text: str
     share: float
     hint: str
+    key: NotRequired[str]
 
 
 class StoredWrongAnswer(TypedDict):
     text: str
     feedback: str
+    key: NotRequired[str]
+    # Shares of the points: what it costs, and the most that an answer with it can earn.
+    penalty: NotRequired[float]
+    cap: NotRequired[float]
+
+
+def key_of(item: StoredIdea | StoredWrongAnswer) -> str:
+    """Names a rubric's item in ticks. It comes from the first text, and outlives rewording."""
+    kind = "idea" if "share" in item else "mistake"
+    return item.get("key") or _digest(f"{kind} {item['text']}")[:10]
+
+
+def text_key(text: str) -> str:
+    """The same however an export spaced or escaped the text. Case can matter."""
+    return _digest("".join(text.replace("\\", "").split()).rstrip("."))[:32]
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
 
 class Quiz(Base):
@@ -70,6 +91,10 @@ class Quiz(Base):
     counting: Mapped[CountingPolicy] = mapped_column(default=CountingPolicy.BEST)
     reveal: Mapped[RevealPolicy] = mapped_column(default=RevealPolicy.AFTER_CLOSE)
     uses_second_reader: Mapped[bool] = mapped_column(default=False)
+    # The mean error that its teachers accept over all its grades, as a share of the points.
+    tolerance: Mapped[float] = mapped_column(default=0.05)
+    # Pass marks and grade boundaries, as shares of the points.
+    boundaries: Mapped[list[float]] = mapped_column(JSON, default=list)
     created_at: Mapped[datetime] = mapped_column(default=now)
     finalised_at: Mapped[datetime | None]
 
@@ -117,8 +142,9 @@ class Question(Base):
     points: Mapped[float]
     scoring: Mapped[Scoring] = mapped_column(default=Scoring.COUNTED)
 
-    # Goes up with each mark and edit, so that a worker can tell that its results are stale.
+    # Goes up with each mark and edit. The assessments have caught up with `learnt_revision`.
     revision: Mapped[int] = mapped_column(default=0)
+    learnt_revision: Mapped[int] = mapped_column(default=0)
     learning_due_at: Mapped[datetime | None] = mapped_column(index=True)
 
     quiz: Mapped[Quiz] = relationship(back_populates="questions")
@@ -142,6 +168,9 @@ class Wording(Base):
 
     question_id: Mapped[int] = mapped_column(ForeignKey("questions.id"), index=True)
     prompt: Mapped[str]
+    prompt_key: Mapped[str] = mapped_column(
+        index=True, default=lambda row: text_key(row.get_current_parameters()["prompt"])
+    )
     references: Mapped[list[str]] = mapped_column(JSON)
     ideas: Mapped[list[StoredIdea]] = mapped_column(JSON, default=list)
     wrong_answers: Mapped[list[StoredWrongAnswer]] = mapped_column(JSON, default=list)
@@ -192,10 +221,14 @@ class Wording(Base):
             prompt=self.prompt,
             references=tuple(self.references),
             ideas=tuple(types.Idea(idea["text"], idea["share"]) for idea in self.ideas),
-            wrong_answers=tuple(types.WrongAnswer(**wrong) for wrong in self.wrong_answers),
+            wrong_answers=tuple(
+                types.WrongAnswer(w["text"], w["feedback"], w.get("penalty", 0.0), w.get("cap"))
+                for w in self.wrong_answers
+            ),
             step=self.step,
             strictness=self.strictness,
             answer_kind=self.kind_settings,
             marking_notes=self.marking_notes,
             answer_language=self.answer_language,
+            ideas_total=max(round(sum(idea["share"] for idea in self.ideas), 9), 1.0),
         )

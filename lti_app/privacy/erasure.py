@@ -11,6 +11,7 @@ from lti_app.db.audit import audit
 from lti_app.db.database import Database, lock_quiz, lock_quizzes, lock_rows
 from lti_app.db.manager import SHORTMARK
 from lti_app.grades.removal import delete_answers
+from lti_app.grades.twins import possible_twins
 from lti_app.models import (
     Answer,
     Attempt,
@@ -23,7 +24,6 @@ from lti_app.models import (
     Membership,
     Participant,
     Person,
-    Question,
     Quiz,
 )
 from lti_app.retraining.retiring import forget_participants
@@ -122,9 +122,9 @@ def _erase_work(session: Session, participants: ColumnElement[bool]) -> None:
     delete_answers(session, Answer.attempt_id.in_(attempts))
     _delete(session, Attempt, Attempt.participant_id.in_(ids))
     _delete(session, Participant, Participant.id.in_(ids))
-    # Features are stored under keys that name no student, so all of the quizzes' go.
-    asked = select(Question.id).where(Question.quiz_id.in_(quiz_ids))
-    _delete(session, CachedFeatures, CachedFeatures.question_id.in_(asked))
+    # Features are stored under keys that name no student, so all of the quizzes' go, with those of
+    # any question that the marks travelled to.
+    _delete(session, CachedFeatures, CachedFeatures.question_id.in_(possible_twins(quiz_ids)))
 
 
 def _delete(session: Session, model: type[Base], rows: ColumnElement[bool]) -> None:

@@ -9,7 +9,8 @@ from sqlalchemy.orm import Session
 from grader.difficulty.types import CheckReport
 from lti_app.db.database import Database, delete_old
 from lti_app.db.leases import Backlog
-from lti_app.grades.graders import MAX_TRIES, QuestionGrader
+from lti_app.grades.examples import MAX_TRIES
+from lti_app.grades.graders import QuestionGrader
 from lti_app.grades.grading import LEASE
 from lti_app.models import Question, QuestionCheck, Wording
 

@@ -18,6 +18,8 @@ def copy_quiz(session: Session, source: Quiz, course: Course) -> Quiz:
         release=source.release,
         counting=source.counting,
         reveal=source.reveal,
+        tolerance=source.tolerance,
+        boundaries=source.boundaries,
         # Another course's teacher chooses for themselves whether answers are sent.
         uses_second_reader=source.uses_second_reader and source.course_id == course.id,
         copied_from_id=source.id,

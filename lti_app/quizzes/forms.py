@@ -1,6 +1,7 @@
 """Between values and the fields of a form. A page is always drawn from fields, so a refused
 form comes back as it was typed."""
 
+import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from enum import StrEnum
@@ -12,7 +13,7 @@ from werkzeug.datastructures import MultiDict
 from grader.types import Idea
 from lti_app.core.form_input import parse_number
 from lti_app.models import CountingPolicy, ReleasePolicy, RevealPolicy, Terms
-from lti_app.models.quizzes import StoredIdea
+from lti_app.models.quizzes import StoredIdea, StoredWrongAnswer, key_of
 from lti_app.quizzes.kind_fields import default_fields, put_settings, read_kind
 from lti_app.quizzes.settings import QuizSettings
 from lti_app.quizzes.values import BadField, QuestionValues, fingerprint, stored_kind
@@ -20,8 +21,8 @@ from lti_app.quizzes.values import BadField, QuestionValues, fingerprint, stored
 Fields = MultiDict[str, str]
 Choice = TypeVar("Choice", bound=StrEnum)
 
-_IDEA = ("idea_text", "idea_share", "idea_hint")
-_WRONG_ANSWER = ("wrong_text", "wrong_feedback")
+_IDEA = ("idea_text", "idea_share", "idea_hint", "idea_key")
+_WRONG_ANSWER = ("wrong_text", "wrong_feedback", "wrong_penalty", "wrong_cap", "wrong_key")
 _DATES = ("opens_at", "due_at", "locks_at")
 
 
@@ -36,6 +37,10 @@ def question_fields(values: QuestionValues) -> Fields:
             "idea_text": [idea["text"] for idea in values.ideas],
             "idea_share": _percentages([idea["share"] for idea in values.ideas]),
             "idea_hint": [idea["hint"] for idea in values.ideas],
+            "idea_key": [key_of(idea) for idea in values.ideas],
+            "wrong_key": [key_of(wrong) for wrong in values.wrong_answers],
+            "wrong_penalty": [_percentage(wrong.get("penalty")) for wrong in values.wrong_answers],
+            "wrong_cap": [_percentage(wrong.get("cap")) for wrong in values.wrong_answers],
             "wrong_text": [wrong["text"] for wrong in values.wrong_answers],
             "wrong_feedback": [wrong["feedback"] for wrong in values.wrong_answers],
             "hint": values.hint,
@@ -60,7 +65,7 @@ def read_question(form: Fields) -> QuestionValues:
         references=references,
         points=_number(form.get("points", ""), "Points", "points"),
         ideas=_read_ideas(form),
-        wrong_answers=[{"text": text, "feedback": said} for text, said in wrong_answer_rows(form)],
+        wrong_answers=_read_wrong_answers(form),
         hint=form.get("hint", ""),
         step=_number(step, "The step", "step") if step else None,
         strictness=_number(form.get("strictness", "0"), "Strictness", "strictness"),
@@ -84,16 +89,16 @@ def wrong_answer_rows(form: Fields) -> list[tuple[str, ...]]:
 def add_suggestions(form: Fields, ideas: Sequence[Idea]) -> None:
     """Add ideas after those already typed, which are never replaced."""
     rows = idea_rows(form)
-    typed = {text.strip() for text, _, _ in rows}
-    rows += [(idea.text, "", "") for idea in ideas if idea.text not in typed]
+    typed = {text.strip() for text, *_ in rows}
+    rows += [(idea.text, "", "", "") for idea in ideas if idea.text not in typed]
     for name, column in zip(_IDEA, zip(*rows, strict=True), strict=False):
         form.setlist(name, column)
 
 
 def _rows(form: Fields, names: Sequence[str]) -> list[tuple[str, ...]]:
-    """The rows that have something in them."""
+    """The rows that have something in them but a key, which comes last."""
     rows = zip_longest(*map(form.getlist, names), fillvalue="")
-    return [row for row in rows if "".join(row).strip()]
+    return [row for row in rows if "".join(row[:-1]).strip()]
 
 
 def _read_ideas(form: Fields) -> list[StoredIdea]:
@@ -101,20 +106,35 @@ def _read_ideas(form: Fields) -> list[StoredIdea]:
     rows = idea_rows(form)
     given = {
         index: _number(share.strip(" %"), f"Idea {index + 1}'s share", "idea_share", index) / 100
-        for index, (_, share, _) in enumerate(rows)
+        for index, (_, share, *_) in enumerate(rows)
         if share.strip()
     }
     left = round(1 - sum(given.values()), 3) / max(len(rows) - len(given), 1)
     return [
-        {"text": text, "share": given.get(index, left), "hint": hint}
-        for index, (text, _, hint) in enumerate(rows)
+        {"text": text, "share": given.get(index, left), "hint": hint, "key": key}
+        for index, (text, _, hint, key) in enumerate(rows)
     ]
+
+
+def _read_wrong_answers(form: Fields) -> list[StoredWrongAnswer]:
+    answers = []
+    for index, (text, feedback, penalty, cap, key) in enumerate(wrong_answer_rows(form)):
+        name = f"Wrong answer {index + 1}"
+        answer = StoredWrongAnswer(text=text, feedback=feedback, key=key)
+        if penalty.strip():
+            answer["penalty"] = _share(penalty, f"{name}'s penalty", "wrong_penalty", index)
+        if cap.strip():
+            answer["cap"] = _share(cap, f"{name}'s cap", "wrong_cap", index)
+        answers.append(answer)
+    return answers
 
 
 def settings_fields(settings: QuizSettings) -> Fields:
     form = terms_fields(settings.terms)
     for name in ("title", "counting", "release", "reveal"):
         form[name] = str(getattr(settings, name))
+    form["tolerance"] = _percentage(settings.tolerance)
+    form["boundaries"] = " ".join(map(_percentage, settings.boundaries))
     form["seen"] = fingerprint(settings)
     return form
 
@@ -126,7 +146,19 @@ def read_settings(form: Fields) -> QuizSettings:
         counting=_choice(form, "counting", CountingPolicy),
         release=_choice(form, "release", ReleasePolicy),
         reveal=_choice(form, "reveal", RevealPolicy),
+        tolerance=read_tolerance(form),
+        boundaries=_read_boundaries(form.get("boundaries", "")),
     )
+
+
+def read_tolerance(form: Fields) -> float:
+    return _share(form.get("tolerance", ""), "The tolerance", "tolerance")
+
+
+def _read_boundaries(typed: str) -> list[float]:
+    # A comma before one digit is a decimal comma, and any other parts two numbers.
+    parts = re.split(r"[\s;%]+|,(?!\d(?!\d))", typed)
+    return sorted({_share(part, "Each grade boundary", "boundaries") for part in parts if part})
 
 
 def terms_fields(terms: Terms) -> Fields:
@@ -170,6 +202,14 @@ def _number(typed: str, what: str, field: str, index: int = 0) -> float:
     return value
 
 
+def _share(typed: str, what: str, field: str, index: int = 0) -> float:
+    return round(_number(typed.strip(" %"), what, field, index) / 100, 12)
+
+
+def _percentage(share: float | None) -> str:
+    return "" if share is None else exactly(round(share * 100, 10))
+
+
 def exactly(value: float) -> str:
     """Digits that read back as the same number, so that saving an untouched form changes none."""
     return repr(float(value)).removesuffix(".0")
@@ -178,4 +218,4 @@ def exactly(value: float) -> str:
 def _percentages(shares: Sequence[float]) -> list[str]:
     """Equal shares are left empty, so that they stay equal when an idea is added or removed."""
     typed = [exactly(round(share * 100, 2)) for share in shares]
-    return typed if len(set(typed)) > 1 else [""] * len(typed)
+    return typed if len(set(typed)) > 1 or sum(shares) > 1.001 else [""] * len(typed)

@@ -10,6 +10,7 @@ from grader.kinds.description import read_as
 from grader.text.languages import NAMES
 from lti_app.core.errors import Conflict, NotFound, Refusal
 from lti_app.core.roles import Permission
+from lti_app.grades.rubrics import Rubric
 from lti_app.models import Assessment, Question, Quiz, Trial, Wording
 from lti_app.quizzes import forms, kind_fields, operations, questions
 from lti_app.quizzes.trials import feedback_on_trial, start_trial
@@ -177,8 +178,12 @@ def _save(quiz: Quiz | None, question: Question | None, form: forms.Fields) -> R
         context.notify("Question saved." if is_changed else "Nothing was changed.")
         after = {"edited": question.id if is_changed else None}
     else:
-        question = questions.add_question(session, actor, quiz, forms.read_question(form))
-        context.notify(f"Question {quiz.questions.index(question) + 1} added.")
+        values = forms.read_question(form)
+        question = questions.add_question(session, actor, quiz, values)
+        notice = f"Question {quiz.questions.index(question) + 1} added."
+        if not (values.ideas or values.wrong_answers) and Rubric.of(question.wording):
+            notice += " It has the rubric of the same question in another quiz."
+        context.notify(notice)
 
     match action:
         case "place":

@@ -1,13 +1,18 @@
 """Adding, editing, moving and removing a quiz's questions."""
 
+from dataclasses import replace
+
 from sqlalchemy import select
 from sqlalchemy.orm import Session, selectinload
 
 from lti_app.core.errors import Conflict, NotFound, Refusal
 from lti_app.db.actor import Actor
 from lti_app.grades.learning import request_learning
+from lti_app.grades.rubrics import Rubric, revise_marks
 from lti_app.grades.settling import settle
+from lti_app.grades.twins import twins_of
 from lti_app.models import Answer, Participant, Question, Quiz, Wording
+from lti_app.quizzes.items import with_keys
 from lti_app.quizzes.operations import lock_to_change
 from lti_app.quizzes.values import BadField, QuestionValues, checked, fingerprint
 
@@ -31,8 +36,9 @@ def version_of(question: Question) -> str:
 
 def add_question(session: Session, actor: Actor, quiz: Quiz, values: QuestionValues) -> Question:
     """Add a question at the end of the quiz, or refuse and say what is wrong with it."""
-    values = checked(values)
+    values = with_keys(checked(values), None)
     lock_to_change(session, actor, quiz)
+    values = _with_known_rubric(session, quiz, values)
     if len(quiz.questions) >= MAX_QUESTIONS:
         raise Refusal(f"A quiz can have at most {MAX_QUESTIONS} questions.")
     question = Question(
@@ -52,6 +58,7 @@ def edit_question(
     """Returns whether anything changed. `seen` is the version that the author started from."""
     values = checked(values)
     quiz = _lock(session, actor, question)
+    values = with_keys(values, QuestionValues.of(question))
     is_reworded = not values.has_wording_of(QuestionValues.of(question))
     is_repointed = values.points != question.points
     if not (is_reworded or is_repointed):
@@ -72,6 +79,7 @@ def edit_question(
         _settle_zeros(session, quiz)
     if is_reworded:
         question.wordings.append(Wording(**values.wording_columns()))
+        revise_marks(session, question)
         request_learning(session, question)
     return True
 
@@ -100,6 +108,17 @@ def remove_question(session: Session, actor: Actor, question: Question, *, seen:
     quiz.questions.remove(question)
     session.flush()
     _settle_zeros(session, quiz)
+
+
+def _with_known_rubric(session: Session, quiz: Quiz, values: QuestionValues) -> QuestionValues:
+    """A question that comes with no rubric has the newest that it was given elsewhere."""
+    if values.ideas or values.wrong_answers:
+        return values
+    twins = twins_of(session, quiz, Wording(**values.wording_columns()))
+    known = [twin.wording for twin in twins if Rubric.of(twin.wording)]
+    if newest := max(known, key=lambda wording: wording.id, default=None):
+        return replace(values, ideas=newest.ideas, wrong_answers=newest.wrong_answers)
+    return values
 
 
 def _lock(session: Session, actor: Actor, question: Question) -> Quiz:

@@ -31,6 +31,7 @@ from lti_app.quizzes.operations import lock_to_change
 from lti_app.quizzes.values import BadField, checked_title, fingerprint
 
 MAX_ATTEMPTS = 1000
+MAX_TOLERANCE, MAX_BOUNDARIES = 0.5, 20
 _RELEASE_WORDS = {
     ReleasePolicy.AT_ONCE: "at once",
     ReleasePolicy.WHEN_SURE: "when the grader is sure",
@@ -45,6 +46,8 @@ class QuizSettings:
     counting: CountingPolicy
     release: ReleasePolicy
     reveal: RevealPolicy
+    tolerance: float
+    boundaries: list[float]
 
     @classmethod
     def of(cls, quiz: Quiz) -> "QuizSettings":
@@ -90,6 +93,12 @@ def change_settings(
     """
     settings = replace(settings, title=checked_title(settings.title))
     _check_terms(settings.terms)
+    check_tolerance(settings.tolerance)
+    if len(settings.boundaries) > MAX_BOUNDARIES or not all(
+        0 < b <= 1 for b in settings.boundaries
+    ):
+        message = f"Give up to {MAX_BOUNDARIES} grade boundaries, each above 0% and at most 100%."
+        raise BadField(message, "boundaries")
     lock_to_change(session, actor, quiz)
     before = QuizSettings.of(quiz)
     if settings == before:
@@ -186,6 +195,11 @@ def _describe_extension(terms: Terms) -> str:
 
 def _in_utc(time: datetime) -> str:
     return time.astimezone(UTC).strftime("%d %b %Y, %H:%M UTC")
+
+
+def check_tolerance(tolerance: float) -> None:
+    if not 0 <= tolerance <= MAX_TOLERANCE:
+        raise BadField(f"The tolerance must be from 0% to {MAX_TOLERANCE:.0%}.", "tolerance")
 
 
 def _check_terms(terms: Terms) -> None:

@@ -15,7 +15,8 @@ from lti_app.db.leases import Backlog
 from lti_app.db.queue import Queue, wake
 from lti_app.feedback.explaining import Feedback, explain
 from lti_app.grades.assessments import FAILED, to_row
-from lti_app.grades.graders import MAX_TRIES, QuestionGrader
+from lti_app.grades.examples import MAX_TRIES
+from lti_app.grades.graders import QuestionGrader
 from lti_app.grades.grading import LEASE
 from lti_app.models import Assessment, Course, Question, Quiz, RevealPolicy, Trial, Wording
 from lti_app.quizzes.operations import require_may_change

@@ -85,7 +85,8 @@ class QuestionValues:
         )
 
     def _without_shares(self) -> dict[str, Any]:
-        return self.wording_columns() | {"ideas": [(i["text"], i["hint"]) for i in self.ideas]}
+        ideas = [{**idea, "share": None} for idea in self.ideas]
+        return self.wording_columns() | {"ideas": ideas}
 
 
 def checked(values: QuestionValues) -> QuestionValues:
@@ -164,7 +165,9 @@ def _checked_kind(values: QuestionValues, prompt: str, references: Sequence[str]
 
 
 def step_warning(ideas: Sequence[StoredIdea], step: float | None, points: float) -> str:
-    """What to tell an author whose chosen step cannot give each idea its share."""
+    """What to tell an author whose ideas may not earn what they expect."""
+    if (total := sum(idea["share"] for idea in ideas)) > 1 + _SHARE_TOLERANCE:
+        return f"The ideas add up to {total:.0%}, so some of them are enough for full marks."
     if not step or len(ideas) < 2:
         return ""
     for number, idea in enumerate(ideas, 1):
@@ -219,14 +222,15 @@ def _checked_ideas(ideas: Sequence[StoredIdea]) -> list[StoredIdea]:
             raise BadField(f"{name} has no text.", "idea_text", index)
         if any(text == earlier["text"] for earlier in kept):
             raise BadField(f"{name} repeats an earlier idea.", "idea_text", index)
-        if not idea["share"] > 0:
-            raise BadField(f"{name} needs a share of the points above 0%.", "idea_share", index)
+        if not 0 < idea["share"] <= 1 + _SHARE_TOLERANCE:
+            message = f"{name} needs a share of the points above 0%, and at most 100%."
+            raise BadField(message, "idea_share", index)
         hint = checked_text(idea["hint"], f"{name}'s hint", "idea_hint", index)
-        kept.append({"text": text, "share": idea["share"], "hint": hint})
-    if kept and abs(total - 1) > _SHARE_TOLERANCE:
-        message = f"The ideas' shares add up to {total:.0%}, and must add up to 100%."
+        kept.append({**idea, "text": text, "hint": hint})
+    if kept and total < 1 - _SHARE_TOLERANCE:
+        message = f"The ideas' shares add up to {total:.0%}, and must add up to at least 100%."
         raise BadField(message, "idea_share")
-    for idea in kept:
+    for idea in kept if abs(total - 1) <= _SHARE_TOLERANCE else ():
         idea["share"] /= total
     return kept
 
@@ -240,7 +244,14 @@ def _checked_wrong_answers(answers: Sequence[StoredWrongAnswer]) -> list[StoredW
         if not text:
             raise BadField(f"{name} has no text.", "wrong_text", index)
         feedback = checked_text(answer["feedback"], f"{name}'s feedback", "wrong_feedback", index)
-        kept.append({"text": text, "feedback": feedback})
+        for field, share in (("penalty", answer.get("penalty")), ("cap", answer.get("cap"))):
+            if not 0 <= (share or 0) <= 1:
+                raise BadField(
+                    f"{name}'s {field} must be from 0% to 100%.", f"wrong_{field}", index
+                )
+        kept.append({**answer, "text": text, "feedback": feedback})
+        if not answer.get("penalty"):
+            kept[-1].pop("penalty", None)
     return kept
 
 

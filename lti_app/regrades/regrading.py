@@ -1,6 +1,7 @@
-"""Applies the grader's newest assessments where they wait for a teacher."""
+"""Applies the grader's newest assessments, and a changed rubric, where they wait for a teacher."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -11,24 +12,24 @@ from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
 from lti_app.db.database import lock_quiz
 from lti_app.db.queue import Queue, wake
-from lti_app.grades.conditions import REGRADABLE, UNJUDGED, counted_answers
-from lti_app.grades.graders import MAX_TRIES
+from lti_app.grades.conditions import REGRADABLE, REVISED, UNJUDGED, counted_answers
+from lti_app.grades.examples import MAX_TRIES
 from lti_app.grades.history import record
 from lti_app.grades.learning import request_learning
 from lti_app.grades.moves import Move
 from lti_app.grades.settling import settle_answers
 from lti_app.grades.totals import Total, gradebook_total
-from lti_app.models import Answer, Attempt, Participant, Question, Quiz
+from lti_app.models import Answer, Attempt, Base, Participant, Question, Quiz
 from lti_app.regrades.previews import Preview, Shift, StudentChange, temporary_values
 from lti_app.results.students import load_participants
 
 
 class Regrade:
-    """The answers whose newest assessment is not the applied one."""
+    """The answers whose newest assessment is not applied, or whose ticks earn more or less."""
 
     def __init__(self, session: Session, quiz: Quiz) -> None:
         query = counted_answers(quiz, Answer.id, Attempt.participant_id).join(Answer.attempt)
-        owners = {row[0]: row[1] for row in session.execute(query.where(REGRADABLE))}
+        owners = {row[0]: row[1] for row in session.execute(query.where(REGRADABLE | REVISED))}
         self.answers: list[Answer] = []
         changes = []
         for participant in load_participants(session, sorted(set(owners.values()))):
@@ -39,20 +40,34 @@ class Regrade:
         self.rising = [answer for answer in self.answers if _shift(answer).rises]
         # These keep their grade, and get the newer explanation.
         self.unmoved = len(self.answers) - sum(len(change.shifts) for change in changes)
-        basis = [(answer.id, answer.assessment_id, answer.latest_id) for answer in self.answers]
+        basis = [
+            (a.id, a.assessment_id, a.latest_id, a.mark_id, _new_grade(a)) for a in self.answers
+        ]
         self.preview = Preview(changes, basis)
 
 
+def _update(answer: Answer) -> tuple[Base, str, Any]:
+    """The row, the attribute and the value that regrade it."""
+    if answer.mark:
+        return answer.mark, "share", answer.mark.revised_share
+    return answer, "assessment", answer.latest
+
+
+def _new_grade(answer: Answer) -> float:
+    grade = answer.mark.revised_share if answer.mark else answer.latest and answer.latest.mark
+    assert isinstance(grade, float | int)
+    return grade
+
+
 def _shift(answer: Answer) -> Shift:
-    assert answer.latest
     points = answer.question.points
     before = None if answer.grade is None else Total(answer.grade * points, points)
-    return Shift(answer.attempt, before, Total(answer.latest.mark * points, points), answer)
+    return Shift(answer.attempt, before, Total(_new_grade(answer) * points, points), answer)
 
 
 def _change(participant: Participant, answers: list[Answer]) -> StudentChange:
     def total_with(applied: Iterable[Answer]) -> Total | None:
-        with temporary_values((answer, "assessment", answer.latest) for answer in applied):
+        with temporary_values(map(_update, applied)):
             return gradebook_total(participant)
 
     # Even with the same mark, an assessment that ends a doubt can release a held attempt.
@@ -63,6 +78,8 @@ def _change(participant: Participant, answers: list[Answer]) -> StudentChange:
 
 def cause_of(answer: Answer) -> str:
     """Why the newest assessment differs. It finishes "Regraded after ..."."""
+    if answer.mark:
+        return "a change to the rubric that a teacher had ticked"
     applied, latest = answer.assessment, answer.latest
     assert applied and latest
     causes = []
@@ -91,10 +108,12 @@ def apply_regrade(
 
     applied, moved = regrade.rising if only_rises else regrade.answers, 0
     for answer in applied:
-        assert answer.latest
-        shift = _shift(answer)
-        why = f"after {cause_of(answer)} (model {answer.latest.model_version})"
-        answer.assessment = answer.latest
+        shift, why = _shift(answer), f"after {cause_of(answer)}"
+        setattr(*_update(answer))
+        if answer.mark:
+            answer.mark.revised_share = None
+        elif answer.latest:
+            why += f" (model {answer.latest.model_version})"
         if shift.before == shift.after:
             record(session, answer, f"Explanation updated {why}", actor)
         else:

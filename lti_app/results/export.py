@@ -11,6 +11,7 @@ from grader.kinds.suggestion import suggest
 from lti_app.courses.roster import not_submitted
 from lti_app.deliveries.columns import in_column
 from lti_app.files.spreadsheet import Cell
+from lti_app.grades.rubrics import ticked_keys
 from lti_app.grades.terms import is_late
 from lti_app.grades.totals import Total, gradebook_total, total_of
 from lti_app.imports.students import imported_students
@@ -36,7 +37,7 @@ _ANSWER = (
     *("question_id", "question", "question_as_seen", "reference", "other_references", "answer"),
     *("max_score", "points", "scoring", "score", "marked_by", "for_this_student_only", "comment"),
     *("predicted_score", "confidence", "reasons", "model_version"),
-    *("answer_kind", "marking_notes", "cause", "answer_language"),
+    *("answer_kind", "marking_notes", "cause", "answer_language", "ticks"),
 )
 
 
@@ -97,7 +98,7 @@ def _student(person: Person, unmatched: dict[int, ImportedStudent]) -> Row:
 def _attempt(attempt: Attempt) -> Row:
     return {
         "attempt": attempt.number,
-        "submitted_at": _time(attempt.submitted_at),
+        "submitted_at": time_text(attempt.submitted_at),
         "late": _truth(is_late(attempt)),
         "state": state_of(attempt),
         **_total(total_of(attempt)),
@@ -150,6 +151,7 @@ def _answer(answer: Answer) -> Row:
         row["marked_by"] = mark.marker.display_name
         row["for_this_student_only"] = _truth(mark.personal)
         row["comment"] = mark.comment
+        row["ticks"] = " ".join(sorted(ticked_keys(mark.ticks)))
     if assessment := answer.assessment:
         row["reasons"] = " ".join(assessment.reasons)
         row["cause"] = assessment.cause
@@ -174,7 +176,7 @@ def _in_points(share: float, question: Question) -> float:
     return min(round(share * question.points, 6), question.points)
 
 
-def _time(time: datetime) -> str:
+def time_text(time: datetime) -> str:
     return time.isoformat(timespec="seconds")
 
 

@@ -18,6 +18,7 @@ from lti_app.grades.terms import is_late
 from lti_app.grades.totals import total_of
 from lti_app.models import Answer, Appeal, Attempt, Event, Mark, Quiz
 from lti_app.results import export, identical, operations, students
+from lti_app.results.board import board_archive
 from lti_app.results.waiting import may_need_regrade, what_waits
 from lti_app.web import context
 from lti_app.web.access import allow, launch_blueprint
@@ -80,10 +81,13 @@ def release_all(quiz: Quiz) -> ResponseReturnValue:
 def download(quiz: Quiz) -> ResponseReturnValue:
     file = request.form.get("file", "")
     table, _, extension = file.partition(".")
+    name = "-".join([*re.findall(r"\w+", quiz.title[:80]), file])
+    if file == "board.zip":
+        archive = io.BytesIO(board_archive(context.session(), quiz))
+        return send_file(archive, "application/zip", as_attachment=True, download_name=name)
     if table not in _TABLES or extension not in {"csv", "xlsx"}:
         raise Refusal("Choose answers or totals, as CSV or xlsx.")
     rows = _TABLES[table](context.session(), quiz)
-    name = "-".join([*re.findall(r"\w+", quiz.title[:80]), file])
     try:
         data = write_csv(rows) if extension == "csv" else write_xlsx(rows, name)
     except FileError as error:

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from lti_app.appeals.operations import count_appeals
 from lti_app.grades import conditions
+from lti_app.marking.progress import MarkingProgress, Stage, progress_of
 from lti_app.models import (
     Answer,
     Attempt,
@@ -38,11 +39,13 @@ class Waiting:
     stray: int
     differing: int
     differing_on_purpose: int
+    marking: MarkingProgress
 
     @property
     def needs_a_person(self) -> bool:
         about_marks = (self.doubted, self.unjudged, self.appeals, self.regrades, self.differing)
-        return any((*about_marks, self.held, self.undelivered, self.paused, self.stray))
+        is_marking = self.marking.stage is Stage.MARKING
+        return any((is_marking, *about_marks, self.held, self.undelivered, self.paused, self.stray))
 
     @property
     def needs_a_worker(self) -> bool:
@@ -90,6 +93,7 @@ def what_waits(session: Session, quiz: Quiz) -> Waiting:
         stray=stray,
         differing=on_purpose[False],
         differing_on_purpose=on_purpose[True],
+        marking=progress_of(session, quiz),
     )
 
 

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session, selectinload
 from grader.courses.examples import MIN_MARKS, CourseMark
 from grader.kind_settings import AnswerKind
 from grader.types import MarkedAnswer
-from lti_app.grades.graders import MAX_TRIES
+from lti_app.grades.examples import MAX_TRIES
 from lti_app.grades.opinions import stored_opinions
 from lti_app.models import (
     Answer,

@@ -11,7 +11,7 @@ from lti_app.db.audit import audit
 from lti_app.db.database import Database
 from lti_app.db.leases import LeaseLost
 from lti_app.db.manager import SHORTMARK
-from lti_app.grades.learning import learn_next
+from lti_app.grades.learning import let_learning_pass
 from lti_app.models import JobState, TrainingJob
 from lti_app.retraining.build_version import make_version
 from lti_app.retraining.leases import JobLease
@@ -21,7 +21,6 @@ log = logging.getLogger(__name__)
 # A job that has outlived this many workers may be what kills them.
 MAX_TRIES = 3
 LEARNING_EVERY_SECONDS = 0.5
-LEARNING_FOR_SECONDS = 5
 
 
 def train_next(database: Database, job_id: int | None = None, show: Progress | None = None) -> bool:
@@ -37,7 +36,7 @@ def train_next(database: Database, job_id: int | None = None, show: Progress | N
         if show:
             show(stage, done, total)
         if time.monotonic() >= learning_due:
-            _let_learning_pass(database)
+            let_learning_pass(database)
             learning_due = time.monotonic() + LEARNING_EVERY_SECONDS
 
     with lease, database() as session, suppress(LeaseLost):
@@ -58,13 +57,3 @@ def train_next(database: Database, job_id: int | None = None, show: Progress | N
             audit(session, SHORTMARK.name, f"Made no new version. {message}", course)
         session.commit()
     return True
-
-
-def _let_learning_pass(database: Database) -> None:
-    """Learning from a new mark shares this queue, and a teacher is waiting for it."""
-    deadline = time.monotonic() + LEARNING_FOR_SECONDS
-    try:
-        while time.monotonic() < deadline and learn_next(database):
-            pass
-    except Exception:
-        log.exception("Learning failed during a training job")

@@ -5,17 +5,16 @@ from datetime import timedelta
 from sqlalchemy import ColumnElement, exists, select
 from sqlalchemy.orm import Session
 
-from grader.types import Reason
 from lti_app.core.clock import now
 from lti_app.core.settings import ReaderSettings
 from lti_app.db.database import Database, lock_quiz
 from lti_app.db.leases import Backlog, Lease
-from lti_app.grades.assessments import offer, says_the_same, to_row
-from lti_app.grades.graders import IS_SAFE_TO_READ, QuestionGrader
-from lti_app.grades.learning import request_ranking
+from lti_app.grades.examples import IS_SAFE_TO_READ
+from lti_app.grades.graders import QuestionGrader
+from lti_app.grades.learning import request_grouping, request_learning, store_results
 from lti_app.grades.opinions import IS_OF_ANSWER
 from lti_app.grades.settling import settle_answers
-from lti_app.models import Answer, Assessment, Attempt, Opinion, Participant
+from lti_app.models import Answer, Attempt, Opinion, Participant
 from lti_app.second_reader.status import is_answering
 
 BATCH_SIZE = 16
@@ -40,30 +39,16 @@ def weigh_next(database: Database) -> bool:
 
         lock_quiz(session, question.quiz_id)
         grader.cache.save()
-        # A mark or an edit meanwhile makes the results stale.
-        is_current = question.revision == revision
-        answers = session.scalars(of_these).all() if is_current else []
-        rows: dict[str, Assessment] = {}
-        for answer in answers:
-            result = results.get(answer.text)
-            if not result or Reason.ERROR in result.reasons or not _takes_assessments(answer):
-                continue
-            if not says_the_same(answer.latest, result, grader.wording_id):
-                if answer.text not in rows:
-                    rows[answer.text] = to_row(result, grader.wording_id)
-                    session.add(rows[answer.text])
-                offer(session, answer, rows[answer.text])
-        settle_answers(session, answers)
-        request_ranking(question)
+        is_current = question.learnt_revision <= revision and not grader.is_mistaught(session)
+        if is_current:
+            store_results(session, question, grader, results)
+            if question.revision != revision:
+                request_learning(session, question)
+        request_grouping(question)
         for lease in leases:
             lease.release(session, None if is_current else now())
         session.commit()
     return True
-
-
-def _takes_assessments(answer: Answer) -> bool:
-    """The grader repeats a teacher's mark, which would hide what it had thought itself."""
-    return answer.mark is None or answer.mark.personal
 
 
 def _claim(session: Session) -> list[Lease[Opinion]]:

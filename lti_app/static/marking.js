@@ -1,6 +1,7 @@
 // Keys for the marking pages. A key works the control whose data-keys names it, so nothing can be
 // done by key that cannot be done by mouse.
 
+import { showTotal } from "./rubric.js";
 import { showProblem } from "./shortmark.js";
 import { stored } from "./storage.js";
 
@@ -19,10 +20,14 @@ customElements.define("marking-keys", class extends HTMLElement {
     document.addEventListener("keydown", (event) => this.press(event), options);
     this.addEventListener("submit", (event) => this.guard(event), options);
     this.addEventListener("click", (event) => this.toggleComment(event), options);
-    this.addEventListener("input", () => this.noteEdit(), options);
+    this.addEventListener("input", (event) => this.noteEdit(event.target.name === "tick"), options);
+    this.querySelector("#add-item")?.addEventListener("click", (event) => this.addSelection(event), options);
+    this.ticks = [...this.querySelectorAll(".rubric [name=tick]")];
     this.comment = this.querySelector("[name=comment]");
     this.points = this.querySelector("#points");
     if (this.comment) this.restoreDraft();
+    const added = this.ticks.find((tick) => tick.value === this.querySelector(".rubric").dataset.added);
+    if (added && !added.checked) added.click();
     this.showComments();
     // A hidden tab draws no frame, so the wait begins only once the answer can be seen.
     requestAnimationFrame(() => {
@@ -42,8 +47,11 @@ customElements.define("marking-keys", class extends HTMLElement {
     stored("sessionStorage", this.draftKey, draft && JSON.stringify(draft));
   }
 
-  noteEdit() {
-    if (this.comment) this.keepDraft({ comment: this.comment.value, points: this.points?.value ?? "" });
+  noteEdit(isTick) {
+    if (isTick) showTotal(this);
+    this.hasOwnTicks ||= isTick;
+    const ticks = this.hasOwnTicks && Object.fromEntries(this.ticks.map((tick) => [tick.value, tick.checked]));
+    if (this.comment) this.keepDraft({ comment: this.comment.value, points: this.points?.value ?? "", ticks });
     this.showComments();
   }
 
@@ -52,16 +60,19 @@ customElements.define("marking-keys", class extends HTMLElement {
     // A refused form comes back filled in.
     if (!this.querySelector("#shown[autofocus]")) return this.noteEdit();
     const draft = drafts.get(this.draftKey) ?? JSON.parse(stored("sessionStorage", this.draftKey));
-    const fill = ({ comment, points = "" }) => {
+    const fill = ({ comment, points = "", ticks }) => {
       this.comment.value = comment;
       this.points.value = points;
+      if (!ticks || !this.ticks.length) return;
+      for (const tick of this.ticks) tick.checked = ticks[tick.value] ?? false;
+      this.noteEdit(true);
     };
     const offer = this.querySelector("#unsaved");
     if (!offer) return draft && fill(draft);
 
     const text = offer.querySelector("span");
-    if (draft?.points || (draft?.comment && draft.comment !== this.comment.value)) {
-      text.textContent = [draft.points, draft.comment].filter(Boolean).join(" · ");
+    if (draft?.points || draft?.ticks || (draft?.comment && draft.comment !== this.comment.value)) {
+      text.textContent = [draft.ticks && "Your ticks", draft.points, draft.comment].filter(Boolean).join(" · ");
       offer.hidden = false;
     }
     offer.querySelector("button").addEventListener("click", () => {
@@ -70,6 +81,14 @@ customElements.define("marking-keys", class extends HTMLElement {
       this.noteEdit();
       this.comment.focus();
     });
+  }
+
+  addSelection({ currentTarget: link }) {
+    const selection = getSelection();
+    if (selection.isCollapsed || !this.querySelector("#shown").contains(selection.anchorNode)) return;
+    const url = new URL(link.href);
+    url.searchParams.set("words", selection.toString().slice(0, 300));
+    link.href = url;
   }
 
   // An LMS's own heading can push these out of sight. Where not all fit, the last wins.
@@ -88,7 +107,7 @@ customElements.define("marking-keys", class extends HTMLElement {
 
   press(event) {
     const { target } = event;
-    const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+    let key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
     const hasModifier = event.ctrlKey || event.metaKey || event.altKey;
     if (event.isComposing) return;
     if (key === "Enter" && event.repeat && target !== this.comment) return event.preventDefault();
@@ -100,6 +119,12 @@ customElements.define("marking-keys", class extends HTMLElement {
     } else if (hasModifier || this.closest(".no-shortcuts")) return;
     // The list of keys covers the answer.
     if (key !== "?" && document.querySelector(":popover-open")) return;
+
+    // Some keyboards need Shift for a digit or a full stop.
+    if (key === "Shift") return;
+    const addsHalf = this.hasAttribute("half");
+    if (this.toggleAttribute("half", !addsHalf && [".", ","].includes(key))) return;
+    if (addsHalf) key = `.${key}`;
 
     // A mark that was typed outranks the suggestion.
     const isTyped = key === "Enter" && this.points?.value.trim();

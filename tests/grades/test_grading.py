@@ -5,7 +5,7 @@ from sqlalchemy import func, select, update
 
 from lti_app.db.database import lock_quiz
 from lti_app.db.queue import Queue
-from lti_app.grades.graders import MAX_TRIES
+from lti_app.grades.examples import MAX_TRIES
 from lti_app.grades.learning import request_learning
 from lti_app.models import (
     Answer,

@@ -1,12 +1,12 @@
 import pytest
 
 from lti_app.core.errors import Conflict, Forbidden, Refusal
-from lti_app.grades.graders import QuestionGrader, examples
+from lti_app.grades.graders import QuestionGrader
 from lti_app.grades.marks import give_mark, undo_mark
 from lti_app.models import Attempt, Mark, Quiz
 from tests.support.assessing import assess
 from tests.support.site import ICE, LEAVES, OFF_TOPIC
-from tests.support.staff import actor, grade_of, mark
+from tests.support.staff import actor, examples, grade_of, mark
 
 ASSISTANT = "Asa Assistant"
 

@@ -70,12 +70,15 @@ def test_a_marked_answer_that_no_worker_has_read_again_counts_while_the_ideas_st
     assert f"{BILE} Missed in 1 of 1 answer" in insight(teacher, quiz)
 
 
-def test_the_count_beside_a_wrong_answer_is_of_those_who_wrote_it(site):
+def test_the_count_beside_a_wrong_answer_is_of_those_that_it_opens(site):
     quiz = site.place_quiz()
-    seed(quiz, *(Said(f"Trapped air {word}", 0) for word in ("lifts", "rises", "bubbles")))
-    page = insight(quiz.launch("teacher"), quiz)
-    assert "1 student Trapped air lifts 2 more wrote something like it" in page
+    seed(quiz, *(Said(f"Trapped air {word}", 0, group=1) for word in ("lifts", "rises", "bubbles")))
+    seed(quiz, Said("Trapped air lifts", 0, group=1), Said("Trapped air is why", 1, group=1))
+    teacher = quiz.launch("teacher")
+    page = insight(teacher, quiz)
+    assert "4 students Trapped air lifts Counted with it: Trapped air rises" in page
     assert "All answers with half marks or less" not in page
+    assert "4 chosen answers" in teacher.follow("Trapped air lifts").text
 
 
 def test_the_rest_of_an_idea_is_never_listed_as_an_idea(site):

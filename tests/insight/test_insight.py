@@ -36,7 +36,7 @@ def test_insight_counts_first_attempts_and_lets_teachers_overrule_the_grader(sit
 
     def wrong(text, verdict=Verdict.MISSING):
         findings = (Finding("It is cold", Verdict.FOUND), Finding("It is less dense", verdict))
-        return Said(text, 0, findings=findings)
+        return Said(text, 0, findings=findings, group=1 if "inside" in text else None)
 
     *_, overruled = seed(
         quiz,
@@ -59,7 +59,7 @@ def test_insight_counts_first_attempts_and_lets_teachers_overrule_the_grader(sit
     assert "7 students, of whom 1 left it blank" in text
     assert "2 points 2 (29%) 0 points 5 (71%)" in text
     assert "It is less dense Missed in 4 of 5 answers; contradicted in 1" in text
-    assert "2 students air <i>inside</i> 1 more wrote something like it: Air inside 0 / 2" in text
+    assert "3 students air <i>inside</i> Counted with it: Air inside 0 / 2" in text
     assert "1 student It is denser" in text
     for absent in ("It is cold", "weighs less", "la glace", "Second thoughts", "Only testing"):
         assert absent not in text

@@ -19,8 +19,9 @@ class Said:
     mark: float = 1.0
     reasons: tuple[Reason, ...] = ()
     group: int | None = None
-    worth: float = 0.0
+    expected_error: float | None = None
     findings: tuple[Finding, ...] = ()
+    mistakes: tuple[int, ...] = ()
 
 
 def seed(quiz, *attempts):
@@ -45,9 +46,11 @@ def seed(quiz, *attempts):
                     confidence=0.5 if said.reasons else 0.9,
                     reasons=said.reasons,
                     findings=said.findings,
+                    mistakes=said.mistakes,
                 )
                 offer(session, answer, to_row(result, answer.wording_id))
-                answer.group, answer.worth, answer.grading_due_at = said.group, said.worth, None
+                answer.group, answer.grading_due_at = said.group, None
+                answer.expected_error = said.expected_error or (0.4 if said.reasons else 0.1)
                 ids.append(answer.id)
     return ids
 

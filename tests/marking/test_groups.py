@@ -1,7 +1,8 @@
-from lti_app.grades.graders import examples
 from lti_app.marking.groups import MAX_TEXTS
-from lti_app.models import Quiz
-from tests.marking.classes import UNSURE, Said, marks, seed, shown, start_marking
+from lti_app.models import Answer, Quiz
+from tests.marking.classes import UNSURE, Said, marks, open_answer, seed, shown, start_marking
+from tests.support.site import ICE, LEAVES
+from tests.support.staff import examples
 
 
 def lessons(quiz):
@@ -14,8 +15,8 @@ def test_a_groups_mark_covers_only_what_was_shown_and_a_pulled_out_answer_stays_
     quiz = site.place_quiz()
     first, twin, alike, odd = seed(
         quiz,
-        Said("it floats", 0.5, UNSURE, group=1, worth=0.9),
-        Said("it floats", 0.5, UNSURE, group=1, worth=0.9),
+        Said("it floats", 0.5, UNSURE, group=1, expected_error=0.9),
+        Said("it floats", 0.5, UNSURE, group=1, expected_error=0.9),
         Said("It floats.", 0.5, group=1),
         Said("IT floats", 0.5, group=1),
     )
@@ -29,7 +30,7 @@ def test_a_groups_mark_covers_only_what_was_shown_and_a_pulled_out_answer_stays_
     assert marks(site) == {first: 0, twin: 0, alike: 0}
     assert lessons(quiz) == [("it floats", 0), ("It floats.", 0)]
     assert shown(teacher) == ["IT floats"]
-    assert "1 needs a person" in teacher.page.text
+    assert "Flagged" in teacher.page.text
 
     teacher.submit("Undo")
     assert (marks(site), lessons(quiz)) == ({}, [])
@@ -49,7 +50,10 @@ def test_a_large_group_is_shown_a_part_at_a_time(site):
 def test_marks_are_gone_over_and_changed_and_one_for_a_single_student_does_not_spread(site):
     quiz = site.place_quiz()
     first, twin, other = seed(
-        quiz, Said("air", 0, UNSURE, worth=1), Said("air", 0, UNSURE), Said("100% <b>cold</b>")
+        quiz,
+        Said("air", 0, UNSURE, expected_error=1),
+        Said("air", 0, UNSURE),
+        Said("100% <b>cold</b>"),
     )
     teacher = start_marking(quiz)
     teacher.submit("Give 1 point", {"comment": "Say why.\nSee chapter 2."})
@@ -80,7 +84,7 @@ def test_marks_are_gone_over_and_changed_and_one_for_a_single_student_does_not_s
 
 def test_hidden_names_are_absent_from_every_marking_page_and_cannot_be_searched(site):
     quiz = site.place_quiz()
-    seed(quiz, Said("air", 0, UNSURE, worth=1), Said("air", 0, UNSURE), Said("cold"))
+    seed(quiz, Said("air", 0, UNSURE, expected_error=1), Said("air", 0, UNSURE), Said("cold"))
     teacher = start_marking(quiz)
     assert "Pupil 1" in teacher.page.text
     teacher.submit("Hide names")
@@ -114,4 +118,58 @@ def test_a_long_list_of_answers_is_paged(site):
     teacher = start_marking(quiz)
     assert len(teacher.follow("All answers").soup.select("tbody tr")) == 50
     rows = teacher.follow("Next").soup.select("tbody th")
-    assert [row.text for row in rows] == ["answer 50", "answer 51"]
+    assert [row.text.strip() for row in rows] == ["answer 50", "answer 51"]
+
+
+def test_a_search_is_marked_at_once_less_what_is_unticked(site):
+    quiz = site.place_quiz()
+    ids = seed(quiz, *map(Said, ["air in it", "air in it", "bubbles of air", "no air", "cold"]))
+    teacher = open_answer(quiz, ids[2])
+    teacher.submit("Give 2 points")
+    teacher.follow("All answers")
+    assert teacher.submit("Mark the ticked together").status == 400
+    teacher.visit("/questions/1/marking/answers?q=air")
+    page = teacher.submit("Mark all 4 together")
+    assert shown(teacher) == ["air in it", "bubbles of air", "no air"]
+    assert "4 chosen answers" in page.text
+    assert "bubbles of air You gave 2" in page.text
+    assert "Accept" not in page.text
+
+    included = {"included": [str(ids[0]), str(ids[2])], "comment": "It is not the air."}
+    assert "to 3 answers" in teacher.submit("Give 0.5 points", included).text
+    assert marks(site) == dict.fromkeys(ids[:3], 0.25)
+    with site.database() as session:
+        answers = [session.get(Answer, each) for each in ids]
+        assert {answer.mark.comment for answer in answers[:3]} == {"It is not the air."}
+        assert not answers[3].flagged, "leaving it out of a search says nothing of its group"
+    teacher.submit("Undo")
+    assert marks(site) == {ids[2]: 1}
+
+
+def test_a_selection_holds_only_the_questions_own_answers(site):
+    quiz = site.place_quiz(ICE, LEAVES)
+    ice, leaves = seed(quiz, (Said("air"), Said("paint")))
+    teacher = quiz.launch("teacher")
+    teacher.visit(f"/questions/1/marking/together?with={ice}&with={leaves}&with={10**30}")
+    assert shown(teacher) == ["air"]
+    many = "&".join(f"with={number}" for number in range(101))
+    assert "At most 100" in teacher.visit(f"/questions/1/marking/together?{many}").text
+
+
+def test_answers_that_mean_the_same_share_a_screen_and_a_denial_does_not(site):
+    quiz = site.place_quiz()
+    alike = ["Because it has air bubbles trapped inside.", "There are air bubbles trapped in it."]
+    texts = [*alike, "Because it has no air bubbles trapped inside.", "It is very cold."]
+    for number, text in enumerate(texts, 1):
+        quiz.submit(f"student-{number}", text)
+    site.work()
+    site.skip_waiting()
+    site.work()
+    assert shown(open_answer(quiz, 1)) == alike
+
+    teacher = quiz.launch("teacher")
+    assert "2 students Because it has air" in teacher.visit(f"/quizzes/{quiz.id}/insight").text
+    teacher.follow(alike[0])
+    assert shown(teacher) == alike
+    teacher.submit("Give 1 point")
+    assert marks(site) == {1: 0.5, 2: 0.5}

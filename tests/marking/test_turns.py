@@ -1,90 +1,140 @@
+import re
+from dataclasses import replace
+
 from sqlalchemy import select
 
 from grader.types import Reason
-from lti_app.marking import sample
-from lti_app.models import Answer, Assessment, Membership, ReleasePolicy, SampledAnswer
+from lti_app.grades.assessments import FAILED, to_row
+from lti_app.grades.totals import is_held
+from lti_app.models import Answer, Delivery, Membership, ReleasePolicy
 from tests.marking.classes import UNSURE, Said, marks, open_answer, seed, shown, start_marking
 from tests.support.assessing import answers_of, assess, finish_learning
+from tests.support.site import ICE, LEAVES
 
 
-def test_the_queue_serves_the_unjudged_then_the_flagged_then_what_teaches_most(site):
-    quiz = site.place_quiz()
+def test_the_queue_serves_the_unjudged_and_then_what_should_cut_the_error_most(site):
+    quiz = site.place_quiz(tolerance=0)
     seed(
         quiz,
-        Said("sure, dull", worth=0.1),
-        Said("sure, telling", worth=0.9),
-        Said("unsure, dull", reasons=UNSURE, worth=0.2),
-        Said("unsure, telling", reasons=UNSURE, worth=0.5),
+        Said("nearly sure", expected_error=0.1),
+        Said("unsure", reasons=UNSURE, expected_error=0.5),
+        Said("said twice", expected_error=0.3),
+        Said("said twice", expected_error=0.3),
         Said("la glace", 0, (Reason.OTHER_LANGUAGE,)),
     )
     teacher = start_marking(quiz)
-    assert "3 need a person" in teacher.page.text
+    assert "About 4 more marks: with so few answers" in teacher.page.text
     assert "Accept" not in teacher.page.text, "an unjudged answer's zero is no suggestion"
     served = shown(teacher)
     teacher.submit("Give 1 point")
-    assert shown(teacher) == ["unsure, telling"]
+    assert shown(teacher) == ["unsure"]
     teacher.submit("Skip")
     while shown(teacher):
         served += shown(teacher)
         teacher.submit("Accept")
-    assert served == ["la glace", "unsure, dull", "sure, telling", "sure, dull"]
+    assert served == ["la glace", "said twice", "nearly sure"]
 
     teacher.submit("Return to the skipped")
-    assert shown(teacher) == ["unsure, telling"]
+    assert shown(teacher) == ["unsure"]
     teacher.submit("Accept")
-    finish_learning(site)
-    assert "A person has marked every answer" in teacher.reload().text
+    assert "Done: a person has marked every answer" in teacher.reload().text
 
 
-def test_spot_checks_are_marked_blind_and_compared_with_what_the_grader_said_before(site):
-    quiz = site.place_quiz()
-    seed(
-        quiz,
-        *(Said(f"doubtful {n}", 0.5, UNSURE) for n in range(11)),
-        *(Said(f"sure {n}") for n in range(12)),
-    )
-    teacher = start_marking(quiz)
+def test_the_queue_runs_over_the_whole_quiz_and_weighs_points(site):
+    quiz = site.place_quiz(ICE, (*LEAVES[:2], 20), tolerance=0)
+    seed(quiz, (Said("air", expected_error=0.4), Said("paint", expected_error=0.2)))
+    teacher = quiz.launch("teacher")
+    teacher.visit(f"/quizzes/{quiz.id}/marking")
+    teacher.follow("Start marking")
+    assert shown(teacher) == ["paint"]
+    assert "You gave 20 / 20" in teacher.submit("Accept").text
+    assert shown(teacher) == ["air"]
+    teacher.follow("Back")
+    assert shown(teacher) == ["paint"]
+    teacher.submit("Undo")
+    assert marks(site) == {}
+
+
+def mark_until_it_stops(teacher, points_for):
+    """Returns a letter for each mark: C for a random check."""
     kinds = ""
     while shown(teacher):
         is_check = "Give your own mark" in teacher.page.text
-        kinds += "C" if is_check else "d"
-        assert is_check == shown(teacher)[0].startswith("sure")
         assert is_check != ("Accept" in teacher.page.text)
-        teacher.submit("Give 0 points" if kinds.count("C") == 1 else "Give 2 points")
-    assert kinds == "dddddCdddCdddCCC"
+        kinds += "C" if is_check else "m"
+        teacher.submit(f"Give {points_for(is_check)} points")
+    return kinds
 
-    with site.database.begin() as session:
-        drawn = session.scalars(select(SampledAnswer).order_by(SampledAnswer.id)).all()
-        assert [each.answer.mark.share for each in drawn] == [0, 1, 1, 1, 1]
-        # Later assessments neither flatter the sample nor move a grade unannounced.
-        nothing = session.scalars(select(Assessment).filter_by(mark=0.5)).first()
-        nothing.mark, nothing.reasons = 0, []
-        drawn[0].answer.latest = nothing
-        session.scalars(select(Answer).filter_by(mark_id=None)).first().latest = nothing
+
+def test_blind_checks_that_go_badly_put_off_the_end_whatever_is_accepted_between_them(site):
+    runs = []
+    for prompt, points_in_checks in (("Why?", 2), ("How?", 0)):
+        quiz = site.place_quiz((prompt, *ICE[1:]), tolerance=0.1)
+        seed(quiz, *(Said(f"answer {n}") for n in range(24)))
+        teacher = start_marking(quiz)
+        runs.append(mark_until_it_stops(teacher, [2, points_in_checks].__getitem__))
+    good, bad = runs
+    assert good.count("C") == 3
+    assert bad.startswith("mmmmCmmmmC")
+    assert len(good) + 4 < len(bad)
+
+
+def test_done_waits_for_a_regrade_and_then_the_doubtful_are_released(site):
+    quiz = site.place_quiz(release=ReleasePolicy.WHEN_SURE, tolerance=0.2)
+    ids = seed(quiz, *(Said(f"answer {n}", 1, UNSURE, expected_error=0.2) for n in range(20)))
+    teacher = start_marking(quiz)
+    assert teacher.send(f"/quizzes/{quiz.id}/marking/accept").status == 409
+    assert "Release all anyway" in teacher.visit(f"/quizzes/{quiz.id}/results").text
+    teacher.follow("Start marking")
+    count = len(mark_until_it_stops(teacher, lambda _: 2))
+    assert "The grader is learning" in teacher.page.text
     finish_learning(site)
-    text = teacher.reload().text
-    assert "agreed on 4 of 5 spot checks" in text
-    assert "between 38% and 96%" in text
-    assert "would now change 1 grade" in text
-    assert "Preview the regrade" in teacher.page.soup.select_one("[data-keys=Enter]").text
 
-    teacher.follow("Check more at random")
-    assert "Give your own mark" in teacher.page.text
+    left = sorted(set(ids) - set(marks(site)))
+    with site.database.begin() as session:
+        changed = session.get(Answer, left[0])
+        changed.latest = to_row(replace(FAILED, mark=0.5, reasons=UNSURE), changed.wording_id)
+    assert "One step left: confirm 1 changed grade" in teacher.reload().text
+    teacher.follow("Preview the regrade")
+    teacher.submit("Apply all")
 
-
-def test_a_draw_can_fall_on_any_answer(site):
-    ids = seed(site.place_quiz(), *(Said(str(n), worth=n) for n in range(3)))
-    drawn = set()
+    text = teacher.visit(f"/quizzes/{quiz.id}/marking").text
+    stated = re.search(r"Done: totals are probably within ([.\d]+) of 2 points of yours", text)
+    assert 0 < float(stated[1]) <= 0.4
+    assert f"A person has marked {count} of 20" in text
     with site.database() as session:
-        for _ in range(80):
-            drawn.add(sample.draw(session, ids))
-            session.rollback()
-    assert drawn == set(ids)
+        assert all(is_held(session.get(Answer, each).attempt) for each in left)
+    assert quiz.launch("assistant").send(f"/quizzes/{quiz.id}/marking/accept").status == 403
+    assert "Nothing waits" in teacher.submit(f"Release {len(left)} doubtful marks").text
+    with site.database() as session:
+        answers = [session.get(Answer, each) for each in left]
+        assert not any(answer.flagged or is_held(answer.attempt) for answer in answers)
+        assert len(session.scalars(select(Delivery).filter_by(state="waiting")).all()) == 20
+
+
+def test_a_student_near_the_pass_mark_is_served_before_done(site):
+    quiz = site.place_quiz(tolerance=0.3)
+    *_, near = seed(
+        quiz, *(Said(f"answer {n}", 1, expected_error=0.02) for n in range(30)), Said("so-so", 0.5)
+    )
+    teacher = quiz.launch("teacher")
+    teacher.visit(f"/quizzes/{quiz.id}/settings")
+    assert (
+        "Each grade boundary must" in teacher.submit("Save settings", {"boundaries": "half"}).text
+    )
+    teacher.submit("Save settings", {"boundaries": "45, 47,5%"})
+    assert (
+        teacher.visit(f"/quizzes/{quiz.id}/settings").soup.select_one("[name=boundaries]")["value"]
+        == "45 47.5"
+    )
+    teacher = start_marking(quiz)
+    assert len(mark_until_it_stops(teacher, lambda _: 2)) in (3, 4)
+    assert near in marks(site)
 
 
 def test_markers_are_served_different_answers_and_never_overwrite_each_other_unawares(site):
     quiz = site.place_quiz()
-    first, _ = seed(quiz, Said("one", 1, UNSURE, worth=0.9), Said("two", 1, UNSURE))
+    first, _ = seed(quiz, Said("one", 1, UNSURE, expected_error=0.9), Said("two", 1, UNSURE))
     teacher, assistant = start_marking(quiz), start_marking(quiz, "assistant")
     assert (shown(teacher), shown(assistant)) == (["one"], ["two"])
 
@@ -103,7 +153,7 @@ def test_markers_are_served_different_answers_and_never_overwrite_each_other_una
 
 
 def test_markers_divide_the_queue_and_compare_their_strictness(site):
-    quiz = site.place_quiz()
+    quiz = site.place_quiz(tolerance=0)
     ids = seed(quiz, *(Said(f"answer {n}", 0.5, UNSURE) for n in range(16)))
     teacher, assistant = quiz.launch("teacher"), quiz.launch("assistant")
     both = [str(site.person_id(marker)) for marker in (teacher, assistant)]
@@ -124,7 +174,7 @@ def test_markers_divide_the_queue_and_compare_their_strictness(site):
 
 
 def test_the_portion_of_a_marker_who_has_left_returns_to_the_queue(site):
-    quiz = site.place_quiz()
+    quiz = site.place_quiz(tolerance=0)
     ids = seed(quiz, *(Said(f"answer {n}", 0.5, UNSURE) for n in range(6)))
     teacher, assistant = quiz.launch("teacher"), quiz.launch("assistant")
     both = [site.person_id(marker) for marker in (teacher, assistant)]
@@ -135,7 +185,7 @@ def test_the_portion_of_a_marker_who_has_left_returns_to_the_queue(site):
 
     teacher.follow("Mark question 1")
     while shown(teacher):
-        teacher.submit("Accept")
+        teacher.submit("Give 1 point")
     assert marks(site).keys() == set(ids)
 
 

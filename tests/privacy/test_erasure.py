@@ -5,11 +5,10 @@ from sqlalchemy import func, select
 
 from lti_app.core.clock import now
 from lti_app.core.settings import Settings
-from lti_app.grades.graders import examples
 from lti_app.housekeeping import tidy
 from lti_app.models import Answer, Base, CachedFeatures, Person, Quiz
 from tests.support.site import ICE, LEAVES
-from tests.support.staff import grade_of, mark
+from tests.support.staff import examples, grade_of, mark
 
 OWN_WORDS = "Leaves contain chlorophyll, which reflects green light, said my zebra."
 SHARED = "It is light."

@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 from sqlalchemy import select, update
 
 from lti_app.core.clock import now
-from lti_app.grades.graders import MAX_TRIES
+from lti_app.grades.examples import MAX_TRIES
 from lti_app.insight.measures import MIN_TO_CORRELATE
 from lti_app.models import QuestionCheck
 from lti_app.question_check.tasks import KEPT_FOR, check_next_question

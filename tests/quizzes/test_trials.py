@@ -3,7 +3,7 @@ from datetime import timedelta
 from sqlalchemy import select, update
 
 from lti_app.core.clock import now
-from lti_app.grades.graders import MAX_TRIES
+from lti_app.grades.examples import MAX_TRIES
 from lti_app.models import Question, Trial
 from lti_app.quizzes.trials import KEPT_FOR, MAX_WAITING, try_next
 from tests.support.site import ICE, LEAVES, OFF_TOPIC

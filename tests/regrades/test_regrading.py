@@ -2,7 +2,7 @@ from sqlalchemy import update
 
 from grader.types import Reason
 from lti_app.db.database import lock_quiz
-from lti_app.grades.graders import MAX_TRIES
+from lti_app.grades.examples import MAX_TRIES
 from lti_app.grades.learning import request_learning
 from lti_app.models import Answer, Question, Wording
 from tests.support.assessing import answers_of, assess, deliver, finish_learning

@@ -1,8 +1,8 @@
 from grader.types import Reason
-from lti_app.grades.graders import examples
 from lti_app.models import Question
 from tests.support.assessing import answers_of, assess, deliver
 from tests.support.site import ICE, OFF_TOPIC
+from tests.support.staff import examples
 
 FROZEN = "It is frozen."
 

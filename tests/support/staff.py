@@ -3,8 +3,9 @@
 from sqlalchemy import select
 
 from lti_app.db.actor import Actor
+from lti_app.grades.examples import as_examples, marks_in_force
 from lti_app.grades.marks import give_mark
-from lti_app.models import Attempt, Delivery, Membership, Person
+from lti_app.models import Answer, Attempt, Delivery, Membership, Person
 
 
 def actor(session, name="Tess Teacher"):
@@ -29,3 +30,9 @@ def delivery_of(site, attempt_id):
     with site.database() as session:
         participant_id = session.get(Attempt, attempt_id).participant_id
         return session.scalars(select(Delivery).filter_by(participant_id=participant_id)).one()
+
+
+def examples(session, question):
+    """What the question's own marks teach the grader."""
+    own = marks_in_force(session, Answer.question_id == question.id)
+    return as_examples(session, question, own)

@@ -17,7 +17,7 @@ from sqlalchemy import func, select, update
 from lti_app.cli.processes import WEB_THREADS
 from lti_app.core.clock import now
 from lti_app.db.queue import Queue, create_celery
-from lti_app.grades.graders import MAX_TRIES
+from lti_app.grades.examples import MAX_TRIES
 from lti_app.models import (
     Answer,
     Attempt,

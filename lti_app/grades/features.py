@@ -1,0 +1,50 @@
+"""The grader's costly readings of answers, kept in the database for all workers."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from lti_app.db.database import insert_those_absent
+from lti_app.models import CachedFeatures, Question
+
+# Well within what either database lets one statement name.
+_KEYS_A_QUERY = 10_000
+
+
+class FeatureCache:
+    """A quiz's features, and its question's twins'. Writes wait for `save`, so no lock is held."""
+
+    def __init__(self, session: Session, question: Question, twin_ids: Sequence[int]) -> None:
+        self._session = session
+        self._question_id = question.id
+        self._in_reach = select(Question.id).where(
+            (Question.quiz_id == question.quiz_id) | Question.id.in_(twin_ids)
+        )
+        self._fetched: dict[str, bytes | None] = {}
+        self._unsaved: dict[str, bytes] = {}
+
+    def prefetch(self, keys: Sequence[str]) -> None:
+        wanted = [key for key in keys if key not in self._fetched]
+        self._fetched.update(dict.fromkeys(wanted))
+        stored = select(CachedFeatures.key, CachedFeatures.value)
+        stored = stored.where(CachedFeatures.question_id.in_(self._in_reach))
+        for start in range(0, len(wanted), _KEYS_A_QUERY):
+            some = stored.where(CachedFeatures.key.in_(wanted[start : start + _KEYS_A_QUERY]))
+            self._fetched.update(self._session.execute(some).all())
+
+    def get(self, key: str) -> bytes | None:
+        if key not in self._fetched:
+            self.prefetch([key])
+        return self._fetched[key]
+
+    def put(self, key: str, value: bytes) -> None:
+        self._fetched[key] = self._unsaved[key] = value
+
+    def save(self) -> None:
+        rows = [
+            {"question_id": self._question_id, "key": key, "value": value}
+            for key, value in self._unsaved.items()
+        ]
+        insert_those_absent(self._session, CachedFeatures, rows)
+        self._unsaved.clear()

@@ -1,0 +1,148 @@
+"""One archive for an exam board: how a quiz was marked, and how exact its grades are."""
+
+import io
+import zipfile
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session, aliased
+
+from grader.stopping.bound import PROBABILITY
+from lti_app.core.clock import now
+from lti_app.files.spreadsheet import Cell, write_csv
+from lti_app.grades.rubrics import Rubric
+from lti_app.marking.progress import MarkingProgress, progress_of
+from lti_app.models import Answer, Attempt, Event, Participant, Person, Quiz, SampledAnswer
+from lti_app.results.export import answers_table, time_text, totals_table
+
+Table = list[list[Cell]]
+
+
+def board_archive(session: Session, quiz: Quiz) -> bytes:
+    progress = progress_of(session, quiz)
+    tables = {
+        "bound": _bound(progress),
+        "rubric": _rubric(quiz),
+        "checks": _checks(session, progress),
+        "history": _history(session, quiz),
+        "answers": answers_table(session, quiz),
+        "totals": totals_table(session, quiz),
+    }
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, table in tables.items():
+            archive.writestr(f"{name}.csv", write_csv(table))
+    return buffer.getvalue()
+
+
+def _bound(progress: MarkingProgress) -> Table:
+    quiz, plan = progress.quiz, progress.plan
+    return [
+        ["name", "value"],
+        ["quiz", quiz.title],
+        ["exported_at", time_text(now())],
+        ["stage", progress.stage.value],
+        ["points", quiz.points],
+        ["tolerance", quiz.tolerance],
+        ["mean_error_bound", plan.bound],
+        ["mean_error_bound_in_points", plan.bound * quiz.points],
+        ["probability", PROBABILITY],
+        ["answers", progress.total("answers")],
+        ["marked_by_a_person", progress.total("marked")],
+        ["not_yet_assessed", progress.total("unassessed")],
+        # The bound is of the grades as they will be after it.
+        ["awaiting_a_regrade", progress.total("outdated")],
+        ["random_checks", len(progress.checks)],
+        ["true_to_expected_error", plan.calibration.multiple],
+        ["boundaries", " ".join(f"{each:g}" for each in quiz.boundaries)],
+        ["attempts_near_a_boundary", len(plan.near_boundaries)],
+    ]
+
+
+def _rubric(quiz: Quiz) -> Table:
+    """Every wording, as marks were given under each."""
+    header = [
+        "question_id",
+        "version",
+        "since",
+        "kind",
+        "item",
+        "text",
+        "points",
+        "cap",
+        "feedback",
+    ]
+    table: Table = [[*header]]
+    for number, question in enumerate(quiz.questions, 1):
+        for version, wording in enumerate(question.wordings, 1):
+            points = question.points
+            start: list[Cell] = [number, version, time_text(wording.created_at)]
+            table.append([*start, "prompt", None, wording.prompt, points, None, wording.hint])
+            table += [
+                [*start, "reference", None, text, points, None, None]
+                for text in wording.full_answers
+            ]
+            if wording.marking_notes:
+                table.append(
+                    [*start, "marking_notes", None, wording.marking_notes, None, None, None]
+                )
+            for item in rubric.items if (rubric := Rubric.of(wording)) else ():
+                kind, sign = ("mistake", -1) if item.is_mistake else ("idea", 1)
+                worth = [sign * item.share * points, item.cap and item.cap * points]
+                table.append([*start, kind, item.key, item.text, *worth, item.feedback])
+    return table
+
+
+def _checks(session: Session, progress: MarkingProgress) -> Table:
+    numbers = _numbers(progress.quiz)
+    entries = {entry.id: entry for entry in progress.plan.entries if entry.is_check}
+    rows = session.execute(
+        select(Answer.id, Person.name, Attempt.number, Answer.text, SampledAnswer.drawn_at)
+        .join(SampledAnswer.answer)
+        .join(Answer.attempt)
+        .join(Attempt.participant)
+        .join(Participant.student)
+        .where(Participant.quiz_id == progress.quiz.id)
+        .order_by(SampledAnswer.id)
+    )
+    header = ["student", "attempt", "question_id", "answer", "drawn_at", "max_score"]
+    table: Table = [[*header, "grader_score", "teacher_score", "expected_error", "in_bound"]]
+    for answer_id, student, attempt, text, drawn_at in rows:
+        if entry := entries.get(answer_id):
+            given, points = entry.teachers_mark, entry.points
+            counts = given is not None and entry.expected_error > 0
+            scores = [entry.suggested * points, given and given * points(entry) * points]
+            asked: list[Cell] = [
+                student,
+                attempt,
+                numbers[entry.question],
+                text,
+                time_text(drawn_at),
+            ]
+            table.append([*asked, points, *scores, "true" if counts else "false"])
+    return table
+
+
+def _history(session: Session, quiz: Quiz) -> Table:
+    actor, numbers = aliased(Person), _numbers(quiz)
+    points = {question.id: question.points for question in quiz.questions}
+    rows = session.execute(
+        select(Person.name, Person.sis_id, Attempt.number, Answer.question_id, Event.created_at)
+        .add_columns(Event.actor_id, actor.name, Event.description, Event.share)
+        .join_from(Event, Participant)
+        .join(Participant.student)
+        .outerjoin(Answer, Event.answer_id == Answer.id)
+        .outerjoin(Answer.attempt)
+        .outerjoin(actor, Event.actor_id == actor.id)
+        .where(Participant.quiz_id == quiz.id)
+        .order_by(Participant.id, Event.id)
+    )
+    table: Table = [["student", "sis_id", "attempt", "question_id", "at", "by", "what", "points"]]
+    for student, sis_id, attempt, question_id, at, actor_id, name, what, share in rows:
+        done = [time_text(at), name if actor_id else "Shortmark", what]
+        after = share and share * points[question_id]
+        table.append([student, sis_id, attempt, numbers.get(question_id), *done, after])
+    return table
+
+
+def _numbers(quiz: Quiz) -> dict[int, int]:
+    return {question.id: number for number, question in enumerate(quiz.questions, 1)}
