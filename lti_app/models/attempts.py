@@ -194,6 +194,8 @@ class Answer(Base):
     # Nobody is waiting at a screen for it, so live answers go first.
     in_background: Mapped[bool] = mapped_column(default=False)
 
+    # Nothing reads it. Released databases have it, and migrations drop nothing.
+    worth: Mapped[float] = mapped_column(default=0.0, deferred=True)
     # How far from a teacher's mark the grader expects its newest to be. A mark leaves it as it was.
     expected_error: Mapped[float] = mapped_column(default=0.3)
     # The marking was done to the quiz's tolerance, and a teacher let the grader's doubt stand.

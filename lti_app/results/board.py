@@ -60,18 +60,8 @@ def _bound(progress: MarkingProgress) -> Table:
 
 def _rubric(quiz: Quiz) -> Table:
     """Every wording, as marks were given under each."""
-    header = [
-        "question_id",
-        "version",
-        "since",
-        "kind",
-        "item",
-        "text",
-        "points",
-        "cap",
-        "feedback",
-    ]
-    table: Table = [[*header]]
+    header = ["question_id", "version", "since"]
+    table: Table = [[*header, "kind", "item", "text", "points", "cap", "feedback"]]
     for number, question in enumerate(quiz.questions, 1):
         for version, wording in enumerate(question.wordings, 1):
             points = question.points
@@ -110,15 +100,10 @@ def _checks(session: Session, progress: MarkingProgress) -> Table:
         if entry := entries.get(answer_id):
             given, points = entry.teachers_mark, entry.points
             counts = given is not None and entry.expected_error > 0
-            scores = [entry.suggested * points, given and given * points(entry) * points]
-            asked: list[Cell] = [
-                student,
-                attempt,
-                numbers[entry.question],
-                text,
-                time_text(drawn_at),
-            ]
-            table.append([*asked, points, *scores, "true" if counts else "false"])
+            shares = entry.suggested, given, entry.expected_error
+            drawn = [numbers[entry.question], text, time_text(drawn_at), points]
+            scores = [share and share * points for share in shares]
+            table.append([student, attempt, *drawn, *scores, "true" if counts else "false"])
     return table
 
 

@@ -18,6 +18,4 @@ def upgrade() -> None:
         op.add_column(table, sa.Column(name, kind, nullable=False, server_default=default))
     # Nothing was expected of answers that are marked already, so they test no expectation.
     op.execute("UPDATE answers SET expected_error = 0 WHERE mark_id IS NOT NULL")
-    # The old order of the queue, which the grader worked out afresh after every mark.
-    op.execute("ALTER TABLE answers DROP COLUMN worth")
     op.execute("UPDATE questions SET learnt_revision = revision WHERE learning_due_at IS NULL")

@@ -12,6 +12,7 @@ from lti_app.models import (
     Base,
     ImportedStudent,
     QuestionCheck,
+    Rehearsal,
     Trial,
     Upload,
     UploadKind,
@@ -48,6 +49,7 @@ def private(site):
                     due_at=None,
                     report={"answer": REFERENCE},
                 ),
+                Rehearsal(course_id=course_id, name=TITLE, file=b"", tolerance=0.05),
                 Trial(
                     course_id=course_id,
                     author_id=teacher_id,

@@ -18,3 +18,9 @@ def test_references_too_long_to_read_quickly_stay_meaning():
 def test_an_option_is_no_instruction(marked):
     assert marked("What next?", "Reject the offer", "Reject the offer", OFFER).mark == 1
     assert "not" not in describe(OFFER, "What next?", ["Reject the offer"]).lower().split()
+
+
+def test_an_equation_is_not_code():
+    prompt = "Write an equation for the total cost, using a variable for the number of tickets."
+    assert suggest(prompt, ["cost = 12 * t + 5"]).kind != "code"
+    assert suggest(prompt.replace("an equation", "a statement"), ["cost = 12 * t + 5"]).kind == "code"
