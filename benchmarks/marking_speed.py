@@ -61,7 +61,10 @@ def main() -> None:
 
     titles = ["The next answer's page", "The mark learnt, and every suggestion stored"]
     rows = [
-        [title, *(f"{each:.2f} s" for each in (*statistics.quantiles(times, n=10)[4::4], max(times)))]
+        [
+            title,
+            *(f"{each:.2f} s" for each in (*statistics.quantiles(times, n=10)[4::4], max(times))),
+        ]
         for title, times in zip(titles, zip(*moves, strict=True), strict=True)
     ]
     print(markdown_table(["From a mark until", "Median", "Nine in ten", "Slowest"], rows))

@@ -34,11 +34,12 @@ def designs(data: Path, cache: Path | None) -> Iterator[str]:
     yield f"Mean error after {MARKS} marks\n\n{markdown_table(['Design', *titles, 'Mean'], rows)}"
 
     table, names = np.array([*errors.values()]), list(errors)
-    rows = []
+    rows, chosen = [], []
     for left_out, title in enumerate(titles):
         best = np.delete(table, left_out, axis=1).mean(axis=1).argmin()
-        rows.append([title, names[best], table[best, left_out], errors[_SHIPPED][left_out]])
-    rows.append(["Mean", None, *np.mean([row[2:] for row in rows], axis=0)])
+        chosen.append(table[best, left_out])
+        rows.append([title, names[best], chosen[-1], errors[_SHIPPED][left_out]])
+    rows.append(["Mean", None, np.mean(chosen), np.mean(errors[_SHIPPED])])
     yield markdown_table(["Class left out", "Best on the others", "Its error", _SHIPPED], rows)
 
 

@@ -26,12 +26,12 @@ OPPOSITES = {
 _CLAUSE_BREAK = re.compile(r"(?<=[a-z]{2})[.;] (?=\w)|, (?:and|but|while|whereas) ")
 
 
-def words_of(text: str) -> list[str]:
+def spelt_words(text: str) -> list[str]:
     return re.findall(r"[\w'-]+", text.lower())
 
 
 def keywords_of(text: str) -> list[str]:
-    return list(dict.fromkeys(word for word in words_of(text) if word not in _FUNCTION_WORDS))
+    return list(dict.fromkeys(word for word in spelt_words(text) if word not in _FUNCTION_WORDS))
 
 
 def clauses_of(text: str) -> list[str]:
@@ -50,10 +50,10 @@ def negated(text: str, random: Random) -> str:
 
 def with_antonym(text: str, given: str, lexicon: Lexicon, random: Random) -> str:
     """One word that `given` does not hold, turned into its opposite."""
-    taken = set(words_of(given))
+    taken = set(spelt_words(given))
     choices = [
         (word, opposite)
-        for word in words_of(text)
+        for word in spelt_words(text)
         if (opposite := OPPOSITES.get(word) or lexicon.antonyms.get(word)) and word not in taken
     ]
     return _replaced(text, *random.choice(choices)) if choices else ""
@@ -102,7 +102,7 @@ def salad(text: str, prompt: str, random: Random) -> str:
     if len(keywords_of(text)) < 4:
         return ""
     if random.random() < 0.5:
-        words = random.choice([text.split(), words_of(text)])
+        words = random.choice([text.split(), spelt_words(text)])
         return " ".join(random.sample(words, len(words)))
     words = keywords_of(random.choice([text, text, f"{text} {prompt}", f"{prompt} {text}"]))[:20]
     # In their first order, a few keywords are a terse answer and no salad.

@@ -183,7 +183,9 @@ class HarderGenerator(Generator):
                 (f"What is the term for {concept.gloss}?", concept.name),
             ]
         )
-        key = [word for word in edits.keywords_of(reference) if word not in edits.words_of(prompt)]
+        key = [
+            word for word in edits.keywords_of(reference) if word not in edits.spelt_words(prompt)
+        ]
         choices = [word for word in key if self.lexicon.relatives(word.removesuffix("s"))]
         if not choices or len(key) > 7:
             return self._substituted()

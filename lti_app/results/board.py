@@ -101,8 +101,8 @@ def _checks(session: Session, progress: MarkingProgress) -> Table:
             given, points = entry.teachers_mark, entry.points
             counts = given is not None and entry.expected_error > 0
             shares = entry.suggested, given, entry.expected_error
-            drawn = [numbers[entry.question], text, time_text(drawn_at), points]
-            scores = [share and share * points for share in shares]
+            drawn: list[Cell] = [numbers[entry.question], text, time_text(drawn_at), points]
+            scores: list[Cell] = [share and share * points for share in shares]
             table.append([student, attempt, *drawn, *scores, "true" if counts else "false"])
     return table
 

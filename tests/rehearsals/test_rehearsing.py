@@ -38,7 +38,10 @@ def test_a_teacher_sees_what_last_year_would_have_taken(site, page):
     expect(page.get_by_text("You gave 0 / 2, and it would have had 2 / 2").first).to_be_visible()
     check_page(page, "rehearsal")
     with site.database() as session:
-        assert (session.scalar(select(Rehearsal.file)), session.scalar(select(Answer))) == (b"", None)
+        assert (session.scalar(select(Rehearsal.file)), session.scalar(select(Answer))) == (
+            b"",
+            None,
+        )
 
 
 def test_what_cannot_be_rehearsed_is_refused_with_its_cause(site):

@@ -29,7 +29,12 @@ def test_an_exam_board_gets_the_rubric_the_history_the_checks_and_the_bound(site
     assert (bound["stage"], bound["random_checks"], bound["answers"]) == ("done", "3", "8")
     assert 0 < float(bound["mean_error_bound"]) <= float(bound["tolerance"]) == 0.5
     items = [(row["kind"], row["points"], row["cap"]) for row in tables["rubric"][2:]]
-    assert items == [("idea", "2", ""), ("idea", "2", ""), ("mistake", "-1", ""), ("mistake", "0", "1")]
+    assert items == [
+        ("idea", "2", ""),
+        ("idea", "2", ""),
+        ("mistake", "-1", ""),
+        ("mistake", "0", "1"),
+    ]
     for check in tables["checks"]:
         scores = [float(check[n]) for n in ("grader_score", "teacher_score", "expected_error")]
         assert scores == pytest.approx([2, 4, 0.2]) and check["answer"].startswith("'=")

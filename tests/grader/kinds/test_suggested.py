@@ -23,4 +23,6 @@ def test_an_option_is_no_instruction(marked):
 def test_an_equation_is_not_code():
     prompt = "Write an equation for the total cost, using a variable for the number of tickets."
     assert suggest(prompt, ["cost = 12 * t + 5"]).kind != "code"
-    assert suggest(prompt.replace("an equation", "a statement"), ["cost = 12 * t + 5"]).kind == "code"
+    assert (
+        suggest(prompt.replace("an equation", "a statement"), ["cost = 12 * t + 5"]).kind == "code"
+    )

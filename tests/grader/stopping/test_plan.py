@@ -20,7 +20,7 @@ def checks(count=MIN_CHECKS, given=1, error=0.1):
 
 
 def play(size, tolerance, seed, overconfidence=1):
-    """Returns the last plan and its true error. The grader errs so many times as often as it says."""
+    """The last plan and its true error. The grader errs so many times as often as it says."""
     random = Random(seed)
     entries = [entry(n, random.choice([0.01, 0.05, 0.1, 0.3]), question=n % 5) for n in range(size)]
     marks = [float(random.random() > overconfidence * each.expected_error) for each in entries]
