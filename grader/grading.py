@@ -176,9 +176,7 @@ class Grader:
         rows = [
             row
             for row, each in enumerate(by_marker)
-            if (may_guess[row] or opinions[row] or Reason.NOT_COMPARABLE in each.reasons)
-            and each.needs_review
-            and Reason.SUSPECTED_TRICK not in each.reasons
+            if each.needs_review and Reason.SUSPECTED_TRICK not in each.reasons
         ]
         if not rows:
             return by_marker
@@ -188,8 +186,10 @@ class Grader:
             guess = scorer.assess(answers[row], each, opinions[row])
             if (may_guess[row] and guess.judged) or scorer.is_seconded(guess, opinions[row]):
                 assessments[row] = by_kind.with_guess(by_marker[row], guess)
-            elif not by_marker[row].judged:  # It has no mark, which is no reason to expect a zero.
-                assessments[row] = replace(by_marker[row], expected_mark=guess.expected_mark)
+            elif guess.judged:  # The marker's mark stands, and is expected as far as it is sure.
+                own = by_marker[row]
+                shift = (1 - own.confidence) * (guess.expected_mark - own.expected_mark)
+                assessments[row] = replace(own, expected_mark=round(own.expected_mark + shift, 6))
         return assessments
 
     def _scorer(self, question: Question, marks: Sequence[MarkedAnswer]) -> Scorer:

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from grader.evidence.types import Category, Evidence
+from grader.evidence.types import Category, Evidence, IdeaEvidence
 from grader.scoring import ordinal
 from grader.scoring.curves import CURVE_LENGTH, Array, curve_of
 from grader.scoring.rubric import credit_for
 from grader.types import MarkedAnswer, Question
 
-_INTERCEPT_SCALE = 0.7
+_INTERCEPT_SCALE = 1.5
 _PRIOR_SCALE = {"meaning": 4.0, "words": 4.0}
 # The probability of a mistake that the reader saw, and of one that it did not.
 _SEEN, _UNSEEN = 0.85, 0.1
@@ -45,7 +45,7 @@ class TickCorrection:
         made = tuple(at for at, probability in enumerate(after[count:]) if probability > 0.5)
         if count:
             found = zip(evidence.ideas, after, strict=False)
-            evidence = replace(evidence, ideas=tuple(replace(i, found=p) for i, p in found))
+            evidence = replace(evidence, ideas=tuple(_found(*pair) for pair in found))
         if evidence.category is Category.KNOWN_WRONG and not made:
             evidence = replace(evidence, category=Category.ORDINARY)
         return replace(evidence, wrong_answer=made[0] if made else None), made
@@ -77,8 +77,12 @@ def with_ticks(evidence: Evidence, marked: MarkedAnswer) -> Evidence:
     if not (marked.ticks and marked.question.ideas):
         return evidence
     ideas = zip(evidence.ideas, marked.ticks, strict=False)
-    ticked = tuple(i if tick is None else replace(i, found=float(tick)) for i, tick in ideas)
+    ticked = tuple(i if tick is None else _found(i, float(tick)) for i, tick in ideas)
     return replace(evidence, ideas=ticked)
+
+
+def _found(idea: IdeaEvidence, probability: float) -> IdeaEvidence:
+    return replace(idea, found=probability, contradicted=min(idea.contradicted, 1 - probability))
 
 
 def _is_read(evidence: Evidence) -> bool:

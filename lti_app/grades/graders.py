@@ -52,7 +52,8 @@ class QuestionGrader:
         self._question = question.wording.for_grader()
         own = marks_in_force(session, Answer.question_id == question.id)
         self._question_id, self._mark_ids = question.id, {row.id for row in own}
-        taught = as_examples(session, question, [*marks_from_twins(session, twins, own), *own])
+        travelled = marks_from_twins(session, twins, own) if question.learns_from_twins else []
+        taught = as_examples(session, question, [*travelled, *own])
         self._marks = [*other_examples(session, question), *taught]
         self._grader = CourseGrader(active_model(session, question.course_id), self.cache)
         self._offered = earlier_questions(session, question)

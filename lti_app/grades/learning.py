@@ -38,6 +38,7 @@ LEARNING_FOR_SECONDS = 5
 def request_learning(session: Session, question: Question) -> None:
     """Call after a mark or an edit, holding the quiz's lock."""
     question.revision += 1
+    question.learns_from_twins = True
     question.learning_due_at = now()
     wake(session, Queue.TRAINING)
 
@@ -132,6 +133,7 @@ def _tell_twins(session: Session, twin_ids: Sequence[int], course_id: int) -> No
     for twin_id, quiz_id in session.execute(twins.where(Quiz.finalised_at.is_(None))).all():
         lock_quiz(session, quiz_id)
         if twin := session.get(Question, twin_id):
+            twin.learns_from_twins = True
             _request_within(twin, OTHER_QUESTIONS_DELAY)
         session.commit()
 

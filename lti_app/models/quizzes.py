@@ -146,6 +146,8 @@ class Question(Base):
     revision: Mapped[int] = mapped_column(default=0)
     learnt_revision: Mapped[int] = mapped_column(default=0)
     learning_due_at: Mapped[datetime | None] = mapped_column(index=True)
+    # False from migration 0014 until a teacher acts, so that an upgrade moves no grade.
+    learns_from_twins: Mapped[bool] = mapped_column(default=True)
 
     quiz: Mapped[Quiz] = relationship(back_populates="questions")
     wordings: Mapped[list["Wording"]] = relationship(

@@ -23,7 +23,7 @@ from grader.types import MAX_TEXT_LENGTH
 from lti_app.core.errors import Refusal
 from lti_app.core.formatting import counted
 from lti_app.models import Question
-from lti_app.models.quizzes import StoredIdea, StoredWrongAnswer
+from lti_app.models.quizzes import StoredIdea, StoredWrongAnswer, key_of
 
 MAX_PASSAGE_LENGTH = 100_000
 MAX_TITLE_LENGTH = 255
@@ -85,8 +85,9 @@ class QuestionValues:
         )
 
     def _without_shares(self) -> dict[str, Any]:
-        ideas = [{**idea, "share": None} for idea in self.ideas]
-        return self.wording_columns() | {"ideas": ideas}
+        ideas = [{**idea, "share": None, "key": key_of(idea)} for idea in self.ideas]
+        wrong = [{**answer, "key": key_of(answer)} for answer in self.wrong_answers]
+        return self.wording_columns() | {"ideas": ideas, "wrong_answers": wrong}
 
 
 def checked(values: QuestionValues) -> QuestionValues:

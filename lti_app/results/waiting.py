@@ -44,8 +44,12 @@ class Waiting:
     @property
     def needs_a_person(self) -> bool:
         about_marks = (self.doubted, self.unjudged, self.appeals, self.regrades, self.differing)
-        is_marking = self.marking.stage is Stage.MARKING
-        return any((is_marking, *about_marks, self.held, self.undelivered, self.paused, self.stray))
+        about_scores = (self.held, self.undelivered, self.paused, self.stray)
+        return any((self.lacks_marks, *about_marks, *about_scores))
+
+    @property
+    def lacks_marks(self) -> bool:
+        return self.marking.stage is Stage.MARKING and not self.marking.quiz.finalised_at
 
     @property
     def needs_a_worker(self) -> bool:

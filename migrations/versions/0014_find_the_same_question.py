@@ -18,3 +18,10 @@ def upgrade() -> None:
         key = hashlib.sha256(bare.encode(errors="replace")).hexdigest()[:32]
         update = sa.text("UPDATE wordings SET prompt_key = :key WHERE id = :id")
         connection.execute(update, {"key": key, "id": row.id})
+
+    learns = sa.Column("learns_from_twins", sa.Boolean(), nullable=False, server_default=sa.true())
+    op.add_column("questions", learns)
+    op.execute(
+        "UPDATE questions SET learns_from_twins = FALSE"
+        " WHERE id IN (SELECT question_id FROM answers)"
+    )

@@ -55,7 +55,7 @@ def test_a_sure_mark_is_final_and_only_a_flagged_one_waits_with_its_cause(site):
     mark(site, flagged.attempt_id, flagged.latest.mark)
     site.work()
     done = teacher.visit(f"/questions/{flagged.question_id}/marking")
-    assert "leave the other 2 answers" in done.text and "at random" not in done.text
+    assert "leave no room for doubt" in done.text and "at random" not in done.text
     assert "will look" not in student.get(url).text
 
 

@@ -75,6 +75,7 @@ def test_finalising_says_what_is_left_undone_and_makes_no_zero_of_it(site):
     assert page.status == 400
     assert [line.text.split(".")[0] for line in page.soup.select("#undone li")] == [
         "1 answer has no grade",
+        "3 more marks are likely to be needed for your tolerance",
         "1 flagged answer keeps the grader's mark",
         "21 students have no attempt or zero",
     ]

@@ -183,7 +183,9 @@ def test_an_opinion_only_guesses_where_the_marker_of_a_suggested_kind_is_in_doub
     guess, same = grader.assess(legs, answers, opinions=[FULL, FULL])
     assert (guess.mark, guess.needs_review, same) == (1, True, sure)
     chosen = replace(legs, answer_kind="number")
-    assert grader.assess(chosen, answers, opinions=[FULL, FULL]) == [in_doubt, sure]
+    unaided = grader.assess(chosen, answers)
+    assert grader.assess(chosen, answers, opinions=[FULL, FULL]) == unaided
+    assert [(each.mark, each.needs_review) for each in unaided] == [(0, True), (0, False)]
 
 
 @pytest.mark.parametrize("mark", [-0.1, 2, float("nan")])

@@ -139,10 +139,9 @@ def test_a_rubric_is_ticked_added_to_and_changed_midway(site, page):
     first, second, third = seed(quiz, *(half_right(t, expected_error=e) for t, e in errors))
     page.set_viewport_size(MOODLE_FRAME)
     open_in_browser(page, quiz, first)
-    assert page.evaluate(
-        "document.querySelector('#marking').getBoundingClientRect().bottom <= innerHeight"
-    )
     check_page(page, "marking-rubric")
+    form = page.locator("#marking").bounding_box()
+    assert form["y"] + form["height"] + page.evaluate("scrollY") <= MOODLE_FRAME["height"]
     page.keyboard.type("kli")
     expect(page.locator("#by-rubric")).to_contain_text("Give 1")
     page.keyboard.type("i")

@@ -158,8 +158,8 @@ def test_a_selection_holds_only_the_questions_own_answers(site):
 
 def test_answers_that_mean_the_same_share_a_screen_and_a_denial_does_not(site):
     quiz = site.place_quiz()
-    alike = ["Because it has air bubbles trapped inside.", "There are air bubbles trapped in it."]
-    texts = [*alike, "Because it has no air bubbles trapped inside.", "It is very cold."]
+    alike = ["It has bubbles of air trapped in it.", "There are air bubbles trapped in it."]
+    texts = [*alike, "There are no air bubbles trapped in it.", "It is very cold."]
     for number, text in enumerate(texts, 1):
         quiz.submit(f"student-{number}", text)
     site.work()
@@ -168,7 +168,7 @@ def test_answers_that_mean_the_same_share_a_screen_and_a_denial_does_not(site):
     assert shown(open_answer(quiz, 1)) == alike
 
     teacher = quiz.launch("teacher")
-    assert "2 students Because it has air" in teacher.visit(f"/quizzes/{quiz.id}/insight").text
+    assert "2 students It has bubbles" in teacher.visit(f"/quizzes/{quiz.id}/insight").text
     teacher.follow(alike[0])
     assert shown(teacher) == alike
     teacher.submit("Give 1 point")

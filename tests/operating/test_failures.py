@@ -28,7 +28,7 @@ def tries_until_given_up(site, step, *times):
         try:
             if not step(site.database):
                 return tries
-        except (TypeError, SystemExit):
+        except (KeyError, TypeError, SystemExit):
             pass
     pytest.fail("It is tried for ever")
 
@@ -40,7 +40,7 @@ def failing(site, kind):
 
 
 def set_wrong_answers(site, value):
-    """One with a field that the grader does not know makes setting it up raise."""
+    """One without its text makes setting the grader up raise."""
     with site.database.begin() as session:
         session.execute(update(Wording).values(wrong_answers=value))
 

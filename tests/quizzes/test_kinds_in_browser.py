@@ -102,7 +102,7 @@ def test_a_quiz_of_all_eight_kinds_is_written_taken_and_marked(site, page):
             check_page(page, "kinds-marking")
         page.wait_for_selector("marking-keys[ready]")
         press(page, "Give 1 point")
-        expect(page.get_by_text("Nothing here needs you now")).to_be_visible()
+        expect(page.locator("#last")).to_contain_text("You gave 1 / 1")
         follow(page, "All sorts")
     for tab, text in [("Insight", "Options chosen"), ("Questions", "Marked as")]:
         follow(page, tab)

@@ -181,7 +181,8 @@ def test_a_stored_question_reads_back_from_its_form_unchanged(shares):
 def test_suggested_ideas_never_replace_typed_ones():
     form = forms.MultiDict({"idea_text": ["Mine", "Red"], "idea_hint": ["My hint", ""]})
     forms.add_suggestions(form, [Idea("Red", 0.5), Idea("Blue", 0.5)])
-    assert forms.idea_rows(form) == [("Mine", "", "My hint"), ("Red", "", ""), ("Blue", "", "")]
+    rows = [row[:3] for row in forms.idea_rows(form)]
+    assert rows == [("Mine", "", "My hint"), ("Red", "", ""), ("Blue", "", "")]
 
 
 def test_ideas_without_a_share_divide_the_rest():

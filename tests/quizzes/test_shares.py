@@ -31,8 +31,9 @@ def test_ideas_worth_a_fifth_and_the_rest_earn_2_and_8_of_10(site):
 
     teacher = quiz.launch("teacher")
     teacher.visit(f"/quizzes/{quiz.id}/marking")
-    buttons = teacher.follow("Mark question 1").soup.select(".steps > button b")
-    assert [button.text for button in buttons] == ["0", "2", "8", "10"]
+    screen = teacher.follow("Mark question 1").soup
+    assert [item.text.strip() for item in screen.select(".rubric b")] == ["+2", "+8"]
+    assert {"0", "2", "8", "10"} <= {button.text for button in screen.select(".steps > button b")}
 
 
 def test_seen_grades_that_were_rounded_to_halves_move_only_by_regrade(site):
@@ -94,8 +95,10 @@ def test_the_editors_warnings_come_and_go_with_their_causes(site, page):
     expect(warning).to_contain_text(WARNING)
     check_page(page, "quizzes-step-warning")
     shares.first.fill("50")
+    expect(warning).to_contain_text("add up to 130%, so some of them are enough")
+    shares.last.fill("20")
     page.get_by_role("button", name="Save", exact=True).click()
-    expect(page.get_by_role("alert")).to_contain_text("add up to 130%")
+    expect(page.get_by_role("alert")).to_contain_text("add up to 70%")
     shares.last.fill("50")
     expect(warning).to_be_empty()
     expect(page.get_by_role("alert")).to_have_count(0)

@@ -35,7 +35,7 @@ def test_a_teacher_sees_what_last_year_would_have_taken(site, page):
     expect(page.get_by_text("You would have marked")).to_contain_text("of 31 answers")
     expect(page.get_by_text("within your tolerance of 20%")).to_be_visible()
     expect(page.get_by_text("1 row with no mark was left out")).to_be_visible()
-    expect(page.get_by_text("You gave 0 / 2, and it would have had 2 / 2").first).to_be_visible()
+    expect(page.get_by_text("You gave 0 of 2, and it would have had 2.").first).to_be_visible()
     check_page(page, "rehearsal")
     with site.database() as session:
         assert (session.scalar(select(Rehearsal.file)), session.scalar(select(Answer))) == (

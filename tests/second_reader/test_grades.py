@@ -119,7 +119,7 @@ def test_nothing_that_it_writes_is_stored_or_shown(site, reader):
 def test_from_switching_it_on_to_a_disagreement_a_mark_and_the_gradebook(site, reader, page):
     reader.marks[RIGHT] = 0
     quiz = site.place_quiz(release=ReleasePolicy.WHEN_SURE)
-    # The grader cannot judge this, which would otherwise put it first.
+    # The grader cannot judge this, so it comes first.
     quiz.submit("student-2", "La glace est moins dense que l'eau liquide, donc elle flotte.")
     launch_in(page, quiz, "teacher")
     page.get_by_role("link", name="Settings").click()
@@ -141,6 +141,8 @@ def test_from_switching_it_on_to_a_disagreement_a_mark_and_the_gradebook(site, r
     launch_in(page, quiz, "teacher")
     page.get_by_role("link", name="Mark", exact=True).first.click()
     page.get_by_role("link", name="Mark question 1").click()
+    page.wait_for_selector("marking-keys[ready]")
+    page.keyboard.press("s")
     expect(page.locator("#shown .answer")).to_have_text([RIGHT])
     expect(page.locator("#verdict")).to_contain_text("The grader and the second reader disagree.")
     expect(page.locator("#opinion")).to_contain_text("says 0, and the grader alone 2")
