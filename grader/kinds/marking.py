@@ -2,9 +2,10 @@
 
 import logging
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
 from grader.kind_settings import (
     AnswerKind,
@@ -62,6 +63,8 @@ def mark(
             results = [
                 _if_listed_as_wrong(asked, *each) for each in zip(distinct, results, strict=True)
             ]
+    elif isinstance(settings, FormulaSettings):
+        results = list(map(_remembering_marker(question, settings), distinct))
     else:
         results = list(map(_QuestionMarker(question, settings, assess).mark, distinct))
     if isinstance(settings, NumberSettings) and not question.answer_kind:
@@ -87,6 +90,12 @@ def validate(settings: Settings, prompt: str, references: Sequence[str]) -> None
     _require_reference(references)
     if settings.kind.is_final:
         _marker(Question(prompt, tuple(references)), settings, lambda question, answers: [])
+
+
+@lru_cache(16)
+def _remembering_marker(question: Question, settings: FormulaSettings) -> Callable[[str], Result]:
+    """Formulas are slow to compare, and all of a class's are marked again after each mark."""
+    return lru_cache(4096)(_QuestionMarker(question, settings, lambda question, answers: []).mark)
 
 
 def _require_reference(references: Sequence[str]) -> None:
