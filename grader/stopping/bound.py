@@ -13,13 +13,13 @@ from statistics import NormalDist
 
 from grader.stopping.entries import Entry
 
-PROBABILITY = 0.92
+PROBABILITY = 0.95
 # Any mark has this much more chance of an error than the grader thinks. It matters for the surest.
-_SURPRISES = 0.035
+_SURPRISES = 0.06
 # Answers that are expected to be further off get marked, so their errors are not the ones left.
 _MAX_TYPICAL_ERROR = 0.3
 # Before any check, the multiple is as if so many lumps had been expected, and so many found.
-_PRIOR_EXPECTED, _PRIOR_FOUND = 6.0, 6.3
+_PRIOR_EXPECTED, _PRIOR_FOUND = 4.0, 3.2
 _PRIOR_LUMP = 0.5
 _Z = NormalDist().inv_cdf(PROBABILITY)
 
