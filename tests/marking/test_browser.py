@@ -128,6 +128,16 @@ def test_the_marking_pages_are_accessible_and_fit_a_phone(site, page):
     check_page(page, "insight")
 
 
+def test_one_key_gives_a_step_less_or_more_than_the_suggestion(site, page):
+    quiz = site.place_quiz((*ICE[:2], 5), tolerance=0)
+    first, second = seed(quiz, Said("Light.", 1, UNSURE), Said("Cold.", 0.6))
+    open_in_browser(page, quiz, first)
+    page.keyboard.press("+")
+    press(page, page, "-")
+    press(page, page, "+")
+    assert marks(site) == {first: 0.9, second: 0.7}
+
+
 def test_a_rubric_is_ticked_added_to_and_changed_midway(site, page):
     quiz = site.place_quiz(QUESTION, tolerance=0)
     texts = [
