@@ -74,7 +74,8 @@ def test_a_mark_for_one_student_neither_spreads_nor_trains_and_is_shown(site):
     deliver(quiz, {"student-1": 1, "student-2": 2})
     assert learned(site) == []
 
-    [waiting] = teacher.follow("Results of Week 1").soup.select(".waits li")
-    assert "About 1 more mark" in waiting.text
+    # Nothing is asked of the teacher but the other student's mark.
+    [action] = teacher.follow("Results of Week 1").soup.select(".results-waiting li .button")
+    assert action.text == "Continue marking"
     page = teacher.follow("identical answers different grades")
     assert "2 / 2 Ben Bracken (the grader) 1 / 2 Ada Acorn (for this student only)" in page.text

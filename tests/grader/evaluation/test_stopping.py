@@ -1,6 +1,7 @@
 import pytest
 
 from grader import Grader, Question
+from grader.evaluation import groups
 from grader.evaluation.stopping import at_random, by_the_queue, until_unflagged
 from grader.rehearsal import Script, Simulation
 from tests.support.marked_file import ROWS
@@ -17,3 +18,8 @@ def test_each_order_reports_the_marks_that_it_took_and_the_error_that_it_left(pl
     assert 0 < loose.marked <= tight.marked == len(set(simulation.asked)) / 30 < 1
     left = [abs(each.suggested - MARKS[each.id]) for each in simulation.entries if each.is_open]
     assert tight.error == pytest.approx(sum(left) / 30)
+
+
+def test_groups_are_counted_by_their_members_true_marks():
+    assert groups._figures([[1, 1, 0], [0.5, 0.5], [1]]) == ["50%", "1 of 2", "20%"]
+    assert groups._figures([[1], [0]]) == ["0%", None, None]
