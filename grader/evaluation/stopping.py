@@ -40,13 +40,13 @@ def stopping(data: Path, cache: Path | None, *, classes: str = "", runs: int = 3
 
 
 def other_orders(
-    data: Path, cache: Path | None, *, classes: str = "", runs: int = 10
+    data: Path, cache: Path | None, *, classes: str = "", runs: int = 6
 ) -> Iterator[str]:
     yield f"Random order\n\n{_by_class(data, cache, classes, runs, at_random)}"
     yield f"Until nothing is flagged\n\n{_by_class(data, cache, classes, runs, until_unflagged)}"
 
 
-def class_sizes(data: Path, cache: Path | None, *, runs: int = 3) -> Iterator[str]:
+def class_sizes(data: Path, cache: Path | None, *, runs: int = 2) -> Iterator[str]:
     grader, rows = Grader(cache=DiskCache.at(cache)), []
     for size in CLASS_SIZES:
         course = as_marked(sample(data, "asap", answers=size))
