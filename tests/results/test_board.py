@@ -10,7 +10,7 @@ from tests.support.assessing import finish_learning
 
 
 def test_an_exam_board_gets_the_rubric_the_history_the_checks_and_the_bound(site):
-    quiz = site.place_quiz(QUESTION, tolerance=0.5, boundaries=[0.99])
+    quiz = site.place_quiz(QUESTION, tolerance=0.5)
     seed(quiz, *(half_right(f"=It is lighter {n}", expected_error=0.05) for n in range(8)))
     teacher = start_marking(quiz)
     while teacher.page.soup.select("form#marking"):
