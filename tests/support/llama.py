@@ -7,7 +7,7 @@ from pathlib import Path
 
 import gguf
 import requests
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 
 from lti_app.cli.processes import claim_port
@@ -18,9 +18,8 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 def write_gguf(file):
     """The model is published as safetensors, which llama.cpp does not read."""
-    folder = Path(snapshot_download(MODEL, allow_patterns=["*.json", "model.safetensors"]))
     config, tokenizer, chat = (
-        json.loads((folder / f"{name}.json").read_text())
+        json.loads(Path(hf_hub_download(MODEL, f"{name}.json")).read_text())
         for name in ("config", "tokenizer", "tokenizer_config")
     )
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
@@ -49,7 +48,7 @@ def write_gguf(file):
     writer.add_chat_template(chat["chat_template"])
 
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for name, tensor in load_file(folder / "model.safetensors").items():
+    for name, tensor in load_file(hf_hub_download(MODEL, "model.safetensors")).items():
         weights = tensor.float().numpy()
         if count := heads.get(name.split(".")[-2]):
             # llama.cpp rotates neighbouring pairs of a head's values, and transformers its halves.
