@@ -6,19 +6,16 @@ Run it from the checkout, on a quiet Linux machine.
 """
 
 import argparse
-import signal
 import statistics
 import time
 from collections import defaultdict
-from contextlib import ExitStack
-from pathlib import Path
 from typing import NamedTuple
 
 from tqdm import trange
 
 from benchmarks.rush.exam import Exam
 from benchmarks.rush.stage import Stage
-from grader.evaluation.datasets import DataError
+from benchmarks.rush.staging import staged
 from grader.evaluation.metrics import markdown_table
 from lti_app.grades.attempts import add_attempt
 from lti_app.models import Answer, Participant, Person, Question, Quiz
@@ -40,19 +37,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         prog="python -m benchmarks.marking_speed", description=__doc__.splitlines()[0]
     )
-    add = parser.add_argument
-    add("--data", type=Path, required=True, help="the folder that holds scientsbank/")
-    add("--answers", type=int, default=1000)
-    add("--embedded", action="store_true", help="use SQLite, not PostgreSQL and Redis")
-    options = parser.parse_args()
-    try:
-        exam = Exam(options.data)
-    except DataError as error:
-        parser.error(str(error))
-    # Being told to stop must stop the servers too.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with ExitStack() as exits:
-        stage = Stage(exits, embedded=options.embedded)
+    parser.add_argument("--answers", type=int, default=1000)
+    with staged(parser) as (stage, exam, options):
         quiz = graded_quiz(stage, exam, options.answers)
         teacher = quiz.launch("teacher")
         teacher.visit(f"/quizzes/{quiz.id}/marking")

@@ -8,12 +8,9 @@ Run it from the checkout, on a quiet Linux machine.
 import argparse
 import math
 import os
-import signal
 import sys
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
-from pathlib import Path
 
 from sqlalchemy import func, select
 
@@ -22,9 +19,9 @@ from benchmarks.rush.bare import bare_grader
 from benchmarks.rush.exam import Exam
 from benchmarks.rush.neighbours import NEIGHBOURS
 from benchmarks.rush.stage import Stage
+from benchmarks.rush.staging import staged
 from benchmarks.rush.students import Student, Waits, rush, submit_alone
 from benchmarks.rush.usage import Usage
-from grader.evaluation.datasets import DataError
 from lti_app.grades.settling import participants_with_work
 from lti_app.grades.totals import gradebook_total
 from lti_app.models import Assessment, Question, Quiz
@@ -38,10 +35,8 @@ def main() -> None:
         prog="python -m benchmarks.rush", description=__doc__.splitlines()[0]
     )
     add = parser.add_argument
-    add("--data", type=Path, required=True, help="the folder that holds scientsbank/")
     add("--students", type=positive, default=300)
     add("--seconds", type=positive, help="to submit within (default: one for ten students)")
-    add("--embedded", action="store_true", help="use SQLite, not PostgreSQL and Redis")
     add("--one-quiz", action="store_true", help="put every student in the same quiz")
     add("--probes", type=positive, default=20, help="students who submit one at a time")
     add("--bare-answers", type=positive, default=1500, help="to time the bare grader on")
@@ -52,15 +47,8 @@ def main() -> None:
         default=[],
         help="also time students beside these",
     )
-    options = parser.parse_args()
-    try:
-        exam = Exam(options.data)
-    except DataError as error:
-        parser.error(str(error))
-    # Being told to stop must stop the servers too.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with ExitStack() as exits:
-        run(Stage(exits, embedded=options.embedded), exam, options)
+    with staged(parser) as (stage, exam, options):
+        run(stage, exam, options)
 
 
 def positive(text: str) -> int:
