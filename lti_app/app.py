@@ -6,6 +6,7 @@ from typing import Any
 
 from flask import Flask, Response, g, render_template, request
 from flask.typing import ResponseReturnValue
+from flask_babel import _
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from lti_app.core.errors import Refusal
@@ -19,6 +20,7 @@ from lti_app.web.access import NoLaunch, RowConverter
 from lti_app.web.filters import FILTERS
 from lti_app.web.framing import frame_ancestors
 from lti_app.web.highlights import highlighted
+from lti_app.web.language import install_translations
 
 log = logging.getLogger(__name__)
 
@@ -72,6 +74,7 @@ def create_app(settings: Settings | None = None) -> Flask:
         MAX_FORM_PARTS=20_000,
     )
     app.url_map.converters["row"] = RowConverter
+    install_translations(app)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(FILTERS, highlighted=highlighted)
     app.jinja_env.globals.update(may=_may, take_notice=_take_notice)
@@ -130,12 +133,13 @@ def _explain(error: Exception) -> ResponseReturnValue:
     if isinstance(error, Refusal):
         status, message = error.status, str(error)
     elif isinstance(error, RequestEntityTooLarge):
-        status, message = 413, f"That is too large. The limit is {MAX_FILE_BYTES >> 20} MB."
+        status = 413
+        message = _("That is too large. The limit is %(size)s MB.", size=MAX_FILE_BYTES >> 20)
     elif isinstance(error, HTTPException) and error.code != 500:
         status, message = error.code or 400, error.description or error.name
     else:
         log.error("Failed on %s", request.endpoint, exc_info=error)
-        status, message = 500, "Shortmark failed, and this was not saved. Please try again."
+        status, message = 500, _("Shortmark failed, and this was not saved. Please try again.")
         # The page must not depend on a database that may be the cause.
         g.pop("launch", None)
 

@@ -31,6 +31,7 @@ def dispatch_launch(platform: Platform, message: Message) -> str:
         deployment_id=message.deployment_id,
         deep_linking=message.deep_linking,
         frame_origins=origins_in(platform, message),
+        locale=message.text("locale", "launch_presentation") or message.text("locale"),
     )
     start_launch(launch)
     actor = context.actor()

@@ -95,6 +95,8 @@ class Launch(Base):
     expires_at: Mapped[datetime] = mapped_column(index=True)
     # Shown once, on the next page.
     notice: Mapped[str] = mapped_column(default="")
+    # As the LMS sent it, such as "pt-BR".
+    locale: Mapped[str] = mapped_column(default="", server_default="")
 
     membership: Mapped[Membership] = relationship(lazy="joined")
     platform: Mapped[Platform] = relationship()

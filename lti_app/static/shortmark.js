@@ -2,12 +2,13 @@
 // must then travel in a header. Pages add behaviour with custom elements, which start themselves
 // whenever they are put on the page.
 
+import { _, pageLocale } from "./language.js";
 import { stored } from "./storage.js";
 import { forget, keepUnsaved, restoreUnsaved, valuesOf } from "./unsaved.js";
 
 export { stored };
 
-const OFFLINE = "Shortmark could not be reached. Nothing on this page is lost: please try again.";
+const offline = () => _("Shortmark could not be reached. Nothing on this page is lost: please try again.");
 
 const launchKey = (url) => new URL(url, location.href).pathname.match(/^\/l\/([^/]+)\//)?.[1];
 const isOurs = (url) => new URL(url, location.href).origin === location.origin && launchKey(url);
@@ -43,14 +44,14 @@ export async function visit(url, { replace = false, form, ...options } = {}) {
     page = await parse(response);
     await loadAssets(page);
   } catch {
-    return showProblem(OFFLINE);
+    return showProblem(offline());
   }
   if (thisVisit !== latestVisit) return;
 
   // A refusal must not take away what was typed.
   const refusal = page.querySelector("[data-refusal]");
   if (refusal && isPost) return showProblem(refusal.textContent);
-  if (!page.querySelector(".masthead")) return showProblem(OFFLINE);
+  if (!page.querySelector(".masthead")) return showProblem(offline());
 
   const target = new URL(response.url);
   target.hash = new URL(url, location.href).hash;
@@ -60,6 +61,7 @@ export async function visit(url, { replace = false, form, ...options } = {}) {
   }
   page.querySelector("resume-launch")?.remove();
   document.title = page.title;
+  document.documentElement.lang = page.documentElement.lang;
   keepUnsaved();
   document.body.replaceWith(page.body);
   prepare();
@@ -100,7 +102,7 @@ export function showProblem(message) {
 }
 
 export function localiseTimes(root) {
-  const format = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+  const format = new Intl.DateTimeFormat(pageLocale(), { dateStyle: "medium", timeStyle: "short" });
   for (const time of root.querySelectorAll("time[datetime]")) {
     time.textContent = format.format(new Date(time.dateTime));
   }

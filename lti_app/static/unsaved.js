@@ -1,6 +1,7 @@
 // Keeps what is typed in a form with a text box until the server has accepted it, and puts it back
 // when the form is next shown. Copies last as long as the tab.
 
+import { _ } from "./language.js";
 import { stored } from "./storage.js";
 
 const FIELDS = "textarea, select, input:not([type=hidden], [type=file], [type=password])";
@@ -96,9 +97,9 @@ function fill(form, { typed, seen }) {
 
 function sayUnsaved(form, reload) {
   const notice = Object.assign(document.createElement("p"), {
-    className: "notice warn put-back", textContent: "Not saved yet: this is what you typed earlier.",
+    className: "notice warn put-back", textContent: _("Not saved yet: this is what you typed earlier."),
   });
-  const discard = Object.assign(document.createElement("button"), { type: "button", className: "small", textContent: "Discard it" });
+  const discard = Object.assign(document.createElement("button"), { type: "button", className: "small", textContent: _("Discard it") });
   discard.addEventListener("click", () => {
     forget(form);
     reload();

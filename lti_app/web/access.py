@@ -12,6 +12,7 @@ from functools import cache, wraps
 from typing import Any
 
 from flask import Blueprint, Response, g, request
+from flask_babel import _
 from sqlalchemy import select
 from werkzeug.routing import BaseConverter
 
@@ -23,6 +24,7 @@ from lti_app.db.actor import Actor
 from lti_app.models import Base, Launch, Quiz
 from lti_app.web import context
 from lti_app.web.framing import allow_frames_from
+from lti_app.web.language import use_language_of
 
 LAUNCH_LIFETIME = timedelta(hours=12)
 TOKEN_HEADER = "X-Launch-Token"
@@ -83,7 +85,7 @@ def fetch(model: Any, row_id: int | None) -> Any:
     row = context.session().get(model, row_id) if is_id else None
     course_id = context.launch().membership.course_id
     if row is None or row.course_id != course_id or not _may_reach(row):
-        raise NotFound("That was not found in this course.")
+        raise NotFound(_("That was not found in this course."))
     return row
 
 
@@ -109,12 +111,13 @@ def _admit(launch_key: str) -> None:
     if launch:
         # Even a refusal: in a frame without cookies, it goes on to fetch the page.
         allow_frames_from(launch.frame_origins)
+        use_language_of(launch)
     token = request.headers.get(TOKEN_HEADER)
     if launch and token is None:
         is_reading = request.method in {"GET", "HEAD"}
         token = (request.cookies if is_reading else request.form).get(TOKEN_NAME)
     if not launch or launch.expires_at < now() or not token_matches(token, launch.token_hash):
-        raise NoLaunch("This page has expired. Open the activity again from your course.")
+        raise NoLaunch(_("This page has expired. Open the activity again from your course."))
     assert token
     act_as(launch, token)
 
@@ -133,6 +136,7 @@ def start_launch(launch: Launch) -> None:
     launch.expires_at = now() + LAUNCH_LIFETIME
     context.session().add(launch)
     allow_frames_from(launch.frame_origins)
+    use_language_of(launch)
     act_as(launch, token)
 
 
