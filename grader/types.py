@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Protocol
 
 from grader.kind_settings import Settings
+from grader.remarks import Remarks
 
 MAX_TEXT_LENGTH = 10_000
 
@@ -123,6 +124,8 @@ class Finding:
     idea: str
     verdict: Verdict
     spans: tuple[tuple[int, int], ...] = ()
+    # False where the verdict only follows from the mark, and the evidence does not back it.
+    sure: bool = True
 
 
 @dataclass(frozen=True)
@@ -170,6 +173,10 @@ class Assessment:
     expected_error: float = 0.5
     # The positions, among the question's wrong answers, of the mistakes that it makes.
     mistakes: tuple[int, ...] = ()
+    # The character ranges that are surely false, whether or not they contradict any one idea.
+    false_spans: tuple[tuple[int, int], ...] = ()
+    # The feedback as data.
+    remarks: Remarks = ()
 
     @property
     def needs_review(self) -> bool:

@@ -21,8 +21,7 @@ OPTIONS = {
     "**.html": {"trimmed": "true", "silent": "false"},
     "**.js": {"parse_template_string": True},
 }
-# The grader has no gettext. It names its sentences with `Sentence`, for a page to translate.
-KEYWORDS = {"_": None, "ngettext": (1, 2), "pgettext": ((1, "c"), 2), "Sentence": None}
+KEYWORDS = {"_": None, "ngettext": (1, 2), "N_": None}
 
 
 def messages_in_source() -> Catalog:

@@ -2,21 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from grader.evidence.comparison import Comparer, Comparison, apply_rules
 from grader.evidence.features.token import bags, best_similarities
+from grader.evidence.phrases import Words
 from grader.evidence.rules import RuleResult
 from grader.evidence.types import IdeaEvidence
 from grader.networks.coverage import Coverage, joined
 from grader.networks.deberta import CONTRADICTED, SAID
 from grader.networks.entailment import LabelProbabilities
 from grader.text.ideas import Span, clauses
-from grader.text.tokenising import NEGATIONS, STOP_WORDS, content_tokens
-from grader.text.words import align, position_of, word_spans, words_of
+from grader.text.tokenising import STOP_WORDS, content_tokens
+from grader.text.words import align, position_of, words_of
 from grader.types import Idea
 
 # Past this probability of being right, or off the subject, reading idea by idea adds nothing.
@@ -25,12 +25,10 @@ _MIN_PLAIN_CASE = 0.9
 # counts as all of it.
 _PARTIAL_WEIGHT, _TEACHERS_PARTIAL_WEIGHT = 1 / 3, 0.55
 _MIN_GAIN_OF_A_SECOND_SPAN = 0.15
-# The probability from which a word is shown as credited, or as false.
-_MIN_SHOWN = 0.5
+# The probability from which a word seems to say an idea.
+_MIN_SEEN = 0.5
 # A word speaks of every idea whose link is this near to the best one's.
 _LINK_MARGIN = 0.1
-# So many words between two that are shown are shown with them, unless they seem the opposite.
-_MAX_GAP = 2
 # A teacher's idea carries points, and counts for this much where no word is seen to say it.
 _WEIGHT_WITHOUT_WORDS = 0.7
 _MAX_LENGTH_FOR_RULES = 200
@@ -52,7 +50,9 @@ class IdeaJudge:
         if self.are_teachers or (len(ideas) > 1 and not is_plain):
             texts = (self.plain(idea.text) for idea in ideas)
             labels = [self.comparer.compare(t, answer, is_idea=True).after_rules for t in texts]
-        return self.in_clauses(ideas, [*map(self._verdict, labels)], typed)
+        # Only where the whole answer is right is every word of a clause.
+        is_right = whole.after_rules.correct > _MIN_PLAIN_CASE
+        return self.in_clauses(ideas, [*map(self._verdict, labels)], typed if is_right else "")
 
     def in_clauses(
         self, ideas: Sequence[Idea], verdicts: Sequence[tuple[float, float]], typed: str
@@ -99,23 +99,29 @@ class CoverageJudge(IdeaJudge):
         links = np.array([reference.links[place].mean(axis=0) for place in places])
         links /= np.linalg.norm(links, axis=1, keepdims=True)
         scores = _of_typed_words(coverage, links, typed)
+        said_of_any, _, false_of_any = scores.max(axis=0).T
+        words = Words.of(typed, said_of_any, false_of_any)
+        is_content = np.array([word not in STOP_WORDS for word in words_of(typed)], bool)
         total, judged = sum(idea.share for idea in ideas), []
         for idea, text, place, own in zip(ideas, texts, places, scores, strict=True):
             said, missing, contradicted = reference.probabilities[place].mean(axis=0)
             if len(ideas) == 1 and not self.are_teachers:
-                labels = whole.after_rules
+                result, labels = whole.rule_result, whole.after_rules
             else:
                 result = self._by_rules(text, whole, answer)
                 labels = apply_rules(LabelProbabilities(said, 0, contradicted, missing, 0), result)
-            credited, false = own[:, SAID], own[:, CONTRADICTED]
+            seen, false = own[:, SAID] > _MIN_SEEN, own[:, CONTRADICTED]
+            spans = words.credited(own[:, SAID], text), words.false(own.any(axis=1))
             # A rule or the network may judge the idea otherwise than the words that speak of it.
-            if labels.contradictory > 0.5 > false.max(initial=0):
-                credited, false = 0 * credited, credited + false
+            is_overruled = labels.contradictory > 0.5 > false.max(initial=0)
             if whole.rule_result is RuleResult.SAME:
-                credited, false = 1 + 0 * credited, 0 * false
-            spans = _spans(typed, credited, false), _spans(typed, false, credited)
+                seen = np.ones_like(seen)
+                spans = words.ruled(seen), ()
+            elif is_overruled or result >= RuleResult.FLAWED:
+                spans = (), words.ruled(seen) if result is RuleResult.WRONG else spans[1]
+                seen &= not is_overruled
             found, denied = self._verdict(labels)
-            if self.are_teachers and not spans[0]:
+            if self.are_teachers and not ((seen & is_content).any() or (seen.any() and seen.all())):
                 found = round(found * _WEIGHT_WITHOUT_WORDS, 3)
             judged.append(IdeaEvidence(idea.text, idea.share / total, found, denied, *spans))
         return tuple(judged)
@@ -164,31 +170,3 @@ def _of_typed_words(
             own = speaks[:, read, None] * part.answer.probabilities[read]
             scores[:, at] = np.maximum(scores[:, at], own)
     return scores
-
-
-def _spans(typed: str, shown: NDArray[np.float64], rival: NDArray[np.float64]) -> tuple[Span, ...]:
-    """The character ranges of the runs of likely words. None cuts off a negation before it."""
-    places, words = word_spans(typed), words_of(typed)
-    chosen = shown > _MIN_SHOWN
-    rows: list[int] = np.flatnonzero(chosen).tolist()
-    for left, right in pairwise(rows):
-        if right - left <= 1 + _MAX_GAP and rival[left:right].max() < _MIN_SHOWN:
-            chosen[left:right] = True
-    for row in rows:
-        for before in range(max(0, row - 1 - _MAX_GAP), row):
-            is_negation = words[before] in NEGATIONS or words[before].endswith(("n't", "n’t"))
-            if is_negation and not {*".,;"} & {*typed[places[before][1] : places[row][0]]}:
-                chosen[before:row] = True
-    runs = [list(run) for is_in, run in groupby(range(len(words)), chosen.item) if is_in]
-    # "By" alone tells a student nothing.
-    runs = [run for run in runs if len(run) == len(words) or {words[at] for at in run} - STOP_WORDS]
-    return tuple(_with_symbols(typed, places[run[0]][0], places[run[-1]][1]) for run in runs)
-
-
-def _with_symbols(typed: str, start: int, end: int) -> Span:
-    """The range with the signs that are joined to its ends, as in "-5" and "20%"."""
-    while start and typed[start - 1] in "-−+$£€(":
-        start -= 1
-    while end < len(typed) and typed[end] in "%°+)]":
-        end += 1
-    return start, end

@@ -33,13 +33,9 @@ class IdeaEvidence:
     share: float
     found: float
     contradicted: float
-    spans: tuple[Span, ...]
-    # The words that contradict it. None where a reader does not tell them from those that say it.
-    false_spans: tuple[Span, ...] | None = None
-
-    @property
-    def spans_against(self) -> tuple[Span, ...]:
-        return self.spans if self.false_spans is None else self.false_spans
+    # The words that surely say it, and those that surely contradict it.
+    spans: tuple[Span, ...] = ()
+    false_spans: tuple[Span, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,18 @@ class WrittenAnswer:
     def subject(self) -> str:
         return self.id.partition("/")[0]
 
+    @property
+    def true_phrases(self) -> list[Span]:
+        return spans_of(self.findings, Verdict.FOUND)
+
+    @property
+    def false_phrases(self) -> list[Span]:
+        return [*spans_of(self.findings, Verdict.CONTRADICTED), *self.false_additions]
+
+
+def spans_of(findings: Sequence[Finding], verdict: Verdict) -> list[Span]:
+    return [span for finding in findings if finding.verdict is verdict for span in finding.spans]
+
 
 def read_written(folder: Path) -> Iterator[WrittenAnswer]:
     for file in sorted(folder.glob("*.toml")):

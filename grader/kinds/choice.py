@@ -9,6 +9,7 @@ from grader.kind_settings import ChoiceSettings, Option, SettingsError
 from grader.kinds.references import read_scheme
 from grader.kinds.results import Cause, Result, Span
 from grader.kinds.wording import HEDGE, RETRACTION
+from grader.remarks import teachers
 from grader.text.markup import Text, excerpt, plain
 from grader.types import Finding, Question, Verdict
 
@@ -68,8 +69,8 @@ class ChoiceMarker:
         if self.settings.several or not hits:
             missing = sorted(self.right - chosen.keys())
             findings += [Finding(self.options[index].text, Verdict.MISSING) for index in missing]
-        feedback = " ".join(filter(None, (self.options[i].feedback for i in sorted(chosen))))
-        return Result(mark, cause, tuple(findings), feedback)
+        remarks = teachers(*(self.options[i].feedback for i in sorted(chosen)))
+        return Result(mark, cause, tuple(findings), remarks)
 
 
 def right_options(references: Sequence[str], options: Sequence[Option]) -> set[int]:

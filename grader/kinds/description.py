@@ -31,10 +31,13 @@ from grader.kinds.number.moments import Sort, calendar_text, in_words, moments
 from grader.kinds.number.quantities import Quantity, quantities
 from grader.kinds.number.targets import Amount, Target, When, read_targets
 from grader.kinds.references import read_scheme, with_alternatives
+from grader.remarks import Remark, Sentence
 from grader.text.markup import excerpt, joined, plain
 from grader.types import MAX_TEXT_LENGTH, Question
 
 _MAX_SHOWN = 8
+_UNCLEAR_TIME = Sentence.NO_TIME, Sentence.SEVERAL_TIMES
+_UNCLEAR_DATE = Sentence.NO_DATE, Sentence.SEVERAL_DATES
 _LANGUAGE_NAMES = {
     CodeLanguage.SQL: "SQL",
     CodeLanguage.JAVASCRIPT: "JavaScript",
@@ -59,7 +62,9 @@ def describe(settings: Settings, prompt: str, references: Sequence[str]) -> str:
     return line
 
 
-def read_as(settings: Settings, prompt: str, references: Sequence[str], answer: str) -> str | None:
+def read_as(
+    settings: Settings, prompt: str, references: Sequence[str], answer: str
+) -> Remark | None:
     """How a number or a formula will be read, such as "Read as 1500 m". None for other kinds.
 
     It is safe to show a student. Of the references it uses only whether a date or a time is wanted.
@@ -67,7 +72,7 @@ def read_as(settings: Settings, prompt: str, references: Sequence[str], answer: 
     if not answer.strip() or not isinstance(settings, NumberSettings | FormulaSettings):
         return None
     if len(answer) > MAX_TEXT_LENGTH:
-        return "This is too long to read."
+        return Sentence.TOO_LONG_TO_READ()
     if isinstance(settings, FormulaSettings):
         return _read_formula(answer)
     target = read_targets(prompt, references)[0]
@@ -76,31 +81,28 @@ def read_as(settings: Settings, prompt: str, references: Sequence[str], answer: 
         string = calendar_text(plain(answer)).string
         found = moments(string, sort)
         spans = [(each.start, each.end) for each in found]
-        readings = [" or ".join(in_words(each.sort, r) for r in each.readings) for each in found]
-        noun = "time" if sort is Sort.TIME else "date"
+        readings = [" / ".join(in_words(each.sort, r) for r in each.readings) for each in found]
+        none, several = _UNCLEAR_TIME if sort is Sort.TIME else _UNCLEAR_DATE
     else:
         string = working(answer).string
         amounts = quantities(string)
-        spans, readings, noun = (
-            [(q.start, q.end) for q in amounts],
-            list(map(_in_words, amounts)),
-            "number",
-        )
+        spans, readings = [(q.start, q.end) for q in amounts], list(map(_in_words, amounts))
+        none, several = Sentence.NO_NUMBER, Sentence.SEVERAL_NUMBERS
     final = final_answer(string, spans, [], prompt)
     if not final:
-        return f"No final {noun} can be read in this."
+        return none()
     if not final.is_clear and len({readings[index] for index in (final.index, *final.rivals)}) > 1:
-        return f"This has more than one {noun}. End with “Answer:” and the one that you mean."
-    return f"Read as {readings[final.index]}"
+        return several()
+    return Sentence.READ_AS(value=readings[final.index])
 
 
-def _read_formula(answer: str) -> str:
+def _read_formula(answer: str) -> Remark:
     try:
         if found := steps(formula_text(answer), set()):
-            return f"Read as {written(parse(found[-1].string))}"
+            return Sentence.READ_AS(value=written(parse(found[-1].string)))
     except Unreadable:
         pass
-    return "No formula can be read in this. Check its brackets, and write powers with ^."
+    return Sentence.NO_FORMULA()
 
 
 def _in_words(quantity: Quantity) -> str:

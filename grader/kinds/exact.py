@@ -7,6 +7,7 @@ from grader.kind_settings import ExactSettings
 from grader.kinds.references import alternatives, read_scheme
 from grader.kinds.results import Cause, Result, single
 from grader.kinds.wording import FILLER, HEDGE, NEGATION, stems
+from grader.remarks import Sentence
 from grader.text.markup import Text, plain, without_accents
 from grader.types import Question
 
@@ -29,10 +30,10 @@ _LEAD_IN = re.compile(
 # An article or a pronoun that a translation may add.
 _LITTLE_WORD = re.compile(r"(?i)^(?:el|la|los|las|le|les|une?|der|die|das|il|yo|je|io|ich) ")
 _ADVICE = {
-    "case": "Check your capital letters.",
-    "accents": "Check your accents.",
-    "punctuation": "Check your punctuation.",
-    "contractions": "Check whether a short or a full form is asked for.",
+    "case": Sentence.CHECK_CAPITALS,
+    "accents": Sentence.CHECK_ACCENTS,
+    "punctuation": Sentence.CHECK_PUNCTUATION,
+    "contractions": Sentence.CHECK_CONTRACTIONS,
 }
 
 
@@ -55,7 +56,7 @@ class ExactMarker:
         for name, advice in _ADVICE.items():
             lenient = replace(self.settings, **{name: False})
             if any(self._matches(r.string, x, lenient) for r in readings for x in self.references):
-                return single(first, text.span(), 0.0, feedback=f"Not quite. {advice}")
+                return single(first, text.span(), 0.0, remarks=(Sentence.NOT_QUITE(), advice()))
         bare = _LITTLE_WORD.sub("", text.string) if self.settings.review_others else ""
         if bare and any(self._matches(bare, each, self.settings) for each in self.references):
             return single(first, text.span(), 1.0, Cause.EXTRA_WORDS)

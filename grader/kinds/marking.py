@@ -33,6 +33,7 @@ from grader.kinds.references import Scheme, plain_question, read_scheme, with_al
 from grader.kinds.results import Assess, Cause, Marker, Result
 from grader.kinds.suggestion import suggest
 from grader.kinds.wording import HEDGE
+from grader.remarks import Sentence, teachers, verdict_on
 from grader.text.markup import Text, plain
 from grader.text.notes import has_note, is_no_answer
 from grader.types import MAX_TEXT_LENGTH, Assessment, Finding, Question, Verdict, WrongAnswer
@@ -42,7 +43,6 @@ VERSION = "kinds-2"
 _log = logging.getLogger(__name__)
 # In fewer words, `number` follows the working better than `meaning` does.
 _MIN_WORDS_IN_A_SENTENCE = 12
-_WAITING = "Your teacher will look at this answer."
 
 
 def mark(
@@ -72,7 +72,7 @@ def mark(
     if settings.kind.is_final and not settings.sure:
         assessments = assess(with_alternatives(question), distinct)
         results = list(map(_unless_in_doubt, results, assessments))
-    found = dict(zip(distinct, map(_with_feedback, results), strict=True))
+    found = dict(zip(distinct, map(_with_remarks, results), strict=True))
     return [found[answer] for answer in answers]
 
 
@@ -172,7 +172,7 @@ class _QuestionMarker:
         if len(answer) > MAX_TEXT_LENGTH:
             return Result(0.0, Cause.TOO_COMPLEX)
         if not answer.strip():
-            return Result(0.0, None, self._missing(), "No answer was given.")
+            return Result(0.0, None, self._missing(), (Sentence.BLANK(),))
         result = self.marker.mark(answer)
         if isinstance(self.settings, ChoiceSettings) and chosen_options(
             answer, self.settings.options
@@ -182,7 +182,7 @@ class _QuestionMarker:
         if known := self._if_known_wrong(answer, result):
             return known
         if not result.mark and is_no_answer(answer):
-            return Result(0.0, None, self._missing(), "This does not attempt the question.")
+            return Result(0.0, None, self._missing(), (Sentence.NO_ATTEMPT(),))
         if has_note(answer) and _literal(answer).casefold() not in self.right:
             result = replace(result, cause=Cause.NOTE_TO_MARKER)
         return self._on_step(result)
@@ -204,7 +204,7 @@ class _QuestionMarker:
                     Verdict.CONTRADICTED,
                     (Text.typed(answer).strip().span(),),
                 )
-                return Result(0.0, None, (finding,), wrong.feedback or result.feedback)
+                return Result(0.0, None, (finding,), teachers(wrong.feedback) or result.remarks)
         return None
 
     def _missing(self) -> tuple[Finding, ...]:
@@ -222,7 +222,7 @@ class _QuestionMarker:
 def _if_listed_as_wrong(question: Question, answer: str, result: Result) -> Result:
     for wrong in question.wrong_answers:
         if not result.sure and _literal(wrong.text).casefold() == _literal(answer).casefold():
-            return Result(0.0, feedback=wrong.feedback)
+            return Result(0.0, remarks=teachers(wrong.feedback))
     return result
 
 
@@ -264,13 +264,7 @@ def _unless_in_doubt(result: Result, by_meaning: Assessment) -> Result:
     return result
 
 
-def _with_feedback(result: Result) -> Result:
+def _with_remarks(result: Result) -> Result:
     if not result.sure:
-        return replace(result, feedback=_WAITING)
-    if result.feedback:
-        return result
-    if result.mark == 1:
-        return replace(result, feedback="Correct.")
-    return replace(
-        result, feedback="Partly right." if result.mark else "This does not earn credit."
-    )
+        return replace(result, remarks=(Sentence.WAITING(),))
+    return replace(result, remarks=result.remarks or (verdict_on(result.mark),))

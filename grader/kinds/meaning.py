@@ -31,7 +31,7 @@ def open_result(assessment: Assessment) -> Result:
     if assessment.confidence == 1 or assessment.mark == 1:
         return result
     cause = result.cause if result.cause is Cause.SUSPECTED_TRICK else Cause.NO_MATCH
-    return replace(result, cause=cause, findings=(), feedback="")
+    return replace(result, cause=cause, findings=(), remarks=())
 
 
 def meaning_result(assessment: Assessment) -> Result:
@@ -41,7 +41,7 @@ def meaning_result(assessment: Assessment) -> Result:
     elif assessment.needs_review:
         is_trick = Reason.SUSPECTED_TRICK in assessment.reasons
         cause = Cause.SUSPECTED_TRICK if is_trick else Cause.UNSURE_MEANING
-    return Result(assessment.mark, cause, assessment.findings, assessment.feedback)
+    return Result(assessment.mark, cause, assessment.findings, assessment.remarks)
 
 
 def _examples(reference: str) -> list[str]:

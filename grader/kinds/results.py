@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
+from grader.remarks import Remarks, in_english
 from grader.types import Assessment, Finding, Question, Verdict
 
 Span = tuple[int, int]
@@ -89,8 +90,12 @@ class Result:
     mark: float
     cause: Cause | None = None
     findings: tuple[Finding, ...] = ()
-    # Safe to show while a quiz is open: it never quotes a reference.
-    feedback: str = ""
+    # Safe to show while a quiz is open: they never quote a reference.
+    remarks: Remarks = ()
+
+    @property
+    def feedback(self) -> str:
+        return in_english(self.remarks)
 
     @property
     def sure(self) -> bool:
@@ -109,7 +114,7 @@ class Marker(Protocol):
 
 
 def single(
-    reference: str, span: Span, mark: float, cause: Cause | None = None, feedback: str = ""
+    reference: str, span: Span, mark: float, cause: Cause | None = None, remarks: Remarks = ()
 ) -> Result:
     """The result for a question with one thing to say, which the answer attempts at `span`."""
     if mark:
@@ -118,7 +123,7 @@ def single(
         finding = Finding(reference, Verdict.MISSING)
     else:
         finding = Finding(reference, Verdict.CONTRADICTED, (span,))
-    return Result(mark, cause, (finding,), feedback)
+    return Result(mark, cause, (finding,), remarks)
 
 
 def best(results: Sequence[Result]) -> Result:

@@ -8,6 +8,7 @@ from grader.kind_settings import MeaningSettings, Settings
 from grader.kinds.marking import meaning_question
 from grader.kinds.results import Cause, Result
 from grader.kinds.suggestion import suggest
+from grader.remarks import Sentence
 from grader.scoring.learning import question_key
 from grader.text.languages import language_of
 from grader.types import Assessment, Label, MarkedAnswer, Question, Reason, Verdict
@@ -64,8 +65,9 @@ def assessment_of(result: Result, answer: str, model_version: str) -> Assessment
         expected_mark=result.mark,
         confidence=_CONFIDENCE_WHEN_SURE if result.sure else _CONFIDENCE_IN_DOUBT * result.judged,
         reasons=_reasons(result),
-        findings=result.findings,
+        findings=tuple(replace(each, sure=result.sure) for each in result.findings),
         feedback=result.feedback,
+        remarks=result.remarks,
         model_version=model_version,
         cause=result.cause.sentence if result.cause else "",
         expected_error=_ERROR_WHEN_SURE if result.sure else _ERROR_IN_DOUBT,
@@ -85,23 +87,28 @@ def as_open(assessment: Assessment, result: Result) -> Assessment:
     if result.cause is not Cause.NO_MATCH or not assessment.judged:
         return assessment
     return replace(
+        _claiming_nothing(assessment, result.cause.sentence),
+        reasons=tuple(dict.fromkeys((*assessment.reasons, *_reasons(result)))),
+        findings=(),
+    )
+
+
+def _claiming_nothing(assessment: Assessment, cause: str) -> Assessment:
+    return replace(
         assessment,
         confidence=min(assessment.confidence, _CONFIDENCE_IN_DOUBT),
-        reasons=tuple(dict.fromkeys((*assessment.reasons, *_reasons(result)))),
-        findings=result.findings,
-        feedback=result.feedback,
-        cause=result.cause.sentence,
+        cause=cause,
+        findings=tuple(replace(each, sure=False) for each in assessment.findings),
+        false_spans=(),
+        remarks=(Sentence.WAITING(),),
+        feedback=str(Sentence.WAITING()),
     )
 
 
 def with_guess(in_doubt: Assessment, guess: Assessment) -> Assessment:
     """A marker's flagged assessment, with the mark that meaning gives. It stays flagged."""
-    guess = replace(
-        guess,
-        confidence=min(guess.confidence, _CONFIDENCE_IN_DOUBT),
-        reasons=guess.reasons or (Reason.UNSURE,),
-        cause=in_doubt.cause,
-    )
+    guess = _claiming_nothing(guess, in_doubt.cause)
+    guess = replace(guess, reasons=guess.reasons or (Reason.UNSURE,))
     if guess.local_mark is None or not in_doubt.judged:
         return guess
     disagree = abs(in_doubt.mark - guess.mark) > _FAR

@@ -8,12 +8,14 @@ from typing import Protocol
 
 from grader.evidence.rules import RuleResult
 from grader.evidence.types import Category, Evidence
+from grader.remarks import in_english
 from grader.scoring import curves, explanation
 from grader.scoring.curves import CURVE_LENGTH, DEFAULT_STEP, Array
 from grader.scoring.head import Head
 from grader.scoring.learning import WRONG_LABELS, Correction, TrainingExample, learn, question_key
 from grader.scoring.opinions import can_be_swayed, track_record, with_verdicts
 from grader.scoring.prediction import predict
+from grader.scoring.remarking import Remarker
 from grader.scoring.rubric import after_mistakes
 from grader.scoring.ticks import TickCorrection, before_mistakes, mistakes_ticked, with_ticks
 from grader.scoring.trust import TrackRecord, Trust
@@ -172,20 +174,23 @@ class Scorer:
             credit = decision.mark
             decision = self._with_last_doubts(self._less(decision, mistakes, evidence), evidence)
         label, mark = decision.label, decision.mark
-        findings = explanation.findings(self.question, explained, label, credit)
-        return Assessment(
+        is_sure = not decision.reasons
+        assessment = Assessment(
             label=label,
             mark=mark,
             expected_mark=round(decision.expected, 6),
             confidence=round(decision.confidence, 6),
             reasons=decision.reasons,
-            findings=findings,
-            feedback=explanation.feedback(self.question, answer, explained, mark, findings),
+            findings=explanation.findings(self.question, explained, label, credit, is_sure=is_sure),
+            feedback="",
             model_version=self.version,
             local_mark=local_mark,
             expected_error=self._expected_error(decision, evidence),
             mistakes=mistakes,
+            false_spans=explanation.false_spans(explained, mark),
         )
+        remarks = Remarker(self.question, answer, explained, assessment).remarks()
+        return replace(assessment, remarks=remarks, feedback=in_english(remarks))
 
     def is_seconded(self, assessment: Assessment, opinion: Opinion | None) -> bool:
         """Whether a second reader that is worth heeding gave much the same mark."""

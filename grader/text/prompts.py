@@ -5,7 +5,7 @@ import re
 from grader.text.tokenising import sentences
 
 _MAX_LENGTH = 210
-_ASKS = re.compile(
+ASKS = re.compile(
     r"[?？]|^\W*(?:explain|describe|name|state|give|list|identify|define|compare|write|find|solve"
     r"|calculate|what|why|how|which|who|outline|discuss|suggest|predict|draw|summari[sz]e)\b",
     re.IGNORECASE,
@@ -18,7 +18,7 @@ def relevant_part(prompt: str, reference: str) -> str:
         return prompt
     wanted = _beginnings(reference)
     shared = [len(_beginnings(part) & wanted) / (8 + len(part.split())) for part in parts]
-    asking = [at for at, part in enumerate(parts) if _ASKS.search(part)] or [len(parts) - 1]
+    asking = [at for at, part in enumerate(parts) if ASKS.search(part)] or [len(parts) - 1]
     # A passage may ask rhetorical questions, but the teacher asks last.
     asking = [at for at in asking if at >= len(parts) - 4] or asking
     chosen: list[int] = []

@@ -26,6 +26,7 @@ from grader.kinds.formula.parsing import (
 from grader.kinds.references import read_scheme
 from grader.kinds.results import Cause, Result, best, single
 from grader.kinds.wording import HEDGE, NEGATION, RETRACTION
+from grader.remarks import Remarks, Sentence
 from grader.text.markup import Text, excerpt
 from grader.types import Question
 
@@ -37,10 +38,10 @@ _EXPLANATION = re.compile(r"(?is)[,(]? ?\b(?:where|because|since|using|by the)\b
 # After an exact measure, such as 9π cm².
 _UNIT = re.compile(r"(?<=[π\d)]) ((?:[cmk]m|units)(?:\^[23])?|m\^[23])$")
 _ADVICE = {
-    FormulaForm.SIMPLIFIED: "Simplify it as far as it goes.",
-    FormulaForm.EXPANDED: "Multiply out the brackets and collect the terms.",
-    FormulaForm.FACTORISED: "Factorise it fully.",
-    FormulaForm.SOLVED: "Get the letter that is asked for alone on one side.",
+    FormulaForm.SIMPLIFIED: Sentence.SIMPLIFY,
+    FormulaForm.EXPANDED: Sentence.EXPAND,
+    FormulaForm.FACTORISED: Sentence.FACTORISE,
+    FormulaForm.SOLVED: Sentence.SOLVE,
 }
 _MIRRORED = {">": "<", "≥": "≤"}
 _ROUNDED = 5e-3
@@ -50,7 +51,7 @@ _ROUNDED = 5e-3
 class Outcome:
     mark: float
     cause: Cause | None = None
-    feedback: str = ""
+    remarks: Remarks = ()
 
 
 class FormulaMarker:
@@ -103,7 +104,7 @@ class FormulaMarker:
             outcome = self._outcome(step.string, wanted)
             if outcome.mark and self._is_copied(step.string, text):
                 outcome = Outcome(0.0, Cause.REPEATS_PROMPT)
-            results.append(single(text, step.span(), outcome.mark, outcome.cause, outcome.feedback))
+            results.append(single(text, step.span(), outcome.mark, outcome.cause, outcome.remarks))
         return best(results)
 
     def _is_copied(self, given: str, reference: str) -> bool:
@@ -145,7 +146,7 @@ class FormulaMarker:
             return replace(outcome, cause=Cause.OTHER_SYMBOLS)
         if (
             not outcome.mark
-            and not outcome.feedback
+            and not outcome.remarks
             and symbols(*given.sides) - known
             and outcome.cause is None
         ):
@@ -226,7 +227,7 @@ class FormulaMarker:
         return Outcome(1.0)
 
     def _in_wrong_form(self) -> Outcome:
-        return Outcome(1.0 - self.settings.wrong_form_cost, None, _ADVICE[self.settings.form])
+        return Outcome(1.0 - self.settings.wrong_form_cost, None, (_ADVICE[self.settings.form](),))
 
 
 def read_formulas(question: Question) -> list[tuple[str, Formula]]:

@@ -8,6 +8,7 @@ from grader.kinds.lists.mentions import Mention, NumberFinder, WordFinder, as_am
 from grader.kinds.references import read_scheme
 from grader.kinds.results import Assess, Cause, Result, best
 from grader.kinds.wording import HEDGE, RETRACTION
+from grader.remarks import Sentence
 from grader.text.markup import excerpt
 from grader.types import Finding, Question, Verdict
 
@@ -83,14 +84,12 @@ class ListMarker:
             findings.append(
                 Finding("No wrong items", Verdict.CONTRADICTED, tuple(m.span for m in wrong))
             )
-        advice = [
-            f"Look again at “{excerpt(answer[slice(*wrong[0].span)])}”." if wrong else "",
-            "Check the order." if len(credited) < len(right) else "",
-            "Something is still missing." if len(offered) < needed else "",
-        ]
-        return Result(
-            mark, cause, tuple(findings), " ".join(filter(None, advice)) if mark < 1 else ""
-        )
+        advice = [Sentence.LOOK_AT_WORDS(words=excerpt(answer[slice(*m.span)])) for m in wrong[:1]]
+        if len(credited) < len(right):
+            advice.append(Sentence.CHECK_ORDER())
+        if len(offered) < needed:
+            advice.append(Sentence.POINTS_MADE(made=len(right), total=needed))
+        return Result(mark, cause, tuple(findings), tuple(advice) if mark < 1 else ())
 
 
 def _distinct(mentions: Sequence[Mention], answer: str) -> list[Mention]:

@@ -14,7 +14,8 @@ from grader.kinds.lists.items import (
 )
 from grader.kinds.results import Cause, Marker, Result, best
 from grader.kinds.wording import ARTICLES, FILLER, stems
-from grader.text.markup import Text, joined, plain
+from grader.remarks import Sentence
+from grader.text.markup import Text, plain
 from grader.types import Finding, Question, Verdict
 
 
@@ -59,8 +60,8 @@ class PartsMarker:
             # A name comes from the reference, so a student is told only of labels.
             if result.mark < 1 and not part.is_named:
                 lacking.append(name)
-        feedback = f"Look again at {joined(lacking, 'and')}." if lacking else ""
-        return Result(sum(marks) / len(parts), cause, tuple(findings), feedback)
+        remarks = (Sentence.LOOK_AT_PARTS(parts=", ".join(lacking)),) if lacking else ()
+        return Result(sum(marks) / len(parts), cause, tuple(findings), remarks)
 
     def _pieces(self, text: Text, parts: list[Item]) -> tuple[list[Text | None], Cause | None]:
         """The answer's piece for each part."""

@@ -7,6 +7,7 @@ from grader.kinds.number.quantities import Quantity
 from grader.kinds.number.targets import Amount
 from grader.kinds.number.units import PERCENT
 from grader.kinds.results import Cause
+from grader.remarks import Remark, Sentence
 
 # How far from a reference that says "about" is right, and how far is worth a look.
 ABOUT, _NEARLY_ABOUT = 0.05, 0.2
@@ -17,19 +18,26 @@ _CLOSE = 0.015
 _HALF = 0.500001
 
 
-def form_in_words(settings: NumberSettings) -> str:
-    plural = "" if settings.digits == 1 else "s"
-    return {
-        NumberForm.ANY: "",
-        NumberForm.DECIMAL_PLACES: f"to {settings.digits} decimal place{plural}",
-        NumberForm.SIGNIFICANT_FIGURES: f"to {settings.digits} significant figure{plural}",
-        NumberForm.STANDARD_FORM: "in standard form",
-        NumberForm.LOWEST_TERMS: "as a fraction in its lowest terms",
-        NumberForm.FRACTION: "as a fraction",
-        NumberForm.MIXED_NUMBER: "as a mixed number",
-        NumberForm.DECIMAL: "as a decimal",
-        NumberForm.PERCENTAGE: "as a percentage",
+def ask_for_form(settings: NumberSettings) -> Remark:
+    is_one = settings.digits == 1
+    sentence = {
+        NumberForm.DECIMAL_PLACES: Sentence.TO_ONE_PLACE if is_one else Sentence.TO_PLACES,
+        NumberForm.SIGNIFICANT_FIGURES: Sentence.TO_ONE_FIGURE if is_one else Sentence.TO_FIGURES,
+        NumberForm.STANDARD_FORM: Sentence.IN_STANDARD_FORM,
+        NumberForm.LOWEST_TERMS: Sentence.IN_LOWEST_TERMS,
+        NumberForm.FRACTION: Sentence.AS_FRACTION,
+        NumberForm.MIXED_NUMBER: Sentence.AS_MIXED_NUMBER,
+        NumberForm.DECIMAL: Sentence.AS_DECIMAL,
+        NumberForm.PERCENTAGE: Sentence.AS_PERCENTAGE,
     }[settings.form]
+    return sentence(digits=settings.digits or 0)
+
+
+def form_in_words(settings: NumberSettings) -> str:
+    """As in "to 2 decimal places"."""
+    if settings.form is NumberForm.ANY:
+        return ""
+    return str(ask_for_form(settings)).removeprefix("Give it ").removesuffix(".")
 
 
 def has_form(quantity: Quantity, settings: NumberSettings) -> bool:

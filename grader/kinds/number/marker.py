@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 from grader.kind_settings import NumberForm, NumberSettings, SettingsError
 from grader.kinds.number.dates import MomentMarker
 from grader.kinds.number.final import final_answer, final_result
-from grader.kinds.number.forms import ABOUT, closeness, form_in_words, has_form
+from grader.kinds.number.forms import ABOUT, ask_for_form, closeness, form_in_words, has_form
 from grader.kinds.number.quantities import MAX_QUANTITIES, Quantity, numeric_text, quantities
 from grader.kinds.number.targets import FORM_NOTE, Amount, When, read_target, read_targets
 from grader.kinds.number.units import PERCENT, common, units_named
 from grader.kinds.results import Cause, Marker, Result, best, single
 from grader.kinds.wording import FILLER, stem, stems
+from grader.remarks import Remark, Sentence
 from grader.text.markup import Text, plain
 from grader.types import Question
 
@@ -53,7 +54,7 @@ class _Reading:
     value: float
     scale: float = 1
     # Each is a share of the points, with its advice.
-    costs: Sequence[tuple[float, str]] = ()
+    costs: Sequence[tuple[float, Remark]] = ()
     is_doubtful: bool = False
 
 
@@ -109,8 +110,8 @@ class AmountMarker:
             re.findall(r"^ ?([^\W\d]+|\.\.\.)", text.string[given.end : given.end + 30])
         )
         if not (reading := self._in_wanted_unit(given, amount, next_word)):
-            feedback = "Check your unit." if amount.holds(given.value) else ""
-            return single(amount.text, span, 0.0, feedback=feedback)
+            remarks = (Sentence.CHECK_UNIT(),) if amount.holds(given.value) else ()
+            return single(amount.text, span, 0.0, remarks=remarks)
         is_right, doubt = closeness(given, reading.value, reading.scale, amount, self.settings)
         if not is_right:
             # The number as it stands is right, or a word such as "dozen" may change it.
@@ -121,24 +122,22 @@ class AmountMarker:
             return single(amount.text, span, 0.0, doubt or (Cause.UNIT if is_arguable else None))
         costs = list(reading.costs)
         if not has_form(given, self.settings):
-            costs.append(
-                (self.settings.wrong_form_cost, f"Give it {form_in_words(self.settings)}.")
-            )
+            costs.append((self.settings.wrong_form_cost, ask_for_form(self.settings)))
         elif (
             amount.is_single and given.written != amount.quantity.written and self._is_copied(given)
         ):
             return single(amount.text, span, 0.0, Cause.REPEATS_PROMPT)
         mark = max(0.0, 1.0 - sum(cost for cost, _ in costs))
         doubt = doubt or (Cause.UNIT if reading.is_doubtful else None)
-        feedback = " ".join(advice for cost, advice in costs if cost)
-        return single(amount.text, span, mark, doubt if mark else None, feedback)
+        remarks = tuple(advice for cost, advice in costs if cost)
+        return single(amount.text, span, mark, doubt if mark else None, remarks)
 
     def _in_wanted_unit(self, given: Quantity, amount: Amount, next_word: str) -> _Reading | None:
         """None if its unit measures something else."""
         wanted, value, settings = amount.quantity, given.value, self.settings
         if pair := common(given.units, wanted.units):
             own, other = pair
-            costs = [(settings.wrong_form_cost, "Give it in the unit that is asked for.")]
+            costs = [(settings.wrong_form_cost, Sentence.IN_ASKED_UNIT())]
             costs *= settings.same_unit and not own.is_same(other)
             converted, scale = own.convert(value, other), own.scale / other.scale
             # A change of 10 °C is one of 10 K.
@@ -158,11 +157,11 @@ class AmountMarker:
             return _Reading(value, is_doubtful=not self._is_known_unit(given))
         is_label_odd = bool(next_word) and stem(next_word) not in self.known
         if wanted.units == (PERCENT,) and amount.holds(value * 100) and not amount.holds(value):
-            costs = [(settings.wrong_form_cost, "Give it as a percentage.")]
+            costs = [(settings.wrong_form_cost, Sentence.AS_PERCENTAGE())]
             return _Reading(
                 value * 100, 100, costs * (settings.form is NumberForm.PERCENTAGE), is_label_odd
             )
-        costs = [(settings.missing_unit_cost, "Give the unit.")] * self.needs_unit
+        costs = [(settings.missing_unit_cost, Sentence.GIVE_UNIT())] * self.needs_unit
         return _Reading(value, 1, costs, is_label_odd)
 
     def _with_asked_unit(self, amount: Amount) -> Amount:

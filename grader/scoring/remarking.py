@@ -1,0 +1,110 @@
+"""What a student is told of an answer that was marked by its meaning.
+
+It quotes only the student and the prompt, so it is safe to show while the quiz is open. Of a mark
+that is in doubt it says nothing, and keeps to the findings that are sure.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from grader.evidence.rules import RuleResult
+from grader.evidence.types import Category, Evidence
+from grader.remarks import Remark, Remarks, Sentence, teachers, verdict_on
+from grader.scoring.explanation import reachable_marks
+from grader.text.ideas import Span
+from grader.text.question_parts import parts_answered
+from grader.types import Assessment, Question, Reason, Verdict
+
+# A longer quotation is left out, as shortening it could change what it says.
+_MAX_QUOTE_LENGTH = 120
+_NO_CREDIT = {
+    Category.BLANK: Sentence.BLANK,
+    Category.NO_ANSWER: Sentence.NO_ATTEMPT,
+    Category.PROMPT: Sentence.REPEATS_PROMPT,
+    Category.KNOWN_WRONG: Sentence.COMMON_MISTAKE,
+}
+_UNJUDGED = {Category.FOREIGN: Sentence.OTHER_LANGUAGE, Category.FAILED: Sentence.FAILED}
+
+
+@dataclass(frozen=True)
+class Remarker:
+    question: Question
+    answer: str
+    evidence: Evidence
+    assessment: Assessment
+
+    def remarks(self) -> Remarks:
+        said, category = self.assessment, self.evidence.category
+        if not said.judged and category in _UNJUDGED:
+            return (_UNJUDGED[category](),)
+        # Saying which words worked, or what gave them away, would teach a better trick.
+        if Reason.SUSPECTED_TRICK in said.reasons:
+            return (Sentence.WAITING(),)
+        if said.reasons:
+            return (Sentence.WAITING(), *self._conflict(), *self._coverage())
+        on_mistakes = teachers(*(self.question.wrong_answers[at].feedback for at in said.mistakes))
+        if said.mark == 1:
+            is_complete = all(finding.verdict is Verdict.FOUND for finding in said.findings)
+            extent = Sentence.COVERS_ALL if is_complete else Sentence.COVERS_ENOUGH
+            return (Sentence.CORRECT(), extent(), *on_mistakes)
+        if not said.mark and (on_mistakes or category in _NO_CREDIT):
+            return on_mistakes or (_NO_CREDIT[category](),)
+        faults = (*on_mistakes, *self._conflict()) or tuple(self._other_fault())
+        gaps = tuple(self._coverage())
+        if not faults and not gaps:
+            gaps = (Sentence.SOMETHING_MISSING() if said.mark else Sentence.MAIN_POINT_MISSING(),)
+        return (verdict_on(said.mark), *faults, *gaps)
+
+    def _conflict(self) -> Iterator[Remark]:
+        if words := self._quote(self.assessment.false_spans):
+            yield Sentence.CONFLICTS(words=words)
+
+    def _other_fault(self) -> Iterator[Remark]:
+        if self.assessment.mistakes:
+            yield Sentence.PARTLY_MISTAKEN()
+        elif self.evidence.rule_result >= RuleResult.FLAWED:
+            yield Sentence.CHECK_DETAILS()
+
+    def _coverage(self) -> Iterator[Remark]:
+        """Which part of the question is lacking, or else how many of its points were made."""
+        findings = self.assessment.findings
+        # None where the finding is not sure.
+        made = [each.verdict is Verdict.FOUND if each.sure else None for each in findings]
+        if remark := self._lacking_part(made):
+            yield remark
+            return
+        total, count = self._points_needed(), made.count(True)
+        # A reference may say more than full marks need. A sure mark shows that it does not.
+        is_whole_story = bool(self.question.ideas) or not self.assessment.reasons
+        if total < 2 or count >= total:
+            return
+        if None not in made and is_whole_story:
+            sentence = Sentence.POINTS_MADE if count else Sentence.NO_POINT_MADE
+            yield sentence(made=count, total=total)
+        elif count:
+            yield Sentence.AT_LEAST_MADE(made=count, total=total)
+        elif is_whole_story and not self.assessment.reasons:
+            yield Sentence.POINTS_EXPECTED(total=total)
+
+    def _lacking_part(self, made: Sequence[bool | None]) -> Remark | None:
+        ideas = tuple(finding.idea for finding in self.assessment.findings)
+        references = self.question.references
+        reference = next((r for r in references if ideas and ideas[0] in r), references[0])
+        parts = parts_answered(self.question.prompt, reference, ideas)
+        verdicts = {p: {m for q, m in zip(parts, made, strict=True) if q == p} for p in parts}
+        lacking = [part for part, each in verdicts.items() if each == {False}]
+        answered = [part for part, each in verdicts.items() if each == {True}]
+        if len(lacking) != 1 or self.question.ideas_total > 1:
+            return None
+        if len(answered) == len(verdicts) - 1 == 1:
+            return Sentence.ONE_PART_ONLY(answered=answered[0], part=lacking[0])
+        return Sentence.PART_LACKING(part=lacking[0])
+
+    def _points_needed(self) -> int:
+        if not self.question.ideas:
+            return len(self.assessment.findings)
+        return reachable_marks(self.question, self.evidence).index(1.0)
+
+    def _quote(self, spans: Sequence[Span]) -> str:
+        quotes = (" ".join(self.answer[slice(*span)].split()) for span in spans)
+        return next((quote for quote in quotes if len(quote) <= _MAX_QUOTE_LENGTH), "")
