@@ -8,6 +8,7 @@ from functools import partial, update_wrapper
 from sqlalchemy.exc import SQLAlchemyError
 
 from lti_app.attempts.drafts import submit_due_drafts
+from lti_app.attempts.tries import assess_next_try
 from lti_app.core.settings import Settings
 from lti_app.courses.roster import read_next_roster
 from lti_app.db.database import Database
@@ -41,6 +42,7 @@ def do_due_work(queue: Queue, database: Database, settings: Settings) -> None:
             grade_next,
             weigh_next,
             _with(end_waits, reader=reader),
+            assess_next_try,
             try_next,
             submit_due_drafts,
             check_next_question,

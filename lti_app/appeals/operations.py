@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from flask_babel import _
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session, selectinload
 
@@ -13,20 +14,21 @@ from lti_app.db.database import lock_quiz
 from lti_app.grades.history import record
 from lti_app.grades.marks import give_mark
 from lti_app.models import Answer, Appeal, Attempt, Mark, Participant, Question, Quiz, Scoring
+from lti_app.web.filters import number
 
 
 def open_appeal(session: Session, actor: Actor, answer: Answer, message: str) -> Appeal:
     actor.require(Permission.TAKE)
     if answer.student_id != actor.person.id:
-        raise Forbidden("You can only ask about your own answers.")
-    _check_text(message, "message", "Say what you would like your teacher to look at.")
+        raise Forbidden(_("You can only ask about your own answers."))
+    _check_text(message, _("Say what you would like your teacher to look at."))
     lock_quiz(session, answer.question.quiz_id)
     check_appealable(answer)
     if waiting := session.scalar(select(Appeal).filter_by(answer_id=answer.id, replied_at=None)):
         if waiting.message == message:  # Sent twice.
             return waiting
-        raise Conflict("You have already asked about this answer. Please wait for the reply.")
-    appeal = Appeal(answer=answer, message=message)
+        raise Conflict(_("You have already asked about this answer. Please wait for the reply."))
+    appeal = Appeal(answer=answer, message=message, share_before=answer.grade)
     session.add(appeal)
     record(session, answer, f"Appealed: {message}", actor)
     return appeal
@@ -34,8 +36,8 @@ def open_appeal(session: Session, actor: Actor, answer: Answer, message: str) ->
 
 def check_appealable(answer: Answer) -> None:
     is_counted = answer.question.scoring is Scoring.COUNTED
-    if not (answer.attempt.seen_at and is_counted and answer.grade is not None):
-        raise Conflict("This answer has no mark to look at again.")
+    if not (answer.is_seen and is_counted and answer.grade is not None):
+        raise Conflict(_("This answer has no mark to look at again."))
 
 
 def reply_to(
@@ -49,7 +51,7 @@ def reply_to(
 ) -> None:
     """Close an appeal, with a new mark for this student only if a share is given."""
     actor.require(Permission.MARK)
-    _check_text(reply, "reply", "Write a reply for the student.")
+    _check_text(reply, "Write a reply for the student.")
     answer = appeal.answer
     lock_quiz(session, answer.question.quiz_id)
     if appeal.replier:
@@ -66,14 +68,17 @@ def reply_to(
         seen_marks = {answer.id: seen_mark_id}
         give_mark(session, actor, [answer], share, seen_marks=seen_marks, personal=True)
     appeal.reply, appeal.replier_id, appeal.replied_at = reply, actor.person.id, now()
+    appeal.share_after = answer.grade if share is None else share
     record(session, answer, f"Replied to the appeal: {reply}", actor)
 
 
-def _check_text(text: str, noun: str, if_blank: str) -> None:
+def _check_text(text: str, if_blank: str) -> None:
     if not text.strip():
         raise Refusal(if_blank)
     if len(text) > MAX_TEXT_LENGTH:
-        raise Refusal(f"A {noun} can have at most {MAX_TEXT_LENGTH:,} characters.")
+        raise Refusal(
+            _("A message can have at most %(limit)s characters.", limit=number(MAX_TEXT_LENGTH))
+        )
 
 
 def _select_appeals(column: Any, quiz: Quiz, replied: bool) -> Select[Any]:

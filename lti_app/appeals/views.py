@@ -2,6 +2,7 @@ from typing import Any
 
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from flask_babel import _
 
 from lti_app.appeals import operations
 from lti_app.core.errors import Refusal
@@ -34,8 +35,8 @@ def create(answer: Answer) -> ResponseReturnValue:
         context.session().rollback()
         page = render_template("appeals/new.html", answer=answer, message=message, error=refusal)
         return page, refusal.status
-    context.notify("Your request is sent. The reply will appear under your answer.")
-    return redirect(url_for("attempts.show", attempt=answer.attempt_id), 303)
+    context.notify(_("Your request is sent. The reply will appear under your answer."))
+    return redirect(url_for("reports.show", attempt=answer.attempt_id), 303)
 
 
 @blueprint.get("/quizzes/<row:quiz>/appeals")

@@ -4,10 +4,16 @@ from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from uuid import uuid4
 
+from flask_babel import _
 from sqlalchemy import ColumnElement, Select, select, update
 from sqlalchemy.orm import Session, selectinload
 
-from lti_app.attempts.answer_form import AnswerForm, load_questions, pair_with_wordings
+from lti_app.attempts.answer_form import (
+    AnswerForm,
+    load_participant,
+    load_questions,
+    pair_with_wordings,
+)
 from lti_app.attempts.submitting import (
     DraftIsNewer,
     attempt_from_draft,
@@ -54,6 +60,22 @@ def save_draft(session: Session, actor: Actor, quiz: Quiz, answer_form: AnswerFo
     return draft
 
 
+def start_from_last(session: Session, actor: Actor, quiz: Quiz) -> None:
+    """Put the last attempt's answers in the draft, wherever nothing has been typed."""
+    participant = load_participant(session, quiz.id, actor.person.id)
+    if not participant.attempts:
+        return
+    last = participant.attempts[-1]
+    answer_form = AnswerForm(next_number(participant), {}, now(), 0, uuid4().hex, 0, now())
+    draft = _lock_draft(session, actor, quiz, answer_form)
+    typed = {key: text for key, text in draft.texts.items() if text.strip()}
+    draft.texts, draft.saved_at = texts_of(last) | typed, now()
+    # So that the page says which questions have changed since.
+    draft.worded_at = max(last.submitted_at, *(each.wording.created_at for each in last.answers))
+    draft.page_key, draft.edits = answer_form.page_key, 0
+    draft.revision += 1
+
+
 def discard_draft(session: Session, actor: Actor, quiz: Quiz, answer_form: AnswerForm) -> None:
     draft = _lock_draft(session, actor, quiz, answer_form)
     draft.texts = {}
@@ -74,7 +96,7 @@ def _lock_draft(session: Session, actor: Actor, quiz: Quiz, answer_form: AnswerF
 
     session.expire(participant, ["attempts"])
     if draft is None or answer_form.number != next_number(participant):
-        raise Conflict("This attempt has already been submitted.")
+        raise Conflict(_("This attempt has already been submitted."))
     if reason := why_closed(participant, answer_form.arrived_at):
         raise Conflict(reason)
     if answer_form.is_behind(draft):
@@ -153,6 +175,7 @@ def submit_drafts(
         participant = draft.participant
         answers = pair_with_wordings(questions, draft.texts, draft.worded_at)
         attempt = store(session, participant, answers, _closed_at(draft), in_background=True)
+        attempt.was_collected = True
         record(session, participant, f"Saved draft submitted as attempt {attempt.number}", actor)
     return len(waiting)
 
@@ -174,7 +197,7 @@ def _can_submit(draft: Draft, questions: list[Question]) -> bool:
     return (
         draft.number == next_number(draft.participant)
         and attempts_left(draft.participant) != 0
-        and any(text.strip() for _, text in answers)
+        and any(text.strip() for _wording, text in answers)
         and not (earlier and has_same_texts(earlier, draft.texts))
     )
 

@@ -9,11 +9,20 @@ from sqlalchemy import distinct, func, select
 from sqlalchemy.orm import Session
 
 from lti_app.attempts.answer_form import load_participant
+from lti_app.attempts.news import in_order
 from lti_app.core.clock import now
 from lti_app.db.database import lock_quiz
 from lti_app.feedback.explaining import Feedback, Standing, explaining_assessment, feedback_on
 from lti_app.grades.terms import reveals_references
-from lti_app.grades.totals import Total, awaits_opinions, counting_attempt, is_held, total_of
+from lti_app.grades.totals import (
+    Total,
+    counting_attempt,
+    is_being_marked,
+    is_held,
+    sure_answers,
+    total_of,
+    waited_for,
+)
 from lti_app.models import (
     Answer,
     Attempt,
@@ -49,7 +58,10 @@ class AttemptReport:
     # The grader is still at work, and has been for longer than usual.
     is_marking: bool = False
     is_slow: bool = False
+    # Nothing of it is shown until a teacher releases it.
     is_held: bool = False
+    # How many answers its score waits on.
+    waits_for_teacher: int = 0
     gradebook: Gradebook | None = None
     sent_at: datetime | None = None
 
@@ -58,30 +70,34 @@ class AttemptReport:
         return any(feedback.provisional for _, feedback in self.answers)
 
     @property
-    def waits_for_teacher(self) -> bool:
-        return any(f.standing is Standing.WAITS_FOR_TEACHER for _, f in self.answers)
+    def guesses(self) -> int:
+        return sum(feedback.standing is Standing.GUESSED for _, feedback in self.answers)
 
 
 def note_seen(session: Session, participant: Participant) -> None:
-    """Call before showing a student any grade, and then show only attempts with a `seen_at`.
+    """Call before showing a student any grade, and then show only those that are `is_seen`.
 
-    From then on the grader cannot change a grade by itself. This commits, to free the lock.
+    From then on the grader cannot change them by itself. This commits, to free the lock.
     """
     key = participant.quiz_id, participant.student_id
-    if any(map(_has_news, load_participant(session, *key).attempts)):
+    if any(map(_newly_seen, load_participant(session, *key).attempts)):
         lock_quiz(session, participant.quiz_id)
-        for attempt in filter(_has_news, load_participant(session, *key).attempts):
-            attempt.seen_at = now()
+        for attempt in load_participant(session, *key).attempts:
+            for row in _newly_seen(attempt):
+                row.seen_at = now()
         session.commit()
 
 
-def _has_news(attempt: Attempt) -> bool:
-    if attempt.seen_at or is_held(attempt):
-        return False
-    return any(
+def _newly_seen(attempt: Attempt) -> Sequence[Attempt | Answer]:
+    if attempt.seen_at:
+        return []
+    if is_held(attempt):
+        return [answer for answer in sure_answers(attempt) if not answer.seen_at]
+    has_grade = any(
         answer.grade is not None or answer.question.scoring is Scoring.CREDITED
         for answer in attempt.answers
     )
+    return [attempt] if has_grade else []
 
 
 def seen_total(attempt: Attempt) -> Total | None:
@@ -91,24 +107,28 @@ def seen_total(attempt: Attempt) -> Total | None:
 
 def report_on(session: Session, attempt: Attempt) -> AttemptReport:
     note_seen(session, attempt.participant)
-    answers = sorted(attempt.answers, key=lambda answer: answer.question.position)
-    is_marking = any(map(_is_being_marked, answers)) or awaits_opinions(attempt)
+    answers, is_marking = in_order(attempt), is_being_marked(attempt)
     is_slow = is_marking and now() - attempt.submitted_at > SLOW_AFTER
+    release = attempt.quiz.release
 
-    if not attempt.seen_at:
+    is_partly_shown = any(answer.is_seen for answer in answers)
+    if not is_partly_shown and (is_marking or release is not ReleasePolicy.EACH_WHEN_SURE):
         # Unless it is to be reviewed, an attempt is held only in name until marking has finished.
-        may_yet_pass = is_marking and attempt.quiz.release is not ReleasePolicy.AFTER_REVIEW
+        may_yet_pass = is_marking and release is not ReleasePolicy.AFTER_REVIEW
         if is_held(attempt) and not may_yet_pass:
-            return AttemptReport(
-                [(a, _without_grade(a, Standing.HELD)) for a in answers], is_held=True
-            )
-        standing = Standing.BEING_MARKED if is_marking else Standing.WAITS_FOR_TEACHER
-        plain = [(answer, _without_grade(answer, standing)) for answer in answers]
-        return AttemptReport(plain, is_marking=is_marking, is_slow=is_slow)
+            return AttemptReport([(a, _held(a, Standing.HELD)) for a in answers], is_held=True)
+        if is_marking:
+            plain = [(answer, _held(answer, Standing.BEING_MARKED)) for answer in answers]
+            return AttemptReport(plain, is_marking=True, is_slow=is_slow)
 
     reveals = reveals_references(session, attempt.quiz)
     provisional = _provisional(session, attempt)
-    shown = [(a, feedback_on(a, reveals=reveals, provisional=a in provisional)) for a in answers]
+    shown = [
+        (answer, _held(answer, unseen))
+        if not answer.is_seen and (unseen := _while_unseen(attempt, is_marking))
+        else (answer, feedback_on(answer, reveals=reveals, provisional=answer in provisional))
+        for answer in answers
+    ]
     if not attempt.references_seen_at and any(feedback.references for _, feedback in shown):
         attempt.references_seen_at = now()
         session.commit()
@@ -118,16 +138,22 @@ def report_on(session: Session, attempt: Attempt) -> AttemptReport:
         total=seen_total(attempt),
         is_marking=is_marking,
         is_slow=is_slow,
+        is_held=_while_unseen(attempt, is_marking) is Standing.HELD,
+        waits_for_teacher=len(waited_for(attempt)),
         gradebook=_gradebook(attempt, delivery),
         sent_at=delivery.sent_at if delivery else None,
     )
 
 
-def _is_being_marked(answer: Answer) -> bool:
-    return answer.question.scoring is Scoring.COUNTED and not (answer.assessment or answer.mark)
+def _while_unseen(attempt: Attempt, is_marking: bool) -> Standing | None:
+    """How an answer stands whose grade is kept back, if nothing may be said of it either."""
+    if is_marking:
+        return Standing.BEING_MARKED
+    says_nothing = is_held(attempt) and attempt.quiz.release is not ReleasePolicy.EACH_WHEN_SURE
+    return Standing.HELD if says_nothing else None
 
 
-def _without_grade(answer: Answer, standing: Standing) -> Feedback:
+def _held(answer: Answer, standing: Standing) -> Feedback:
     is_dropped = answer.question.scoring is Scoring.DROPPED
     return Feedback(
         answer.text, answer.question.points, Standing.DROPPED if is_dropped else standing

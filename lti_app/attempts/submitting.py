@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from uuid import uuid4
 
+from flask_babel import _
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
@@ -24,7 +25,8 @@ from lti_app.grades.attempts import add_attempt, replace_answers
 from lti_app.grades.history import record
 from lti_app.grades.numbering import next_number
 from lti_app.grades.terms import why_closed
-from lti_app.models import Attempt, Draft, Participant, Quiz, Wording
+from lti_app.models import AnswerTry, Attempt, Draft, Participant, Quiz, Wording
+from lti_app.web.filters import number
 
 MAX_SUBMISSIONS_A_MINUTE = 30
 
@@ -39,7 +41,7 @@ class HasBlanks(Refusal):
 
 class DraftIsNewer(Conflict):
     def __init__(self, draft: Draft) -> None:
-        super().__init__("A different draft was saved from another tab or device.")
+        super().__init__(_("A different draft was saved from another tab or device."))
         self.texts, self.revision = draft.texts, draft.revision
 
 
@@ -53,10 +55,10 @@ def submit(
 ) -> Attempt:
     """Store the form as an attempt, or return the attempt that it has already become."""
     actor.require(Permission.TAKE)
-    if answer_form.too_long:
-        raise TooLong(f"An answer can have at most {MAX_TEXT_LENGTH:,} characters.")
+    for text in answer_form.texts.values():
+        check_length(text)
     if not answer_form.number:
-        raise Refusal("The form arrived incomplete. Please submit it again.")
+        raise Refusal(_("The form arrived incomplete. Please submit it again."))
 
     quiz_id, student_id = quiz.id, actor.person.id
     lock_quiz(session, quiz_id)
@@ -65,7 +67,12 @@ def submit(
     if sent := submitted_as(participant, answer_form):
         if has_same_texts(sent, answer_form.texts):
             return sent
-        raise Conflict(f"Attempt {sent.number} was already submitted, with different answers.")
+        raise Conflict(
+            _(
+                "Attempt %(number)s was already submitted, with different answers.",
+                number=sent.number,
+            )
+        )
     if reason := why_closed(participant, answer_form.arrived_at):
         if (made := attempt_from_draft(participant)) and has_same_texts(made, answer_form.texts):
             return made
@@ -80,14 +87,27 @@ def submit(
 
     answers = pair_with_wordings(questions, answer_form.texts, answer_form.worded_at)
     texts = {wording.question_id: text for wording, text in answers}
-    numbers = {question.id: number for number, question in enumerate(asked(questions), 1)}
+    numbers = {question.id: n for n, question in enumerate(asked(questions), 1)}
     if added := [
         n for key, n in numbers.items() if key not in texts or str(key) not in answer_form.texts
     ]:
-        raise Conflict(f"Your teacher added {_name(added)} while you were working.")
+        raise Conflict(
+            _("Your teacher added %(questions)s while you were working.", questions=_name(added))
+        )
     if not allow_blanks and (blank := [n for key, n in numbers.items() if not texts[key].strip()]):
-        raise HasBlanks(f"You have not answered {_name(blank)}. An empty answer gets no credit.")
+        raise HasBlanks(
+            _(
+                "You have not answered %(questions)s. An empty answer gets no credit.",
+                questions=_name(blank),
+            )
+        )
     return store(session, participant, answers, answer_form.arrived_at)
+
+
+def check_length(text: str) -> None:
+    if len(text) > MAX_TEXT_LENGTH:
+        limit = number(MAX_TEXT_LENGTH)
+        raise TooLong(_("An answer can have at most %(limit)s characters.", limit=limit))
 
 
 def store(
@@ -99,7 +119,8 @@ def store(
     in_background: bool = False,
 ) -> Attempt:
     """Submit the student's next attempt in place of their draft. The caller holds the lock."""
-    session.execute(delete(Draft).filter_by(participant_id=participant.id))
+    for model in (Draft, AnswerTry):
+        session.execute(delete(model).filter_by(participant_id=participant.id))
     if attempt := attempt_from_draft(participant):
         attempt.from_draft = False
         replace_answers(session, attempt, answers, submitted_at, in_background=in_background)
@@ -154,12 +175,16 @@ def _check_rate(session: Session, student_id: int) -> None:
     ).one()
     if recent >= MAX_SUBMISSIONS_A_MINUTE:
         raise TooMany(
-            f"You can submit at most {MAX_SUBMISSIONS_A_MINUTE} times a minute. "
-            "Wait a moment and try again."
+            _(
+                "You can submit at most %(limit)s times a minute. Wait a moment and try again.",
+                limit=MAX_SUBMISSIONS_A_MINUTE,
+            )
         )
 
 
 def _name(numbers: list[int]) -> str:
     """As in "question 2" and "questions 1, 2 and 4"."""
     *others, last = map(str, numbers)
-    return f"questions {', '.join(others)} and {last}" if others else f"question {last}"
+    if not others:
+        return str(_("question %(number)s", number=last))
+    return str(_("questions %(others)s and %(last)s", others=", ".join(others), last=last))

@@ -6,9 +6,9 @@ from typing import Any
 
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from flask_babel import _
 
 from grader.types import MAX_TEXT_LENGTH
-from lti_app.appeals.operations import appeals_on
 from lti_app.attempts import drafts, submitting
 from lti_app.attempts.answer_form import (
     AnswerForm,
@@ -19,13 +19,9 @@ from lti_app.attempts.answer_form import (
     reworded_at,
 )
 from lti_app.attempts.report import (
-    SLOW_AFTER,
-    AttemptReport,
-    Gradebook,
     note_seen,
-    report_on,
-    seen_total,
 )
+from lti_app.attempts.standing import appeals_of, standing_of, storage_key
 from lti_app.attempts.submitting import (
     DraftIsNewer,
     HasBlanks,
@@ -35,15 +31,13 @@ from lti_app.attempts.submitting import (
     submitted_as,
     texts_of,
 )
+from lti_app.attempts.tries import report_on_tries
 from lti_app.core.clock import now
 from lti_app.core.errors import Conflict, Refusal
 from lti_app.core.roles import Permission
-from lti_app.core.tokens import hash_token
 from lti_app.db.database import get_or_create
-from lti_app.grades.grading import seconds_in_line
 from lti_app.grades.numbering import next_number
-from lti_app.grades.terms import attempts_left, is_late, terms_for, why_closed
-from lti_app.grades.totals import counting_attempt
+from lti_app.grades.terms import terms_for, why_closed
 from lti_app.models import Attempt, Draft, Participant, Question, Quiz, Terms
 from lti_app.second_reader.switch import tell_student
 from lti_app.web import context
@@ -70,7 +64,7 @@ class HandedIn:
 def take(quiz: Quiz) -> ResponseReturnValue:
     participant = _participant(quiz)
     if participant.attempts and why_closed(participant):
-        return redirect(url_for(".show", attempt=participant.attempts[-1]))
+        return redirect(url_for("reports.show", attempt=participant.attempts[-1]))
     draft = current_draft(context.session(), participant)
     answer_form = AnswerForm(
         number=next_number(participant),
@@ -109,8 +103,8 @@ def submit(quiz: Quiz) -> ResponseReturnValue:
         ), refusal.status
     kept = {str(answer.question_id) for answer in attempt.answers}
     if any(text.strip() for key, text in answer_form.texts.items() if key not in kept):
-        context.notify("Submitted, without a question that your teacher has just removed.")
-    return redirect(url_for(".show", attempt=attempt), 303)
+        context.notify(_("Submitted, without a question that your teacher has just removed."))
+    return redirect(url_for("reports.show", attempt=attempt), 303)
 
 
 @blueprint.post("/quizzes/<row:quiz>/draft")
@@ -138,35 +132,19 @@ def discard_draft(quiz: Quiz) -> ResponseReturnValue:
         context.session().rollback()
         return _refused_page(quiz, answer_form, refusal, was_discarding=True), refusal.status
     if made := attempt_from_draft(_participant(quiz)):
-        context.notify(f"Your changes are discarded. Attempt {made.number} stays as it is.")
+        context.notify(
+            _("Your changes are discarded. Attempt %(number)s stays as it is.", number=made.number)
+        )
     else:
-        context.notify("Your draft is discarded, and will not be submitted.")
+        context.notify(_("Your draft is discarded, and will not be submitted."))
     return redirect(url_for(".take", quiz=quiz, discarded=answer_form.page_key), 303)
 
 
-@blueprint.get("/attempts/<row:attempt>")
+@blueprint.post("/quizzes/<row:quiz>/start-from-last")
 @allow(Permission.TAKE)
-def show(attempt: Attempt) -> str:
-    session, participant = context.session(), attempt.participant
-    load_questions(session, participant.quiz)
-    report = report_on(session, attempt)
-    appeals = appeals_on(session, attempt.answers)
-    has_open_appeal = any(not each.replied_at for some in appeals.values() for each in some)
-    poll_seconds = _poll_seconds(attempt, report, has_open_appeal)
-    if report.is_marking and (poll_seconds or 0) > SLOW_AFTER.total_seconds():
-        report = replace(report, is_slow=True)
-    return render_template(
-        "attempts/show.html",
-        attempt=attempt,
-        report=report,
-        appeals=appeals,
-        submitted=texts_of(attempt),
-        poll_seconds=poll_seconds,
-        storage_key=_storage_key(participant, min(attempt.number, next_number(participant))),
-        next_storage_key=_storage_key(participant, next_number(participant)),
-        saved_texts=drafts.saved_texts(participant, None),
-        **_standing(participant),
-    )
+def start_from_last(quiz: Quiz) -> ResponseReturnValue:
+    drafts.start_from_last(context.session(), context.actor(), quiz)
+    return redirect(url_for(".take", quiz=quiz), 303)
 
 
 @blueprint.get("/quizzes/<row:quiz>/preview")
@@ -247,7 +225,10 @@ def _take_page(
     session = context.session()
     note_seen(session, participant)
     every_question = load_questions(session, participant.quiz)
-    questions, standing = asked(every_question), _standing(participant)
+    questions, standing = (
+        asked(every_question),
+        standing_of(participant, appeals_of(session, participant)),
+    )
     earlier_wordings = reworded(questions, answer_form.texts, answer_form.worded_at)
     if not standing["closed"]:
         tell_student(participant, context.settings())
@@ -258,11 +239,12 @@ def _take_page(
         answer_form=answer_form,
         earlier_wordings=earlier_wordings,
         reworded_at=reworded_at,
+        tries=report_on_tries(session, participant),
         is_spent=spent_on is not None,
         locks_in=_locks_in(participant),
         carried_on=attempt_from_draft(participant),
         handed_in=_handed_in(participant, spent_on, every_question),
-        storage_key=_storage_key(participant, answer_form.number),
+        storage_key=storage_key(participant, answer_form.number),
         limit=MAX_TEXT_LENGTH,
         **standing,
         **details,
@@ -291,34 +273,3 @@ def _locks_in(participant: Participant) -> int | None:
 
 def _last_edit(questions: list[Question]) -> datetime:
     return max(question.wording.created_at for question in questions)
-
-
-def _standing(participant: Participant) -> dict[str, Any]:
-    """Where the student stands in the quiz, for the top and the foot of their pages."""
-    return {
-        "quiz": participant.quiz,
-        "terms": terms_for(participant),
-        "left": attempts_left(participant),
-        "closed": why_closed(participant),
-        "past": [(each, seen_total(each), is_late(each)) for each in participant.attempts],
-        "counting": counting_attempt(participant),
-        "now": now(),
-    }
-
-
-def _storage_key(participant: Participant, number: int) -> str:
-    """Names one student's draft in a browser that others may use too."""
-    return "draft:" + hash_token(f"{participant.quiz.key}:{context.actor().person.lms_id}:{number}")
-
-
-def _poll_seconds(attempt: Attempt, report: AttemptReport, has_open_appeal: bool) -> float | None:
-    if report.is_marking or report.gradebook is Gradebook.ON_ITS_WAY:
-        # The longer the wait, the busier the server, and the less often a class should ask.
-        waited = (now() - attempt.submitted_at).total_seconds()
-        in_line = seconds_in_line(context.session(), attempt) if report.is_marking else 0
-        return max(0.4, min(waited / 4, 10), in_line)
-    if report.gradebook is Gradebook.DELAYED:
-        return 15
-    if report.is_held or report.waits_for_teacher or has_open_appeal:
-        return 60
-    return None

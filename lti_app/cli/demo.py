@@ -17,9 +17,9 @@ from lti_app.db.actor import Actor
 from lti_app.db.database import Database
 from lti_app.grades.totals import total_of
 from lti_app.lti.platforms import add_platform
-from lti_app.models import Attempt, Launch, Terms
+from lti_app.models import Attempt, Launch
 from lti_app.practice.control_client import Control
-from lti_app.practice.sample import Sample, load_sample
+from lti_app.practice.sample import Sample, SampleQuestion, load_sample
 from lti_app.practice.visitor import Visitor
 from lti_app.quizzes.operations import create_quiz
 from lti_app.quizzes.questions import add_question
@@ -56,10 +56,11 @@ def demo(context: click.Context, check: bool, manner: str) -> None:
             supervisor.wait_for(lms.base_url)
             sample = load_sample()
             _install(database, settings, lms)
-            activity_id = _place(database, lms, sample)
+            activity_id = _place(database, lms, sample.title, sample.questions, "coursework")
             if check:
                 _check(database, lms, activity_id, sample)
                 return
+            _place(database, lms, sample.practice_title, sample.practice_questions, "practice")
             with click.progressbar(
                 sample.answers.items(), label="A class is answering", file=sys.stderr
             ) as students:
@@ -110,16 +111,17 @@ def _install(database: Database, settings: Settings, lms: Control) -> None:
         )
 
 
-def _place(database: Database, lms: Control, sample: Sample) -> int:
-    """Write the sample quiz as the teacher, and place it by deep linking."""
+def _place(
+    database: Database, lms: Control, title: str, questions: Sequence[SampleQuestion], purpose: str
+) -> int:
+    """Write a quiz as the teacher, and place it by deep linking."""
     with Visitor() as teacher:
         teacher.open(lms.add_quiz_url())
         with database.begin() as session:
-            launch = session.scalars(select(Launch)).one()
+            launch = session.scalars(select(Launch).order_by(Launch.id.desc()).limit(1)).one()
             actor = Actor(launch.membership.person, launch.role)
-            quiz = create_quiz(session, actor, launch.membership.course, sample.title)
-            quiz.terms = Terms(attempts=3)
-            for question in sample.questions:
+            quiz = create_quiz(session, actor, launch.membership.course, title, purpose)
+            for question in questions:
                 values = QuestionValues(
                     prompt=question.prompt,
                     references=question.references,
@@ -131,7 +133,7 @@ def _place(database: Database, lms: Control, sample: Sample) -> int:
                 add_question(session, actor, quiz, values)
         teacher.follow("Quizzes")
         teacher.submit("Place in the course")
-    return lms.activities()[0].id
+    return lms.activities()[-1].id
 
 
 def _answer(lms: Control, activity_id: int, student: str, answers: Sequence[str]) -> None:

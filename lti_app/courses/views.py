@@ -1,5 +1,6 @@
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from flask_babel import _
 from sqlalchemy import select
 
 from lti_app.core.roles import Permission, Role
@@ -17,9 +18,12 @@ blueprint = launch_blueprint("courses")
 def notice() -> str:
     """For someone whom the launched activity has nothing to show."""
     if context.actor().may(Permission.TAKE):
-        title, message = "This quiz is not open yet", "Your teacher has still to set it up."
+        title, message = _("This quiz is not open yet"), _("Your teacher has still to set it up.")
     else:
-        title, message = "This is a Shortmark quiz", "Only its students and teachers can see it."
+        title, message = (
+            _("This is a Shortmark quiz"),
+            _("Only its students and teachers can see it."),
+        )
     return render_template("web/message.html", title=title, message=message)
 
 
@@ -29,8 +33,8 @@ def directions() -> str:
     """For someone who is not staff and comes by Canvas's course navigation."""
     return render_template(
         "web/message.html",
-        title="This page is for the course's teachers",
-        message="Quizzes and their feedback open from the course's Assignments or Modules.",
+        title=_("This page is for the course's teachers"),
+        message=_("Quizzes and their feedback open from the course's Assignments or Modules."),
     )
 
 

@@ -5,17 +5,22 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from math import isclose
 
-from grader.kind_settings import AnswerKind
+from grader.kind_settings import AnswerKind, ListMode, ListSettings
+from grader.remarks import Sentence, teachers
 from grader.types import Reason, Verdict
+from lti_app.feedback.ideas import IdeaOutcome, as_found, as_ticked, beside_mark
+from lti_app.feedback.wording import worded
 from lti_app.grades.rubrics import Rubric, ticked_keys
 from lti_app.models import Answer, Assessment, Mark, Scoring, Wording
-from lti_app.web.highlights import highlighted
+from lti_app.web.highlights import highlighted, with_marks
 
 
 class Standing(StrEnum):
     HELD = "held"
     BEING_MARKED = "being_marked"
+    # The grader could not judge it, or its mark is in doubt and kept back.
     WAITS_FOR_TEACHER = "waits_for_teacher"
+    GUESSED = "guessed"
     MARKED_BY_PROGRAM = "marked_by_program"
     MARKED_BY_TEACHER = "marked_by_teacher"
     DROPPED = "dropped"
@@ -33,121 +38,145 @@ class Feedback:
     share: float | None = None
     provisional: bool = False
     explanation: str = ""
+    # What may or may not apply: feedback on a mistake, or a release's wording of a guess.
+    guessed_explanation: str = ""
     comment: str = ""
     hints: Sequence[str] = ()
-    missing_ideas: Sequence[str] = ()
+    # Each with the student's words for it.
+    ideas: Sequence[tuple[IdeaOutcome, str]] = ()
+    missing_items: Sequence[str] = ()
     references: Sequence[str] = ()
     is_code: bool = False
 
 
-def explain(
-    text: str,
-    assessment: Assessment,
-    wording: Wording,
-    points: float,
-    *,
-    reveals: bool = False,
-    provisional: bool = True,
-) -> Feedback:
-    """The feedback on a text that the grader has assessed. The rows need not be stored."""
-    if not assessment.judged:
-        is_code = wording.kind is AnswerKind.CODE
-        return Feedback(text, points, Standing.WAITS_FOR_TEACHER, is_code=is_code)
-    bare = _bare(text, assessment.mark, wording, points, reveals)
-    bare = replace(bare, provisional=provisional)
-    # Saying which words worked, or what gave them away, would teach a better trick.
-    if Reason.SUSPECTED_TRICK in assessment.reasons:
-        return bare
-    # Highlights would say which of several guesses was the right one.
-    if assessment.cause:
-        return replace(bare, explanation=assessment.feedback)
+@dataclass(frozen=True)
+class Explainer:
+    """Explains marks on one text. The rows that it is given need not be stored."""
 
-    missing = [
-        finding["idea"]
-        for finding in assessment.findings
-        if finding["verdict"] != Verdict.FOUND and assessment.mark < 1
-    ]
-    ideas = [] if wording.kind.is_final else wording.ideas
-    hints = [idea["hint"] for idea in ideas if idea["text"] in missing and idea["hint"]]
-    # Ideas that the grader took from a reference would, all together, only repeat it.
-    repeats_reference = not ideas and len(missing) == len(assessment.findings)
-    if wording.kind.is_final:
-        # What these kinds find contradicted, such as a wrong option, is not something left out.
+    text: str
+    wording: Wording
+    points: float
+    reveals: bool = False
+
+    def by_grader(self, assessment: Assessment, *, shows_guess: bool = True) -> Feedback:
+        if assessment.reasons:
+            return self.in_doubt(assessment, shows_guess=shows_guess and assessment.judged)
+        return replace(
+            self._with(as_found(self.wording, assessment), assessment.mark),
+            words=highlighted(self.text, assessment),
+            explanation=worded(assessment.said),
+            missing_items=self._missing_items(assessment),
+        )
+
+    def in_doubt(self, assessment: Assessment, *, shows_guess: bool) -> Feedback:
+        """Only what the grader noted while it knew of the doubt, and the teacher's hints."""
+        observed = assessment if assessment.reasons and _has_observations(assessment) else None
+        ideas = as_found(self.wording, observed)
+        feedback = replace(self._with(ideas, None), standing=Standing.WAITS_FOR_TEACHER)
+        if observed:
+            remarks = (each for each in observed.said if each.sentence is not Sentence.WAITING)
+            credited = [span for idea in ideas if idea.is_made for span in idea.spans]
+            words = with_marks(self.text, credited, observed.false_spans)
+            feedback = replace(feedback, words=words, explanation=worded(remarks))
+        if not shows_guess:
+            return feedback
+        guessed = self._guessed_explanation(assessment)
+        return replace(
+            feedback, standing=Standing.GUESSED, share=assessment.mark, guessed_explanation=guessed
+        )
+
+    def by_teacher(self, mark: Mark, assessment: Assessment | None) -> Feedback:
+        observed = assessment if assessment and _has_observations(assessment) else None
+        found = as_found(self.wording, observed)
+        if (rubric := Rubric.of(self.wording)) and mark.ticks and rubric.applies_to(mark.ticks):
+            made = (item for item in rubric.mistakes if item.key in ticked_keys(mark.ticks))
+            feedback = replace(
+                self._with(as_ticked(self.wording, found, mark.ticks), mark.share),
+                explanation=worded(teachers(*(item.feedback for item in made))),
+            )
+        elif assessment and not assessment.reasons and isclose(assessment.mark, mark.share):
+            feedback = self.by_grader(assessment)
+        else:
+            # The grader's explanation is of its own mark, and could contradict this one.
+            feedback = self._with(beside_mark(found, mark.share), mark.share)
+        return replace(feedback, standing=Standing.MARKED_BY_TEACHER, comment=mark.comment)
+
+    def _with(self, ideas: Sequence[IdeaOutcome], share: float | None) -> Feedback:
+        """A mark, with what the teacher wrote for the question and for its ideas."""
+        hints = [*(idea.hint for idea in ideas if not idea.is_made), self.wording.hint]
+        credited = [span for idea in ideas if idea.is_made for span in idea.spans]
+        # A lone idea that the grader took from a reference would only repeat it.
+        shown = ideas if self.reveals and (self.wording.ideas or len(ideas) > 1) else ()
+        return Feedback(
+            with_marks(self.text, credited, ()),
+            self.points,
+            Standing.MARKED_BY_PROGRAM,
+            share=share,
+            hints=list(dict.fromkeys(filter(None, hints))) if share != 1 else (),
+            ideas=[(i, " … ".join(self.text[slice(*s)] for s in i.spans)) for i in shown],
+            references=self.wording.full_answers if self.reveals else (),
+            is_code=self.wording.kind is AnswerKind.CODE,
+        )
+
+    def _guessed_explanation(self, assessment: Assessment) -> str:
+        if assessment.cause or Reason.SUSPECTED_TRICK in assessment.reasons:
+            return ""
+        if assessment.remarks is None:
+            return assessment.feedback
+        # An unsaved wording has none, and an edit may since have moved the mistakes.
+        wrong_answers = (assessment.wording or self.wording).wrong_answers
+        return worded(teachers(*(wrong_answers[at]["feedback"] for at in assessment.mistakes)))
+
+    def _missing_items(self, assessment: Assessment) -> list[str]:
+        """What these kinds find contradicted, such as a wrong option, is not something left out."""
+        settings = self.wording.kind_settings
+        takes_any = isinstance(settings, ListSettings) and settings.mode is ListMode.ANY
+        if takes_any or assessment.mark == 1 or not (self.reveals and settings.kind.is_final):
+            return []
         missing = [f["idea"] for f in assessment.findings if f["verdict"] == Verdict.MISSING]
-        repeats_reference |= assessment.mark == 1
-    return replace(
-        bare,
-        words=highlighted(text, assessment),
-        explanation=assessment.feedback,
-        hints=list(dict.fromkeys([*hints, *bare.hints])),
-        missing_ideas=missing if reveals and not repeats_reference else (),
-    )
+        # All of them together would only repeat the reference.
+        return missing if len(missing) < len(assessment.findings) else []
+
+
+def _has_observations(assessment: Assessment) -> bool:
+    """Whether its findings say which of them hold, and may be shown whatever the mark.
+
+    Highlights would teach a better trick, or say which of several guesses was the right one.
+    """
+    is_guarded = bool(assessment.cause) or Reason.SUSPECTED_TRICK in assessment.reasons
+    return not is_guarded and (assessment.remarks is not None or not assessment.reasons)
 
 
 def explaining_assessment(answer: Answer) -> Assessment | None:
-    """The applied one, unless a newer one has the same mark and has lost its cause for doubt.
+    """The applied one, unless a newer one is sure of the same mark.
 
-    No regrade is offered for that, so the student would wait for a teacher for ever.
+    No regrade is offered for that, so the mark would stay a guess for ever.
     """
     applied, latest = answer.assessment, answer.latest
-    if applied and latest and applied.cause and not latest.reasons and latest.mark == applied.mark:
-        return latest if applied.judged else applied
+    if applied and latest and applied.judged and not latest.reasons and latest.mark == applied.mark:
+        return latest
     return applied
 
 
 def feedback_on(answer: Answer, *, reveals: bool, provisional: bool) -> Feedback:
-    """The feedback on an answer in an attempt that is not held."""
-    question, assessment, mark = answer.question, explaining_assessment(answer), answer.mark
-    text, wording, points = answer.text, question.wording, question.points
+    """The feedback on an answer in an attempt that has been assessed, and is not all held."""
+    question, assessment = answer.question, explaining_assessment(answer)
+    text, points = answer.text, question.points
     if question.scoring is Scoring.DROPPED:
         return Feedback(text, points, Standing.DROPPED)
     if question.scoring is Scoring.CREDITED:
         return Feedback(text, points, Standing.CREDITED, share=1.0)
-    if mark is None:
-        if assessment is None:
-            return Feedback(text, points, Standing.BEING_MARKED)
-        if answer.is_accepted and assessment.judged and assessment.cause:
-            # Its explanation says that a teacher will look.
-            return replace(
-                _bare(text, assessment.mark, wording, points, reveals), provisional=provisional
-            )
-        return explain(text, assessment, wording, points, reveals=reveals, provisional=provisional)
-    if (rubric := Rubric.of(wording)) and rubric.applies_to(mark.ticks):
-        return _by_ticks(_bare(text, mark.share, wording, points, reveals), rubric, mark, reveals)
-
-    # The grader's explanation is of its own mark, and would contradict any other. With a cause,
-    # it says only that a teacher will look.
-    is_explained = assessment and assessment.judged and not assessment.cause
-    if assessment and is_explained and isclose(assessment.mark, mark.share):
-        feedback = explain(text, assessment, wording, points, reveals=reveals, provisional=False)
+    explainer = Explainer(text, question.wording, points, reveals)
+    if answer.mark and answer.is_seen:
+        return explainer.by_teacher(answer.mark, assessment)
+    if assessment is None:
+        return Feedback(text, points, Standing.BEING_MARKED)
+    if not answer.is_seen:
+        return explainer.in_doubt(assessment, shows_guess=False)
+    latest = answer.latest or assessment
+    if assessment.judged and (answer.flagged or (latest.judged and latest.mark != assessment.mark)):
+        # The grader has come to doubt a mark that the student has seen.
+        feedback = explainer.in_doubt(assessment, shows_guess=True)
     else:
-        feedback = _bare(text, mark.share, wording, points, reveals)
-    return replace(feedback, standing=Standing.MARKED_BY_TEACHER, comment=mark.comment)
-
-
-def _by_ticks(bare: Feedback, rubric: Rubric, mark: Mark, reveals: bool) -> Feedback:
-    """What the teacher wrote for each idea that they left unticked, and each mistake."""
-    made = [item for item in rubric.mistakes if item.key in ticked_keys(mark.ticks)]
-    weighed = rubric.ideas if rubric.question.ideas and mark.share < 1 else []
-    missing = [item for item in weighed if (mark.ticks or {}).get(item.key) is False]
-    return replace(
-        bare,
-        standing=Standing.MARKED_BY_TEACHER,
-        comment=mark.comment,
-        explanation="\n".join(item.feedback for item in made if item.feedback),
-        hints=list(dict.fromkeys([*(i.feedback for i in missing if i.feedback), *bare.hints])),
-        missing_ideas=[item.text for item in missing] if reveals else (),
-    )
-
-
-def _bare(text: str, share: float, wording: Wording, points: float, reveals: bool) -> Feedback:
-    """A mark, with only what the teacher wrote for the whole question."""
-    return Feedback(
-        text,
-        points,
-        Standing.MARKED_BY_PROGRAM,
-        share=share,
-        hints=[wording.hint] if wording.hint and share < 1 else (),
-        references=wording.full_answers if reveals else (),
-        is_code=wording.kind is AnswerKind.CODE,
-    )
+        feedback = explainer.by_grader(assessment)
+    return replace(feedback, provisional=provisional and feedback.share is not None)

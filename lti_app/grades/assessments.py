@@ -25,7 +25,7 @@ FAILED = types.Assessment(
 
 
 def to_row(result: types.Assessment, wording_id: int) -> Assessment:
-    return Assessment(**_columns(result, wording_id))
+    return Assessment(**to_columns(result, wording_id))
 
 
 def insert_rows(
@@ -36,14 +36,14 @@ def insert_rows(
 ) -> dict[str, Assessment]:
     """Store many in one statement. Both they and their rows are by the hash of the text."""
     rows = [
-        _columns(result, wording_id) | {"text_hash": text_hash, "seconds": seconds}
+        to_columns(result, wording_id) | {"text_hash": text_hash, "seconds": seconds}
         for text_hash, result in results.items()
     ]
     statement = insert(Assessment).returning(Assessment).execution_options(render_nulls=True)
     return {row.text_hash: row for row in session.scalars(statement, rows)} if rows else {}
 
 
-def _columns(result: types.Assessment, wording_id: int) -> dict[str, Any]:
+def to_columns(result: types.Assessment, wording_id: int) -> dict[str, Any]:
     figures = {"expected_mark": result.expected_mark, "confidence": result.confidence}
     return figures | _verdict(result, wording_id)
 
@@ -62,15 +62,24 @@ def _verdict(result: types.Assessment, wording_id: int) -> dict[str, Any]:
         "mark": result.mark,
         "reasons": [reason.value for reason in result.reasons],
         "findings": [
-            {"idea": f.idea, "verdict": f.verdict.value, "spans": [list(s) for s in f.spans]}
+            {"idea": f.idea, "verdict": f.verdict.value, "spans": _lists(f.spans), "sure": f.sure}
             for f in result.findings
         ],
-        "feedback": result.feedback,
+        "false_spans": _lists(result.false_spans),
+        "remarks": [
+            {"sentence": remark.sentence.name, "values": dict(remark.values)}
+            for remark in result.remarks
+        ],
+        "feedback": "" if result.remarks else result.feedback,
         "model_version": result.model_version,
         "cause": result.cause,
         "local_mark": result.local_mark,
         "mistakes": list(result.mistakes),
     }
+
+
+def _lists(spans: Sequence[tuple[int, int]]) -> list[list[int]]:
+    return [list(span) for span in spans]
 
 
 def offer(session: Session, answer: Answer, assessment: Assessment) -> None:
@@ -107,7 +116,7 @@ def _applies_by_itself(answer: Answer, assessment: Assessment) -> bool:
         return True
     is_new_model = applied.model_version != assessment.model_version
     is_moved_by_new_model = is_new_model and applied.mark != assessment.mark
-    return assessment.judged and not (answer.attempt.seen_at or is_moved_by_new_model)
+    return assessment.judged and not (answer.is_seen or is_moved_by_new_model)
 
 
 def apply_latest(session: Session, answer: Answer, actor: Actor | None = None) -> None:

@@ -75,7 +75,7 @@ def held_attempts(quiz: Quiz, *columns: Any) -> Select[*tuple[Any, ...]]:
     match quiz.release:
         case ReleasePolicy.AT_ONCE:
             return query.where(false())
-        case ReleasePolicy.WHEN_SURE:
+        case ReleasePolicy.EACH_WHEN_SURE | ReleasePolicy.WHEN_SURE:
             query = query.where(Attempt.awaits_opinions_until.is_(None))
             return query.where(Attempt.id.in_(with_answers.where(DOUBTED | UNJUDGED)))
         case ReleasePolicy.AFTER_REVIEW:

@@ -99,7 +99,7 @@ def request_missing_opinions(session: Session, question: Question) -> None:
     if not rows:
         return
     _request(session, question, {row.text_hash for row in rows}, in_background=True)
-    if question.quiz.release is ReleasePolicy.WHEN_SURE:
+    if question.quiz.release.holds_doubts:
         _hold(session, Attempt.id.in_({row.attempt_id for row in rows}))
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
+from flask_babel import _
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -46,12 +47,17 @@ def is_late(attempt: Attempt) -> bool:
 def why_closed(participant: Participant, at: datetime | None = None) -> str | None:
     """Why the student cannot submit at this time (by default now), or None if they can."""
     quiz, terms, at = participant.quiz, terms_for(participant), at or now()
+    if not quiz.takes_answers:
+        return _(
+            "This quiz is answered elsewhere in your course. "
+            "Your marked work appears here once your teacher has brought it in."
+        )
     if quiz.awaits_confirmation or not quiz.points or (terms.opens_at and at < terms.opens_at):
-        return "This quiz is not open yet."
+        return _("This quiz is not open yet.")
     if any(end and at > end for end in (quiz.finalised_at, terms.locks_at)):
-        return "This quiz has closed."
+        return _("This quiz has closed.")
     if attempts_left(participant) == 0:
-        return "You have used all your attempts."
+        return _("You have used all your attempts.")
     return None
 
 

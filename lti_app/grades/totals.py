@@ -32,7 +32,7 @@ def total_of(attempt: Attempt) -> Total | None:
 
 
 def is_held(attempt: Attempt) -> bool:
-    """Whether the attempt's grades are kept from the student."""
+    """Whether the attempt's grades are kept from the student, all but `sure_answers`."""
     if attempt.released_at or attempt.seen_at:
         return False
     if awaits_opinions(attempt):
@@ -40,10 +40,34 @@ def is_held(attempt: Attempt) -> bool:
     match attempt.quiz.release:
         case ReleasePolicy.AT_ONCE:
             return False
-        case ReleasePolicy.WHEN_SURE:
+        case ReleasePolicy.EACH_WHEN_SURE | ReleasePolicy.WHEN_SURE:
             return total_of(attempt) is None or any(map(_is_in_doubt, attempt.answers))
         case ReleasePolicy.AFTER_REVIEW:
             return True
+
+
+def sure_answers(attempt: Attempt) -> list[Answer]:
+    """Those whose grades the student may see while the attempt is held."""
+    if attempt.quiz.release is not ReleasePolicy.EACH_WHEN_SURE or is_being_marked(attempt):
+        return []
+    return [
+        answer
+        for answer in attempt.answers
+        if answer.question.scoring is Scoring.CREDITED
+        or (answer.grade is not None and not _is_in_doubt(answer))
+    ]
+
+
+def waited_for(attempt: Attempt) -> list[Answer]:
+    """The answers that keep the attempt from having a score, until a teacher sees to them."""
+    counted = [each for each in attempt.answers if each.question.scoring is Scoring.COUNTED]
+    holds_doubts = is_held(attempt)
+    return [each for each in counted if each.grade is None or (holds_doubts and _is_in_doubt(each))]
+
+
+def is_being_marked(attempt: Attempt) -> bool:
+    counted = (each for each in attempt.answers if each.question.scoring is Scoring.COUNTED)
+    return awaits_opinions(attempt) or not all(each.assessment or each.mark for each in counted)
 
 
 def awaits_opinions(attempt: Attempt) -> bool:

@@ -132,6 +132,7 @@ def start_import(
         ids[outline.questions[draft.number - 1].key] = question.id
     if not has_imports(session, quiz):
         quiz.release, quiz.creates_line_item = ReleasePolicy.AFTER_REVIEW, True
+        quiz.takes_answers, quiz.max_tries = False, 0
 
     upload.quiz, upload.chosen, upload.layout = quiz, ids, outline.layout
     upload.uploader_id, upload.unfinished = actor.person.id, outline.unfinished

@@ -30,7 +30,9 @@ def of_questions(upload: Upload) -> ResponseReturnValue:
     refusal = None
     if request.method == "POST":
         try:
-            quiz = questions.import_questions(session, context.actor(), upload, drafts, title)
+            quiz = questions.import_questions(
+                session, context.actor(), upload, drafts, title, request.form.get("purpose")
+            )
         except Refusal as error:
             refusal = error
         else:

@@ -44,12 +44,17 @@ def first_drafts(found: QuestionFile, prompts_in_quiz: Sequence[str]) -> list[Qu
 
 
 def import_questions(
-    session: Session, actor: Actor, upload: Upload, drafts: Sequence[QuestionDraft], title: str
+    session: Session,
+    actor: Actor,
+    upload: Upload,
+    drafts: Sequence[QuestionDraft],
+    title: str,
+    purpose: str | None = None,
 ) -> Quiz:
     """Add the chosen questions to the upload's quiz, or else to a new one with this title."""
     chosen = check_drafts(drafts, len(upload.quiz.questions) if upload.quiz else 0)
     uploads.take_ready(session, actor, upload)
-    quiz = upload.quiz or create_quiz(session, actor, upload.course, title)
+    quiz = upload.quiz or create_quiz(session, actor, upload.course, title, purpose)
     for draft in chosen:
         add_question(session, actor, quiz, draft.values())
     upload.quiz = quiz

@@ -3,6 +3,8 @@
 from flask import url_for
 from sqlalchemy import select
 
+from lti_app.attempts.answer_form import load_participant
+from lti_app.attempts.standing import is_answering
 from lti_app.core.errors import Forbidden
 from lti_app.core.roles import Permission
 from lti_app.courses.roster import request_roster
@@ -50,7 +52,7 @@ def dispatch_launch(platform: Platform, message: Message) -> str:
         attempt = fetch(Attempt, int(attempt_id[:10]))
         if actor.may(Permission.TAKE):
             # Canvas offers students this address after the lock too, so it does not open the quiz.
-            return url_for("attempts.show", attempt=attempt)
+            return url_for("reports.show", attempt=attempt)
         launch.quiz_id = attempt.quiz.id
         return url_for("results.attempt", attempt=attempt)
 
@@ -94,7 +96,7 @@ def _first_page(quiz: Quiz | None) -> str:
     if quiz is None:
         return url_for("quizzes.index" if actor.may(Permission.BROWSE) else "courses.notice")
     if actor.may(Permission.TAKE):
-        return url_for("attempts.take", quiz=quiz)
+        return _students_page(quiz)
     if actor.may(Permission.MANAGE) and quiz.awaits_confirmation:
         return url_for("courses.confirm", quiz=quiz)
     if actor.may(Permission.MARK):
@@ -102,3 +104,12 @@ def _first_page(quiz: Quiz | None) -> str:
     if actor.may(Permission.WRITE):
         return url_for("quizzes.edit", quiz=quiz)
     return url_for("courses.notice")
+
+
+def _students_page(quiz: Quiz) -> str:
+    """Someone who comes back sees their last result, unless they have begun another attempt."""
+    session = context.session()
+    participant = load_participant(session, quiz.id, context.actor().person.id)
+    if participant.attempts and not is_answering(session, participant):
+        return url_for("reports.show", attempt=participant.attempts[-1])
+    return url_for("attempts.take", quiz=quiz)

@@ -9,7 +9,7 @@ from lti_app.grades.marks import may_replace
 from lti_app.grades.rubrics import Rubric, suggested_keys, ticked_keys
 from lti_app.marking import groups, markers, turns
 from lti_app.marking.browsing import FILTERS, Listing
-from lti_app.marking.comments import reusable_comments
+from lti_app.marking.comments import comments_on_like_answers, reusable_comments
 from lti_app.marking.decisions import Clash
 from lti_app.marking.plans import said_when_drawn
 from lti_app.marking.progress import progress_of
@@ -101,6 +101,8 @@ def render_answer(
     if is_blind or is_selection:
         mark = said = None
     ticked = ticked_keys(mark.ticks) if mark else suggested_keys(said) if said else set()
+    # In a random check, a like answer's comment would give the grader's view away.
+    apt = comments_on_like_answers(session, answer) if said else []
     return render(
         "answer",
         answer.question,
@@ -118,7 +120,8 @@ def render_answer(
         rubric=Rubric.of(answer.question.wording),
         ticked=set(request.form.getlist("tick")) if error else ticked,
         added_key=request.args.get("added"),
-        comments=reusable_comments(session, answer.question),
+        comments=list(dict.fromkeys([*reusable_comments(session, answer.question), *apt])),
+        apt_comments=apt,
         error=error,
         clash=clash,
         unsaved_comment=unsaved_comment,

@@ -53,3 +53,4 @@ from lti_app.models.retraining import (
     UploadUse,
 )
 from lti_app.models.trials import Trial
+from lti_app.models.tries import AnswerTry

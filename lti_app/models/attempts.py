@@ -1,11 +1,12 @@
 """Students' work, and what the grader and teachers have said of it."""
 
 from datetime import datetime
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from sqlalchemy import JSON, CheckConstraint, ForeignKey, Index, UniqueConstraint, exists
 from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
 
+from grader.remarks import Remarks, Sentence, in_english, teachers
 from grader.types import UNJUDGED_REASONS, Label, Reason
 from lti_app.core.clock import now
 from lti_app.models.base import Base, Terms
@@ -18,6 +19,21 @@ class StoredFinding(TypedDict):
     idea: str
     verdict: str
     spans: list[list[int]]
+    sure: NotRequired[bool]
+
+
+class StoredRemark(TypedDict):
+    sentence: str
+    values: dict[str, str | int]
+
+
+class Shown(TypedDict):
+    """What a student's page said of one answer."""
+
+    share: float | None
+    # A digest, or empty.
+    comment: str
+    replies: int
 
 
 class Participant(Base):
@@ -68,6 +84,10 @@ class Attempt(Base):
     references_seen_at: Mapped[datetime | None]
     # Made from a saved draft when the quiz locked. The student never pressed Submit.
     from_draft: Mapped[bool] = mapped_column(default=False)
+    # A teacher had the saved draft submitted. It counts as if the student had.
+    was_collected: Mapped[bool] = mapped_column(default=False)
+    # By answer id, as of when the student last opened it.
+    last_shown: Mapped[dict[str, Shown]] = mapped_column(JSON, default=dict)
     # Its student had been told of the second reader, by the page or on a teacher's word.
     may_be_sent: Mapped[bool] = mapped_column(default=False)
     # While set, its grades are held for the second reader's opinions. A worker clears it.
@@ -103,6 +123,9 @@ class Assessment(Base):
     confidence: Mapped[float]
     reasons: Mapped[list[str]] = mapped_column(JSON)
     findings: Mapped[list[StoredFinding]] = mapped_column(FindingsJson)
+    false_spans: Mapped[list[list[int]]] = mapped_column(JSON, default=list)
+    # Rows from before migration 0017 have None here, and their feedback in English.
+    remarks: Mapped[list[StoredRemark] | None] = mapped_column(JSON(none_as_null=True))
     feedback: Mapped[str]
     model_version: Mapped[str]
     cause: Mapped[str] = mapped_column(default="")
@@ -118,6 +141,15 @@ class Assessment(Base):
     @property
     def judged(self) -> bool:
         return UNJUDGED_REASONS.isdisjoint(self.reasons)
+
+    @property
+    def said(self) -> Remarks:
+        stored = tuple(Sentence[each["sentence"]](**each["values"]) for each in self.remarks or ())
+        return stored or teachers(self.feedback)
+
+    @property
+    def said_in_english(self) -> str:
+        return in_english(self.said)
 
     @property
     def doubts(self) -> list[str]:
@@ -188,6 +220,9 @@ class Answer(Base):
     # The teacher's mark in force.
     mark_id: Mapped[int | None] = mapped_column(ForeignKey("marks.id", use_alter=True))
 
+    # When its grade was first shown, if that was while the rest of its attempt was held.
+    seen_at: Mapped[datetime | None]
+
     # When a worker may next take the answer; None once it is assessed.
     grading_due_at: Mapped[datetime | None] = mapped_column(index=True)
     grading_tries: Mapped[int] = mapped_column(default=0)
@@ -227,6 +262,11 @@ class Answer(Base):
         return None
 
     @property
+    def is_seen(self) -> bool:
+        """Whether the student or the gradebook has had its grade."""
+        return bool(self.seen_at or self.attempt.seen_at)
+
+    @property
     def flagged(self) -> bool:
         """Whether the answer still needs a person."""
         return bool(self.doubts)
@@ -261,6 +301,9 @@ class Appeal(Base):
     reply: Mapped[str] = mapped_column(default="")
     replier_id: Mapped[int | None] = mapped_column(ForeignKey("people.id"))
     replied_at: Mapped[datetime | None]
+    # The answer's grade when the student asked, and when the teacher replied.
+    share_before: Mapped[float | None]
+    share_after: Mapped[float | None]
 
     answer: Mapped[Answer] = relationship()
     replier: Mapped[Person | None] = relationship()

@@ -21,8 +21,14 @@ from lti_app.models.platforms import Platform
 
 class ReleasePolicy(StrEnum):
     AT_ONCE = "at_once"
+    # Under both, a doubtful mark holds the score. The first shows the sure marks meanwhile.
+    EACH_WHEN_SURE = "each_when_sure"
     WHEN_SURE = "when_sure"
     AFTER_REVIEW = "after_review"
+
+    @property
+    def holds_doubts(self) -> bool:
+        return self in (ReleasePolicy.EACH_WHEN_SURE, ReleasePolicy.WHEN_SURE)
 
 
 class CountingPolicy(StrEnum):
@@ -90,6 +96,10 @@ class Quiz(Base):
     release: Mapped[ReleasePolicy] = mapped_column(default=ReleasePolicy.AT_ONCE)
     counting: Mapped[CountingPolicy] = mapped_column(default=CountingPolicy.BEST)
     reveal: Mapped[RevealPolicy] = mapped_column(default=RevealPolicy.AFTER_CLOSE)
+    # How often a student may check each answer within an attempt.
+    max_tries: Mapped[int] = mapped_column(default=0)
+    # False where its answers are imported, and its activity only returns feedback.
+    takes_answers: Mapped[bool] = mapped_column(default=True)
     uses_second_reader: Mapped[bool] = mapped_column(default=False)
     # The mean error that its teachers accept over all its grades, as a share of the points.
     tolerance: Mapped[float] = mapped_column(default=0.05)

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from lti_app.models import (
     Answer,
+    AnswerTry,
     Appeal,
     Base,
     Delivery,
@@ -47,6 +48,7 @@ def _quiz(session: Session, participant: Participant) -> dict[str, Any]:
             for attempt in participant.attempts
         ],
         "drafts": _rows(session, Draft, participant_id=participant.id),
+        "tries": _rows(session, AnswerTry, participant_id=participant.id),
         "history": _rows(session, Event, participant_id=participant.id),
         "deliveries": _rows(session, Delivery, participant_id=participant.id),
         "imported_as": _rows(session, ImportedStudent, participant_id=participant.id),

@@ -18,6 +18,7 @@ def copy_quiz(session: Session, source: Quiz, course: Course) -> Quiz:
         release=source.release,
         counting=source.counting,
         reveal=source.reveal,
+        max_tries=source.max_tries,
         tolerance=source.tolerance,
         boundaries=source.boundaries,
         # Another course's teacher chooses for themselves whether answers are sent.

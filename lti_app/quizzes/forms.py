@@ -131,10 +131,12 @@ def _read_wrong_answers(form: Fields) -> list[StoredWrongAnswer]:
 
 def settings_fields(settings: QuizSettings) -> Fields:
     form = terms_fields(settings.terms)
-    for name in ("title", "counting", "release", "reveal"):
+    for name in ("title", "counting", "release", "reveal", "max_tries"):
         form[name] = str(getattr(settings, name))
     form["tolerance"] = _percentage(settings.tolerance)
     form["boundaries"] = " ".join(map(_percentage, settings.boundaries))
+    if not settings.takes_answers:
+        form["feedback_only"] = "on"
     form["seen"] = fingerprint(settings)
     return form
 
@@ -148,6 +150,8 @@ def read_settings(form: Fields) -> QuizSettings:
         reveal=_choice(form, "reveal", RevealPolicy),
         tolerance=read_tolerance(form),
         boundaries=_read_boundaries(form.get("boundaries", "")),
+        max_tries=_whole_number(form.get("max_tries", "").strip() or "0", "Checks", "max_tries"),
+        takes_answers="feedback_only" not in form,
     )
 
 
@@ -170,10 +174,13 @@ def read_terms(form: Fields) -> Terms:
     opens_at, due_at, locks_at = (_time(form, name) for name in _DATES)
     if not (typed := form.get("attempts", "").strip()):
         return Terms(opens_at, due_at, locks_at)
-    attempts = _number(typed, "Attempts", "attempts")
-    if not attempts.is_integer():
-        raise BadField("Attempts must be a whole number.", "attempts")
-    return Terms(opens_at, due_at, locks_at, int(attempts))
+    return Terms(opens_at, due_at, locks_at, _whole_number(typed, "Attempts", "attempts"))
+
+
+def _whole_number(typed: str, what: str, field: str) -> int:
+    if not (value := _number(typed, what, field)).is_integer():
+        raise BadField(f"{what} must be a whole number.", field)
+    return int(value)
 
 
 def _time(form: Fields, name: str) -> datetime | None:

@@ -11,6 +11,7 @@ from lti_app.db.actor import Actor
 from lti_app.db.database import lock_quiz, lock_rows
 from lti_app.models import Attempt, Course, Delivery, Event, Participant, Quiz, Upload
 from lti_app.quizzes.copying import copy_quiz
+from lti_app.quizzes.purposes import purpose_named
 from lti_app.quizzes.values import MAX_TITLE_LENGTH, checked_title
 
 
@@ -58,9 +59,12 @@ def lock_to_change(session: Session, actor: Actor, quiz: Quiz) -> None:
     require_may_change(session, actor, quiz)
 
 
-def create_quiz(session: Session, actor: Actor, course: Course, title: str) -> Quiz:
+def create_quiz(
+    session: Session, actor: Actor, course: Course, title: str, purpose: str | None = None
+) -> Quiz:
     actor.require(Permission.WRITE)
     quiz = Quiz(course=course, title=checked_title(title))
+    purpose_named(purpose).put_on(quiz)
     session.add(quiz)
     session.flush()
     return quiz

@@ -13,6 +13,7 @@ from lti_app.core.roles import Permission
 from lti_app.grades.rubrics import Rubric
 from lti_app.models import Assessment, Question, Quiz, Trial, Wording
 from lti_app.quizzes import forms, kind_fields, operations, questions
+from lti_app.quizzes.purposes import DEFAULT_PURPOSE, PURPOSES
 from lti_app.quizzes.trials import feedback_on_trial, start_trial
 from lti_app.quizzes.values import (
     CHECKED_KINDS,
@@ -29,7 +30,13 @@ blueprint = launch_blueprint("questions")
 blueprint.add_app_template_global(step_warning)
 blueprint.add_app_template_global(kind_fields.description_of)
 blueprint.add_app_template_global(kind_fields.suggestion_for)
-blueprint.app_context_processor(lambda: {"checked_kinds": CHECKED_KINDS})
+blueprint.app_context_processor(
+    lambda: {
+        "checked_kinds": CHECKED_KINDS,
+        "purposes": PURPOSES,
+        "default_purpose": DEFAULT_PURPOSE,
+    }
+)
 
 
 @blueprint.route("/quizzes/new", methods=["GET", "POST"])
@@ -79,10 +86,12 @@ def trial(trial: Trial) -> str:
     if trial.author_id != context.actor().person.id:
         raise NotFound("That was not found in this course.")
     wording = Wording(**trial.wording)
+    said = Assessment(**trial.assessment) if trial.assessment else None
     return render_template(
         "quizzes/trial.html",
         feedback=feedback_on_trial(context.session(), trial),
-        doubts=Assessment(**trial.assessment).doubts if trial.assessment else [],
+        doubts=said.doubts if said else [],
+        guess=said.mark if said and said.judged else None,
         reading=trial.assessment
         and read_as(wording.kind_settings, wording.prompt, wording.references, trial.text),
     )
@@ -170,7 +179,9 @@ def _handle(quiz: Quiz | None, question: Question | None) -> ResponseReturnValue
 
 def _save(quiz: Quiz | None, question: Question | None, form: forms.Fields) -> ResponseReturnValue:
     session, actor, action = context.session(), context.actor(), form.get("action")
-    quiz = quiz or operations.create_quiz(session, actor, context.course(), form.get("title", ""))
+    quiz = quiz or operations.create_quiz(
+        session, actor, context.course(), form.get("title", ""), form.get("purpose")
+    )
     after: dict[str, Any] = {}
     if question:
         values, seen = forms.read_question(form), form.get("seen", "")

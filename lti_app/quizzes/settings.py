@@ -30,10 +30,11 @@ from lti_app.models import (
 from lti_app.quizzes.operations import lock_to_change
 from lti_app.quizzes.values import BadField, checked_title, fingerprint
 
-MAX_ATTEMPTS = 1000
+MAX_ATTEMPTS, MAX_TRIES_ALLOWED = 1000, 100
 MAX_TOLERANCE, MAX_BOUNDARIES = 0.5, 20
 _RELEASE_WORDS = {
     ReleasePolicy.AT_ONCE: "at once",
+    ReleasePolicy.EACH_WHEN_SURE: "one by one, when the grader is sure",
     ReleasePolicy.WHEN_SURE: "when the grader is sure",
     ReleasePolicy.AFTER_REVIEW: "after a teacher's review",
 }
@@ -48,6 +49,8 @@ class QuizSettings:
     reveal: RevealPolicy
     tolerance: float
     boundaries: list[float]
+    max_tries: int
+    takes_answers: bool
 
     @classmethod
     def of(cls, quiz: Quiz) -> "QuizSettings":
@@ -94,6 +97,7 @@ def change_settings(
     settings = replace(settings, title=checked_title(settings.title))
     _check_terms(settings.terms)
     check_tolerance(settings.tolerance)
+    _check_tries(settings)
     if len(settings.boundaries) > MAX_BOUNDARIES or not all(
         0 < b <= 1 for b in settings.boundaries
     ):
@@ -200,6 +204,16 @@ def _in_utc(time: datetime) -> str:
 def check_tolerance(tolerance: float) -> None:
     if not 0 <= tolerance <= MAX_TOLERANCE:
         raise BadField(f"The tolerance must be from 0% to {MAX_TOLERANCE:.0%}.", "tolerance")
+
+
+def _check_tries(settings: QuizSettings) -> None:
+    if not 0 <= settings.max_tries <= MAX_TRIES_ALLOWED:
+        raise BadField(f"Checks must be from 0 to {MAX_TRIES_ALLOWED}.", "max_tries")
+    if settings.max_tries and settings.release is not ReleasePolicy.AT_ONCE:
+        raise BadField(
+            "A check shows its mark straight away. Set checks to 0, or release grades at once.",
+            "max_tries",
+        )
 
 
 def _check_terms(terms: Terms) -> None:

@@ -1,5 +1,6 @@
 """Trying an answer on a question as it stands in the form. Nothing here touches a grade."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 from sqlalchemy import func, select, update
@@ -13,8 +14,8 @@ from lti_app.db.actor import Actor
 from lti_app.db.database import Database, delete_old, lock_quiz
 from lti_app.db.leases import Backlog
 from lti_app.db.queue import Queue, wake
-from lti_app.feedback.explaining import Feedback, explain
-from lti_app.grades.assessments import FAILED, to_row
+from lti_app.feedback.explaining import Explainer, Feedback
+from lti_app.grades.assessments import FAILED, to_columns
 from lti_app.grades.examples import MAX_TRIES
 from lti_app.grades.graders import QuestionGrader
 from lti_app.grades.grading import LEASE
@@ -26,7 +27,6 @@ TRIALS = Backlog(Trial, Trial.due_at, LEASE, Trial.tries)
 KEPT_FOR = timedelta(hours=1)
 # Trials share a worker with students, who must not wait behind one author.
 MAX_WAITING = 5
-_ASSESSMENT_COLUMNS = {*Assessment.__table__.columns.keys()} - {"id", "wording_id", "created_at"}
 
 
 def start_trial(
@@ -72,14 +72,12 @@ def feedback_on_trial(session: Session, trial: Trial) -> Feedback | None:
         return None
     quiz = session.get(Quiz, trial.quiz_id) if trial.quiz_id else None
     assessment, wording = Assessment(**trial.assessment), Wording(**trial.wording)
-    return explain(
-        trial.text,
-        assessment,
-        wording,
-        trial.points,
-        provisional=bool(assessment.reasons) or not wording.kind.is_final,
-        reveals=quiz is not None and quiz.reveal is RevealPolicy.WITH_FEEDBACK,
-    )
+    reveals = quiz is not None and quiz.reveal is RevealPolicy.WITH_FEEDBACK
+    holds_doubts = quiz is None or quiz.release.holds_doubts
+    explainer = Explainer(trial.text, wording, trial.points, reveals)
+    feedback = explainer.by_grader(assessment, shows_guess=not holds_doubts)
+    is_final = wording.kind.is_final and not assessment.reasons
+    return replace(feedback, provisional=feedback.share is not None and not is_final)
 
 
 def try_next(database: Database) -> bool:
@@ -96,8 +94,7 @@ def try_next(database: Database) -> bool:
         is_given_up = trial.tries > MAX_TRIES
         grader = None if is_given_up else QuestionGrader(session, _stand_in(session, trial))
         result = grader.assess([trial.text])[0] if grader else FAILED
-        row = to_row(result, wording_id=0)
-        assessment = {name: getattr(row, name) for name in _ASSESSMENT_COLUMNS}
+        assessment = to_columns(result, wording_id=0)
 
         if grader and quiz_id and question_id:
             # The next trial then need not read every marked answer again.

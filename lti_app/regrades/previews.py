@@ -37,7 +37,7 @@ class Shift:
 
     @property
     def drops_seen(self) -> bool:
-        return self.drops and self.attempt.seen_at is not None
+        return self.drops and any(answer.is_seen for answer in self.attempt.answers)
 
 
 def _share(total: Total | None) -> float:

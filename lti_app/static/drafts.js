@@ -1,6 +1,7 @@
 // Keeps what a student types. The browser holds a copy only until the server has it.
 
 import "./answers.js";
+import { _ } from "./language.js";
 import { send, stored } from "./shortmark.js";
 
 const BOXES = "textarea, choice-box";
@@ -17,7 +18,7 @@ const MAX_DELAY = 2 ** 31 - 1;
 const KEEPALIVE_BYTES = 60000;
 
 const keyOf = (box) => box.name.replace("answer-", "");
-const count = (number) => number.toLocaleString("en-GB");
+const count = (number) => number.toLocaleString(document.documentElement.lang);
 
 function readCopy(key) {
   try {
@@ -80,7 +81,7 @@ customElements.define("draft-keeper", class extends HTMLElement {
       this.edited();
     } else if (isRefused || !copy || this.matches(copy.texts)) {
       if (!isRefused || copy?.pageKey === this.form.page_key.value) stored("localStorage", this.dataset.key, null);
-      this.report("saved" in this.dataset ? "Draft saved" : "Your draft is saved as you type.");
+      this.report("saved" in this.dataset ? _("Draft saved") : _("Your draft is saved as you type."));
     } else {
       const saved = this.texts;
       this.restore(copy);
@@ -136,7 +137,7 @@ customElements.define("draft-keeper", class extends HTMLElement {
   edited() {
     this.form.edits.value = this.get("edits") + 1;
     this.keepCopy();
-    this.report(this.hasFailed ? this.warning.textContent : "Saving…", this.hasFailed);
+    this.report(this.hasFailed ? this.warning.textContent : _("Saving…"), this.hasFailed);
     if (this.other) return;
     this.unsavedSince ??= Date.now();
     this.saveIn(Math.min(PAUSE, this.unsavedSince + LONGEST_UNSAVED - Date.now()));
@@ -200,12 +201,12 @@ customElements.define("draft-keeper", class extends HTMLElement {
     if (locksIn > TIMEOUT) this.planLastSaves(locksIn);
     this.form.revision.value = Math.max(revision, this.get("revision"));
     if (edits !== this.get("edits")) return this.isUnsaved && this.saveIn(PAUSE);
-    if (tooLong.length) return this.warn(`An answer is over ${count(Number(this.dataset.limit))} characters.`);
+    if (tooLong.length) return this.warn(_("An answer is over %(limit)s characters.", { limit: count(Number(this.dataset.limit)) }));
     this.savedEdits = edits;
     if (readCopy(this.dataset.key)?.pageKey === this.form.page_key.value) stored("localStorage", this.dataset.key, null);
     if (this.wasUnreachable) document.getElementById("problem")?.remove();
     this.wasUnreachable = false;
-    this.report("Draft saved");
+    this.report(_("Draft saved"));
   }
 
   failed(status, reply) {
@@ -219,7 +220,7 @@ customElements.define("draft-keeper", class extends HTMLElement {
       this.warn(reply.error);
     } else {
       this.wasUnreachable = true;
-      this.warn("Shortmark cannot be reached, and will be tried again.");
+      this.warn(_("Shortmark cannot be reached, and will be tried again."));
       this.saveIn(RETRY);
     }
   }
@@ -229,7 +230,7 @@ customElements.define("draft-keeper", class extends HTMLElement {
     this.other = other;
     this.showOther(other.texts);
     this.choice.hidden = false;
-    this.report("Not saved. There are two drafts: choose one at the top of the page.", true);
+    this.report(_("Not saved. There are two drafts: choose one at the top of the page."), true);
     this.edited();
   }
 
@@ -242,7 +243,7 @@ customElements.define("draft-keeper", class extends HTMLElement {
     this.remedied("choosing");
     this.boxes[0].focus();
     this.startedFrom = this.texts;
-    this.report("Saving…");
+    this.report(_("Saving…"));
     this.edited();
   }
 
@@ -251,20 +252,21 @@ customElements.define("draft-keeper", class extends HTMLElement {
       const note = this.querySelector(`#other-${keyOf(box)}`);
       const text = texts[keyOf(box)] ?? box.value;
       note.hidden = text === box.value;
-      note.querySelector("p").textContent = text || "(empty)";
+      note.querySelector("p").textContent = text || _("(empty)");
     }
   }
 
   showLength(box) {
     const length = [...box.value].length, limit = Number(this.dataset.limit);
-    const text = `${count(length)} of ${count(limit)} characters${length > limit ? ": too long" : ""}`;
+    const values = { length: count(length), limit: count(limit) };
+    const text = length > limit ? _("%(length)s of %(limit)s characters: too long", values) : _("%(length)s of %(limit)s characters", values);
     box.ariaInvalid = length > limit ? "true" : null;
     this.querySelector(`#length-${keyOf(box)}`).textContent = length > 0.9 * limit ? text : "";
   }
 
   warn(cause) {
-    const advice = this.hasCopy ? "Your text is kept in this browser." : "Copy your text before you leave this page.";
-    this.report(`Not saved. ${cause} ${advice}`, true);
+    const advice = this.hasCopy ? _("Your text is kept in this browser.") : _("Copy your text before you leave this page.");
+    this.report([_("Not saved."), cause, advice].join(" "), true);
   }
 
   // A screen reader hears of failures and recoveries, and not of every save.

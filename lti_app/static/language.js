@@ -7,9 +7,3 @@ const fill = (text, values) => text.replace(/%\((\w+)\)[sd]/g, (_whole, name) =>
 export const pageLocale = () => (document.documentElement.lang === "en" ? undefined : document.documentElement.lang);
 
 export const _ = (message, values = {}) => fill(translations()[message] ?? message, values);
-
-export function ngettext(singular, plural, num, values = {}) {
-  const forms = translations()[singular] ?? [singular, plural];
-  const isOne = new Intl.PluralRules(document.documentElement.lang).select(num) === "one";
-  return fill(forms[isOne ? 0 : 1], { num, ...values });
-}

@@ -86,9 +86,9 @@ function loadAssets(page) {
   return Promise.all(loads);
 }
 
-function focusOn(element) {
+function focusOn(element, options) {
   if (element.tabIndex < 0) element.tabIndex = -1;
-  element.focus();
+  element.focus(options);
 }
 
 export function showProblem(message) {
@@ -173,6 +173,20 @@ customElements.define("resume-launch", class extends HTMLElement {
   }
 });
 
+// Replacing an element would drop the keyboard's focus to the top of the page. It goes to the same
+// control if that is still there, and else to the nearest part with an id that held it.
+function keepingFocus(part, replace) {
+  const focused = part.contains(document.activeElement) ? document.activeElement : null;
+  const holders = [];
+  for (let each = focused; each && each !== part; each = each.parentElement) if (each.id) holders.push(each.id);
+  replace();
+  if (!focused || focused.isConnected) return;
+  const holder = holders.map((id) => document.getElementById(id)).find(Boolean) ?? part;
+  const nameOf = (each) => each.getAttribute("href") ?? each.textContent;
+  const same = [...holder.querySelectorAll(focused.localName)].find((each) => nameOf(each) === nameOf(focused));
+  focusOn(same ?? holder, { preventScroll: true });
+}
+
 // Fetches itself again every data-every milliseconds, until it comes back without that attribute.
 // It is found by its id in the page at data-src, or in this page.
 customElements.define("live-part", class extends HTMLElement {
@@ -194,7 +208,7 @@ customElements.define("live-part", class extends HTMLElement {
     const fresh = page?.getElementById(this.id);
     if (fresh) {
       localiseTimes(fresh);
-      if (fresh.innerHTML !== this.innerHTML) this.replaceChildren(...fresh.childNodes);
+      if (fresh.innerHTML !== this.innerHTML) keepingFocus(this, () => this.replaceChildren(...fresh.childNodes));
       if (fresh.dataset.every) this.dataset.every = fresh.dataset.every;
       else delete this.dataset.every;
     }

@@ -1,6 +1,7 @@
 """The language of a page: a student's is the launch's, and staff read English."""
 
 import re
+from decimal import Decimal
 from functools import cache
 from io import BytesIO
 from pathlib import Path
@@ -72,7 +73,7 @@ def _compiled(language: str) -> NullTranslations:
     translations = Translations(BytesIO(compiled.getvalue()))
     form_of_whole, category = translations.plural, Locale(language).plural_form
 
-    def form(count: float) -> int:
+    def form(count: float | Decimal) -> int:
         # Gettext takes only whole numbers, and points come in halves.
         if count != int(count):
             count = 1 if category(count) == "one" else 2

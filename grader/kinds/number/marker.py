@@ -110,8 +110,8 @@ class AmountMarker:
             re.findall(r"^ ?([^\W\d]+|\.\.\.)", text.string[given.end : given.end + 30])
         )
         if not (reading := self._in_wanted_unit(given, amount, next_word)):
-            remarks = (Sentence.CHECK_UNIT(),) if amount.holds(given.value) else ()
-            return single(amount.text, span, 0.0, remarks=remarks)
+            on_unit = (Sentence.CHECK_UNIT(),) if amount.holds(given.value) else ()
+            return single(amount.text, span, 0.0, remarks=on_unit)
         is_right, doubt = closeness(given, reading.value, reading.scale, amount, self.settings)
         if not is_right:
             # The number as it stands is right, or a word such as "dozen" may change it.
