@@ -34,12 +34,14 @@ class Sentence(Enum):
     FAILED = N_("This could not be marked automatically, so your teacher will mark it.")
 
     CONFLICTS = N_("Look again at “%(words)s”, which conflicts with what was expected.")
+    MAY_CONFLICT = N_("Look again at “%(words)s”, which may conflict with what was expected.")
     ONE_PART_ONLY = N_("You answer “%(answered)s”, but “%(part)s” still needs more.")
     PART_LACKING = N_("Look again at this part of the question: “%(part)s”.")
     POINTS_MADE = N_("You make %(made)s of the %(total)s expected points.")
     AT_LEAST_MADE = N_("You make at least %(made)s of the %(total)s expected points.")
-    NO_POINT_MADE = N_("A full answer makes %(total)s points, and none of them was found here.")
     POINTS_EXPECTED = N_("A full answer makes %(total)s points.")
+    MAY_LACK_PART = N_("This part of the question may need more: “%(part)s”.")
+    MAY_MAKE = N_("You seem to make %(made)s of the %(total)s expected points.")
     MAIN_POINT_MISSING = N_("The point that the question asks for was not found in your answer.")
     SOMETHING_MISSING = N_("Something is still missing.")
     CHECK_DETAILS = N_("Check the exact numbers, units, symbols and terms that you used.")
@@ -83,6 +85,10 @@ class Sentence(Enum):
 
     def __call__(self, **values: str | int) -> "Remark":
         return Remark(self, tuple(values.items()))
+
+
+# These follow from a mark that is in doubt, and are shown only where that mark is.
+GUESSES = frozenset({Sentence.MAY_LACK_PART, Sentence.MAY_MAKE})
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from grader.types import Idea, Question
 
 # Raise this when a rule decides otherwise, so that cached evidence is passed over. Models do not
 # depend on it. A change to the features takes a new reader instead.
-RULES_VERSION = 11
+RULES_VERSION = 12
 # Every reference is ranked by nearness to the answer, and this many are read in full.
 _MAX_REFERENCES_READ = 3
 # A coverage network reads no further reference once one is this likely to have been given, or

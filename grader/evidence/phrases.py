@@ -29,6 +29,7 @@ _MAX_GAP = 2
 # A run is a fragment, which may say something else, unless it has most of its phrase or two words.
 _MIN_SHARE_OF_PHRASE, _MIN_WORDS_APART = 0.5, 2
 _JOINT = re.compile(r"[,;:]\s+|[，；、]|\s(?=(?:because|so|which|but|as|since)\s)", re.IGNORECASE)
+_LEADING_ON = word_set("a an the and of to by with that is are")
 _NEGATIONS = NEGATIONS | word_set(
     "nicht nie kein keine keinen keiner keinem keines ohne nunca ni sin não nem sem ne pas jamais "
     "aucun aucune sans non niet geen inte ikke не нет tidak bukan tanpa 不 没 无 非 لا ليس لم لن"
@@ -66,10 +67,12 @@ class Words:
 
     def false(self, among: Chosen) -> tuple[Span, ...]:
         chosen = self.is_false & among
-        # Where several parts of a phrase seem false, it is false only that they go together.
+        # The network blames a word or two, but what is false is the phrase that they are in.
         for number in np.unique(self.phrases[chosen]):
-            first, *_, last = np.flatnonzero(chosen & (self.phrases == number)).repeat(2)
-            chosen[first : last + 1] = not self.is_true[first:last].any()
+            own = self.phrases == number
+            first, *_, last = np.flatnonzero(chosen & own).repeat(2)
+            stretch = np.arange(first, last + 1) if self.is_true[own].any() else own
+            chosen[stretch] = not self.is_true[stretch].any()
         return self._spans(self._runs(chosen, self.is_true))
 
     def ruled(self, chosen: Chosen) -> tuple[Span, ...]:
@@ -89,7 +92,11 @@ class Words:
                 chosen[stretch] = not barred[stretch].any()
         runs = [list(run) for is_in, run in groupby(range(len(words)), chosen.item) if is_in]
         # "By" alone tells a student nothing.
-        return [r for r in runs if len(r) == len(words) or {words[at] for at in r} - STOP_WORDS]
+        runs = [r for r in runs if len(r) == len(words) or {words[at] for at in r} - STOP_WORDS]
+        for run in runs:
+            while run[-1] + 1 < len(words) and words[run[-1]] in _LEADING_ON and run[1:]:
+                run.pop()
+        return runs
 
     def _is_fragment(self, run: list[int]) -> bool:
         around = np.isin(self.phrases, self.phrases[run])

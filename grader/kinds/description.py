@@ -81,7 +81,7 @@ def read_as(
         string = calendar_text(plain(answer)).string
         found = moments(string, sort)
         spans = [(each.start, each.end) for each in found]
-        readings = [" / ".join(in_words(each.sort, r) for r in each.readings) for each in found]
+        readings = [" or ".join(in_words(each.sort, r) for r in each.readings) for each in found]
         none, several = _UNCLEAR_TIME if sort is Sort.TIME else _UNCLEAR_DATE
     else:
         string = working(answer).string

@@ -52,10 +52,13 @@ def findings(
     return tuple(map(finding, evidence.ideas))
 
 
-def false_spans(evidence: Evidence, mark: float) -> tuple[Span, ...]:
+def false_spans(evidence: Evidence, mark: float, *, is_sure: bool) -> tuple[Span, ...]:
     """In order, and without overlaps. Full marks have none."""
+    ideas = [
+        idea for idea in evidence.ideas if is_sure or idea.contradicted >= _MIN_PLAINLY_CONTRADICTED
+    ]
     merged: list[Span] = []
-    for start, end in sorted(span for idea in evidence.ideas for span in idea.false_spans):
+    for start, end in sorted(span for idea in ideas for span in idea.false_spans):
         if merged and start <= merged[-1][1]:
             start, end = merged[-1][0], max(end, merged.pop()[1])
         merged.append((start, end))

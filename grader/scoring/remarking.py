@@ -1,7 +1,7 @@
 """What a student is told of an answer that was marked by its meaning.
 
-It quotes only the student and the prompt, so it is safe to show while the quiz is open. Of a mark
-that is in doubt it says nothing, and keeps to the findings that are sure.
+It quotes only the student and the prompt, so it is safe to show while the quiz is open. A mark
+that is in doubt is not called right or wrong, and what follows from it is worded as a guess.
 """
 
 from collections.abc import Iterator, Sequence
@@ -17,6 +17,8 @@ from grader.types import Assessment, Question, Reason, Verdict
 
 # A longer quotation is left out, as shortening it could change what it says.
 _MAX_QUOTE_LENGTH = 120
+# A guessed count of points is left out if it is this far from the guessed mark.
+_MAX_MISFIT = 0.2
 _NO_CREDIT = {
     Category.BLANK: Sentence.BLANK,
     Category.NO_ANSWER: Sentence.NO_ATTEMPT,
@@ -41,7 +43,8 @@ class Remarker:
         if Reason.SUSPECTED_TRICK in said.reasons:
             return (Sentence.WAITING(),)
         if said.reasons:
-            return (Sentence.WAITING(), *self._conflict(), *self._coverage())
+            gaps = () if said.mark == 1 else tuple(self._coverage()) or self._guessed_coverage()
+            return (Sentence.WAITING(), *self._conflict(), *gaps)
         on_mistakes = teachers(*(self.question.wrong_answers[at].feedback for at in said.mistakes))
         if said.mark == 1:
             is_complete = all(finding.verdict is Verdict.FOUND for finding in said.findings)
@@ -49,7 +52,7 @@ class Remarker:
             return (Sentence.CORRECT(), extent(), *on_mistakes)
         if not said.mark and (on_mistakes or category in _NO_CREDIT):
             return on_mistakes or (_NO_CREDIT[category](),)
-        faults = (*on_mistakes, *self._conflict()) or tuple(self._other_fault())
+        faults = (*on_mistakes, *self._conflict(), *(() if on_mistakes else self._other_fault()))
         gaps = tuple(self._coverage())
         if not faults and not gaps:
             gaps = (Sentence.SOMETHING_MISSING() if said.mark else Sentence.MAIN_POINT_MISSING(),)
@@ -57,7 +60,8 @@ class Remarker:
 
     def _conflict(self) -> Iterator[Remark]:
         if words := self._quote(self.assessment.false_spans):
-            yield Sentence.CONFLICTS(words=words)
+            sentence = Sentence.MAY_CONFLICT if self.assessment.reasons else Sentence.CONFLICTS
+            yield sentence(words=words)
 
     def _other_fault(self) -> Iterator[Remark]:
         if self.assessment.mistakes:
@@ -67,26 +71,33 @@ class Remarker:
 
     def _coverage(self) -> Iterator[Remark]:
         """Which part of the question is lacking, or else how many of its points were made."""
-        findings = self.assessment.findings
+        said = self.assessment
         # None where the finding is not sure.
-        made = [each.verdict is Verdict.FOUND if each.sure else None for each in findings]
-        if remark := self._lacking_part(made):
-            yield remark
-            return
+        made = [each.verdict is Verdict.FOUND if each.sure else None for each in said.findings]
+        lacking, answered = self._parts(made)
         total, count = self._points_needed(), made.count(True)
-        # A reference may say more than full marks need. A sure mark shows that it does not.
-        is_whole_story = bool(self.question.ideas) or not self.assessment.reasons
-        if total < 2 or count >= total:
-            return
-        if None not in made and is_whole_story:
-            sentence = Sentence.POINTS_MADE if count else Sentence.NO_POINT_MADE
-            yield sentence(made=count, total=total)
-        elif count:
-            yield Sentence.AT_LEAST_MADE(made=count, total=total)
-        elif is_whole_story and not self.assessment.reasons:
-            yield Sentence.POINTS_EXPECTED(total=total)
+        if lacking:
+            sentence = Sentence.ONE_PART_ONLY if answered else Sentence.PART_LACKING
+            yield sentence(answered=answered, part=lacking)
+        # A reference may say one thing twice, or more than is needed. A sure part mark shows not.
+        elif count < total > 1 and (self.question.ideas or (said.mark and not said.reasons)):
+            if None not in made:
+                yield Sentence.POINTS_MADE(made=count, total=total)
+            elif count:
+                yield Sentence.AT_LEAST_MADE(made=count, total=total)
+            elif not said.reasons:
+                yield Sentence.POINTS_EXPECTED(total=total)
 
-    def _lacking_part(self, made: Sequence[bool | None]) -> Remark | None:
+    def _guessed_coverage(self) -> Remarks:
+        made = [each.verdict is Verdict.FOUND for each in self.assessment.findings]
+        if lacking := self._parts(made)[0]:
+            return (Sentence.MAY_LACK_PART(part=lacking),)
+        total, count = self._points_needed(), made.count(True)
+        fits_mark = 0 < count < total and abs(count / total - self.assessment.mark) < _MAX_MISFIT
+        return (Sentence.MAY_MAKE(made=count, total=total),) if fits_mark else ()
+
+    def _parts(self, made: Sequence[bool | None]) -> tuple[str, str]:
+        """The one part of the question that is lacking, and the one other that is answered."""
         ideas = tuple(finding.idea for finding in self.assessment.findings)
         references = self.question.references
         reference = next((r for r in references if ideas and ideas[0] in r), references[0])
@@ -95,10 +106,8 @@ class Remarker:
         lacking = [part for part, each in verdicts.items() if each == {False}]
         answered = [part for part, each in verdicts.items() if each == {True}]
         if len(lacking) != 1 or self.question.ideas_total > 1:
-            return None
-        if len(answered) == len(verdicts) - 1 == 1:
-            return Sentence.ONE_PART_ONLY(answered=answered[0], part=lacking[0])
-        return Sentence.PART_LACKING(part=lacking[0])
+            return "", ""
+        return lacking[0], answered[0] if len(answered) == len(verdicts) - 1 == 1 else ""
 
     def _points_needed(self) -> int:
         if not self.question.ideas:

@@ -187,7 +187,7 @@ class Scorer:
             local_mark=local_mark,
             expected_error=self._expected_error(decision, evidence),
             mistakes=mistakes,
-            false_spans=explanation.false_spans(explained, mark),
+            false_spans=explanation.false_spans(explained, mark, is_sure=is_sure),
         )
         remarks = Remarker(self.question, answer, explained, assessment).remarks()
         return replace(assessment, remarks=remarks, feedback=in_english(remarks))

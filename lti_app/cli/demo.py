@@ -19,7 +19,7 @@ from lti_app.grades.totals import total_of
 from lti_app.lti.platforms import add_platform
 from lti_app.models import Attempt, Launch
 from lti_app.practice.control_client import Control
-from lti_app.practice.sample import Sample, SampleQuestion, load_sample
+from lti_app.practice.sample import Question, Sample, load_sample
 from lti_app.practice.visitor import Visitor
 from lti_app.quizzes.operations import create_quiz
 from lti_app.quizzes.questions import add_question
@@ -112,7 +112,7 @@ def _install(database: Database, settings: Settings, lms: Control) -> None:
 
 
 def _place(
-    database: Database, lms: Control, title: str, questions: Sequence[SampleQuestion], purpose: str
+    database: Database, lms: Control, title: str, questions: Sequence[Question], purpose: str
 ) -> int:
     """Write a quiz as the teacher, and place it by deep linking."""
     with Visitor() as teacher:

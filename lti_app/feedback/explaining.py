@@ -6,7 +6,7 @@ from enum import StrEnum
 from math import isclose
 
 from grader.kind_settings import AnswerKind, ListMode, ListSettings
-from grader.remarks import Sentence, teachers
+from grader.remarks import GUESSES, Sentence, teachers
 from grader.types import Reason, Verdict
 from lti_app.feedback.ideas import IdeaOutcome, as_found, as_ticked, beside_mark
 from lti_app.feedback.wording import worded
@@ -74,8 +74,10 @@ class Explainer:
         ideas = as_found(self.wording, observed)
         feedback = replace(self._with(ideas, None), standing=Standing.WAITS_FOR_TEACHER)
         if observed:
-            remarks = (each for each in observed.said if each.sentence is not Sentence.WAITING)
-            credited = [span for idea in ideas if idea.is_made for span in idea.spans]
+            left_out = {Sentence.WAITING, *(() if shows_guess else GUESSES)}
+            remarks = (each for each in observed.said if each.sentence not in left_out)
+            found = (each for each in observed.findings if each["verdict"] == Verdict.FOUND)
+            credited = [s for each in found if shows_guess or each["sure"] for s in each["spans"]]
             words = with_marks(self.text, credited, observed.false_spans)
             feedback = replace(feedback, words=words, explanation=worded(remarks))
         if not shows_guess:

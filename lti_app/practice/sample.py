@@ -3,6 +3,7 @@
 import tomllib
 from dataclasses import dataclass
 from importlib.resources import files
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,9 @@ class Sample:
     questions: tuple[Question, ...]
     # Each student's answers, in the order of the questions.
     answers: dict[str, tuple[str, ...]]
+    # A second quiz, which nobody has answered.
+    practice_title: str
+    practice_questions: tuple[Question, ...]
 
     @property
     def points(self) -> int:
@@ -36,7 +40,13 @@ class Sample:
 
 def load_sample() -> Sample:
     data = tomllib.loads(files("lti_app.practice").joinpath("sample.toml").read_text("utf-8"))
-    questions = tuple(
+    answers = {student: tuple(texts) for student, texts in data["answers"].items()}
+    practice = data["practice"]
+    return Sample(data["title"], _questions(data), answers, practice["title"], _questions(practice))
+
+
+def _questions(quiz: dict[str, Any]) -> tuple[Question, ...]:
+    return tuple(
         Question(
             prompt=question["prompt"],
             points=question["points"],
@@ -44,7 +54,5 @@ def load_sample() -> Sample:
             ideas=tuple(Idea(**idea) for idea in question["ideas"]),
             right_answer=question["right_answer"],
         )
-        for question in data["questions"]
+        for question in quiz["questions"]
     )
-    answers = {student: tuple(texts) for student, texts in data["answers"].items()}
-    return Sample(data["title"], questions, answers)

@@ -44,4 +44,4 @@ def with_marks(text: str, credited: Spans, false: Spans) -> Markup:
 
 def _label(verdict: Verdict) -> str:
     is_found = verdict is Verdict.FOUND
-    return str(_("says what was expected") if is_found else _("conflicts with what was expected"))
+    return str(_("as expected") if is_found else _("not as expected"))

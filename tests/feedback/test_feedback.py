@@ -5,7 +5,7 @@ from sqlalchemy import event
 
 from grader.types import Finding, Reason, Verdict
 from lti_app.core.clock import now
-from lti_app.feedback.explaining import explain
+from lti_app.feedback.explaining import Explainer
 from lti_app.grades.assessments import FAILED, to_row
 from lti_app.models import (
     Assessment,
@@ -95,7 +95,7 @@ def test_the_graders_explanation_gives_way_to_a_different_mark(site):
 def test_a_suspected_trick_is_not_told_what_worked():
     result = replace(HALF_RIGHT, reasons=(Reason.SUSPECTED_TRICK,))
     wording = Wording(references=[LEAVES[1]], ideas=IDEAS, hint="")
-    feedback = explain("Pigment pigment", to_row(result, 1), wording, 3)
+    feedback = Explainer("Pigment pigment", wording, 3).by_grader(to_row(result, 1))
     assert (feedback.words, feedback.explanation, feedback.hints) == ("Pigment pigment", "", ())
 
 

@@ -17,7 +17,15 @@ def form_fields(page, *texts):
     return hidden | dict(zip(_names(page), texts, strict=False))
 
 
+def answering(student):
+    """A student who comes back lands on their last result, and goes on from there."""
+    if "/attempts/" in student.page.url:
+        student.follow("Try again")
+    return student
+
+
 def submit(student, *texts):
+    answering(student)
     return student.submit("Submit answers", dict(zip(_names(student.page), texts, strict=True)))
 
 

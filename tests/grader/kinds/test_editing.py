@@ -112,5 +112,5 @@ def test_an_error_names_the_field_to_change(data, reference, field, message):
     ],
 )
 def test_a_reading_is_the_same_whatever_the_reference(settings, references, answer, reading):
-    (shown,) = {read_as(settings, "Answer this.", [each], answer) for each in references}
+    (shown,) = {str(read_as(settings, "Answer this.", [each], answer)) for each in references}
     assert shown.startswith(reading)
