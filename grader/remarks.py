@@ -33,6 +33,7 @@ class Sentence(Enum):
     OTHER_LANGUAGE = N_("This seems to be in another language, so your teacher will mark it.")
     FAILED = N_("This could not be marked automatically, so your teacher will mark it.")
 
+    CREDIT_FOR = N_("You have credit for “%(words)s”.")
     CONFLICTS = N_("Look again at “%(words)s”, which conflicts with what was expected.")
     MAY_CONFLICT = N_("Look again at “%(words)s”, which may conflict with what was expected.")
     ONE_PART_ONLY = N_("You answer “%(answered)s”, but “%(part)s” still needs more.")
@@ -42,6 +43,7 @@ class Sentence(Enum):
     POINTS_EXPECTED = N_("A full answer makes %(total)s points.")
     MAY_LACK_PART = N_("This part of the question may need more: “%(part)s”.")
     MAY_MAKE = N_("You seem to make %(made)s of the %(total)s expected points.")
+    MAY_APPLY = N_("This may apply: %(text)s")
     MAIN_POINT_MISSING = N_("The point that the question asks for was not found in your answer.")
     SOMETHING_MISSING = N_("Something is still missing.")
     CHECK_DETAILS = N_("Check the exact numbers, units, symbols and terms that you used.")
@@ -88,7 +90,7 @@ class Sentence(Enum):
 
 
 # These follow from a mark that is in doubt, and are shown only where that mark is.
-GUESSES = frozenset({Sentence.MAY_LACK_PART, Sentence.MAY_MAKE})
+GUESSES = frozenset({Sentence.MAY_LACK_PART, Sentence.MAY_MAKE, Sentence.MAY_APPLY})
 
 
 @dataclass(frozen=True)

@@ -100,7 +100,7 @@ class CoverageJudge(IdeaJudge):
         links /= np.linalg.norm(links, axis=1, keepdims=True)
         scores = _of_typed_words(coverage, links, typed)
         said_of_any, _, false_of_any = scores.max(axis=0).T
-        words = Words.of(typed, said_of_any, false_of_any)
+        words = Words.of(typed, said_of_any, false_of_any, self.comparer.is_english)
         is_content = np.array([word not in STOP_WORDS for word in words_of(typed)], bool)
         total, judged = sum(idea.share for idea in ideas), []
         for idea, text, place, own in zip(ideas, texts, places, scores, strict=True):

@@ -7,6 +7,7 @@ So each word's score is weighed with its phrase's.
 import re
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +19,21 @@ from grader.text.words import word_spans, words_of
 Scores = NDArray[np.float64]
 Chosen = NDArray[np.bool_]
 
-# Logistic regressions on `word_features`, from `python -m grader.fitting.phrases tuning`.
-TRUE_WEIGHTS = (-0.44, 0.06, -0.18, 0.25, -0.51, -0.19)
-FALSE_WEIGHTS = (0.2, 0.22, 0.47, 0.03, 0.45, 0.27)
+
+class Weights(NamedTuple):
+    """Two logistic regressions on `word_features`."""
+
+    true: tuple[float, ...]
+    false: tuple[float, ...]
+
+
+# From `python -m grader.fitting.phrases tuning`.
+ENGLISH_WEIGHTS = Weights(
+    (-0.44, 0.06, -0.18, 0.25, -0.51, -0.19), (0.2, 0.22, 0.47, 0.03, 0.45, 0.27)
+)
+MULTILINGUAL_WEIGHTS = Weights(
+    (-0.44, -0.16, -0.43, 0.14, -0.61, -0.51), (0.29, 0.12, 0.54, 0.02, 0.72, 0.38)
+)
 _MIN_TRUE, _MIN_FALSE = 0.88, 0.8
 # A word must also seem to speak of the idea at all.
 MIN_SAID = 0.4
@@ -48,11 +61,12 @@ class Words:
     seems_false: Chosen
 
     @classmethod
-    def of(cls, text: str, said: Scores, false: Scores) -> "Words":
+    def of(cls, text: str, said: Scores, false: Scores, is_english: bool = True) -> "Words":
+        weights = ENGLISH_WEIGHTS if is_english else MULTILINGUAL_WEIGHTS
         phrases = phrase_numbers(text)
         features = word_features(phrases, said, false)
-        is_false = features @ FALSE_WEIGHTS > _log_odds(_MIN_FALSE)
-        is_true = (features @ TRUE_WEIGHTS > _log_odds(_MIN_TRUE)) & ~is_false
+        is_false = features @ weights.false > _log_odds(_MIN_FALSE)
+        is_true = (features @ weights.true > _log_odds(_MIN_TRUE)) & ~is_false
         return cls(text, phrases, is_true, is_false, is_false | (false > said))
 
     def credited(self, said: Scores, idea: str) -> tuple[Span, ...]:

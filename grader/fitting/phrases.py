@@ -25,17 +25,20 @@ _PRIOR_SCALE = 0.05
 
 def main(folder: Path) -> None:
     answers = [each for each in read_written(folder) if each.subject in HEAD_SUBJECTS]
-    features, said = map(np.concatenate, zip(*map(_read, tqdm(answers)), strict=True))
     is_true = np.concatenate([_within(each.text, each.true_phrases) for each in answers])
     is_false = np.concatenate([_within(each.text, each.false_phrases) for each in answers])
-    may_be_credited = (is_true | is_false) & (said > MIN_SAID / 2)
-    print("TRUE_WEIGHTS =", _fit(features[may_be_credited], is_true[may_be_credited]))
-    print("FALSE_WEIGHTS =", _fit(features, is_false))
+    for is_english in (True, False):
+        reader = readers.newest(english=is_english)
+        read = (_read(reader, answer) for answer in tqdm(answers))
+        features, said = map(np.concatenate, zip(*read, strict=True))
+        may_be_credited = (is_true | is_false) & (said > MIN_SAID / 2)
+        true = _fit(features[may_be_credited], is_true[may_be_credited])
+        print(f"{reader.id}: Weights({true}, {_fit(features, is_false)})")
 
 
-def _read(answer: WrittenAnswer) -> tuple[Scores, Scores]:
-    reader, question = readers.newest(english=True), answer.question
-    comparer = Comparer(reader.network(), shared_encoder(reader.sentence_encoder), question.prompt)
+def _read(reader: readers.Reader, answer: WrittenAnswer) -> tuple[Scores, Scores]:
+    question, encoder = answer.question, shared_encoder(reader.sentence_encoder)
+    comparer = Comparer(reader.network(), encoder, question.prompt, reader.is_english)
     whole = comparer.compare(question.references[0], answer.text)
     read, words = whole.coverage[0].answer, words_of(answer.text)
     scores = np.zeros((len(words), 3))

@@ -13,6 +13,7 @@ from grader.remarks import Remark, Remarks, Sentence, teachers, verdict_on
 from grader.scoring.explanation import reachable_marks
 from grader.text.ideas import Span
 from grader.text.question_parts import parts_answered
+from grader.text.words import words_of
 from grader.types import Assessment, Question, Reason, Verdict
 
 # A longer quotation is left out, as shortening it could change what it says.
@@ -42,10 +43,12 @@ class Remarker:
         # Saying which words worked, or what gave them away, would teach a better trick.
         if Reason.SUSPECTED_TRICK in said.reasons:
             return (Sentence.WAITING(),)
+        written = [self.question.wrong_answers[at].feedback for at in said.mistakes]
         if said.reasons:
             gaps = () if said.mark == 1 else tuple(self._coverage()) or self._guessed_coverage()
-            return (Sentence.WAITING(), *self._conflict(), *gaps)
-        on_mistakes = teachers(*(self.question.wrong_answers[at].feedback for at in said.mistakes))
+            guesses = (Sentence.MAY_APPLY(text=text) for text in written if text)
+            return (Sentence.WAITING(), *self._conflict(), *gaps, *guesses)
+        on_mistakes = teachers(*written)
         if said.mark == 1:
             is_complete = all(finding.verdict is Verdict.FOUND for finding in said.findings)
             extent = Sentence.COVERS_ALL if is_complete else Sentence.COVERS_ENOUGH
@@ -56,7 +59,14 @@ class Remarker:
         gaps = tuple(self._coverage())
         if not faults and not gaps:
             gaps = (Sentence.SOMETHING_MISSING() if said.mark else Sentence.MAIN_POINT_MISSING(),)
-        return (verdict_on(said.mark), *faults, *gaps)
+        return (verdict_on(said.mark), *self._credit(), *faults, *gaps)
+
+    def _credit(self) -> Iterator[Remark]:
+        found = (f for f in self.assessment.findings if f.verdict is Verdict.FOUND and f.sure)
+        words = self._quote([each.spans[0] for each in found if len(each.spans) == 1])
+        # To quote all that they wrote would tell them nothing.
+        if words and words_of(words) != words_of(self.answer):
+            yield Sentence.CREDIT_FOR(words=words)
 
     def _conflict(self) -> Iterator[Remark]:
         if words := self._quote(self.assessment.false_spans):

@@ -38,7 +38,7 @@ class Feedback:
     share: float | None = None
     provisional: bool = False
     explanation: str = ""
-    # What may or may not apply: feedback on a mistake, or a release's wording of a guess.
+    # From an assessment that has no remarks, and was worded as if its guess were sure.
     guessed_explanation: str = ""
     comment: str = ""
     hints: Sequence[str] = ()
@@ -82,7 +82,7 @@ class Explainer:
             feedback = replace(feedback, words=words, explanation=worded(remarks))
         if not shows_guess:
             return feedback
-        guessed = self._guessed_explanation(assessment)
+        guessed = "" if _is_guarded(assessment) else assessment.feedback
         return replace(
             feedback, standing=Standing.GUESSED, share=assessment.mark, guessed_explanation=guessed
         )
@@ -120,33 +120,27 @@ class Explainer:
             is_code=self.wording.kind is AnswerKind.CODE,
         )
 
-    def _guessed_explanation(self, assessment: Assessment) -> str:
-        if assessment.cause or Reason.SUSPECTED_TRICK in assessment.reasons:
-            return ""
-        if assessment.remarks is None:
-            return assessment.feedback
-        # An unsaved wording has none, and an edit may since have moved the mistakes.
-        wrong_answers = (assessment.wording or self.wording).wrong_answers
-        return worded(teachers(*(wrong_answers[at]["feedback"] for at in assessment.mistakes)))
-
     def _missing_items(self, assessment: Assessment) -> list[str]:
         """What these kinds find contradicted, such as a wrong option, is not something left out."""
         settings = self.wording.kind_settings
         takes_any = isinstance(settings, ListSettings) and settings.mode is ListMode.ANY
         if takes_any or assessment.mark == 1 or not (self.reveals and settings.kind.is_final):
             return []
-        missing = [f["idea"] for f in assessment.findings if f["verdict"] == Verdict.MISSING]
-        # All of them together would only repeat the reference.
-        return missing if len(missing) < len(assessment.findings) else []
+        # Where nothing was found, they would only repeat the reference.
+        if all(each["verdict"] != Verdict.FOUND for each in assessment.findings):
+            return []
+        return [f["idea"] for f in assessment.findings if f["verdict"] == Verdict.MISSING]
+
+
+def _is_guarded(assessment: Assessment) -> bool:
+    """Highlights would teach a better trick, or say which of several guesses was the right one."""
+    return bool(assessment.cause) or Reason.SUSPECTED_TRICK in assessment.reasons
 
 
 def _has_observations(assessment: Assessment) -> bool:
-    """Whether its findings say which of them hold, and may be shown whatever the mark.
-
-    Highlights would teach a better trick, or say which of several guesses was the right one.
-    """
-    is_guarded = bool(assessment.cause) or Reason.SUSPECTED_TRICK in assessment.reasons
-    return not is_guarded and (assessment.remarks is not None or not assessment.reasons)
+    """Whether its findings say which of them hold, and may be shown whatever the mark."""
+    says_which = assessment.remarks is not None or not assessment.reasons
+    return says_which and not _is_guarded(assessment)
 
 
 def explaining_assessment(answer: Answer) -> Assessment | None:

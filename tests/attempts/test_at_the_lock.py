@@ -27,7 +27,7 @@ from tests.support.assessing import assess, deliver
 from tests.support.drafts import lock, save, sweep
 from tests.support.site import ICE, LEAVES
 from tests.support.staff import grade_of, mark
-from tests.support.students import boxes, form_fields, rows, submit
+from tests.support.students import answering, boxes, form_fields, rows, submit
 
 HOUR = timedelta(hours=1)
 
@@ -113,7 +113,7 @@ def test_after_the_lock_the_page_says_which_answers_were_submitted(site):
     notes = [" ".join(each.stripped_strings) for each in page.soup.select(".outcome-note")]
     assert notes == ["This was submitted.", "What was submitted instead Gre"]
     assert "have not been submitted" not in page.text
-    assert "your draft, submitted for you" in student.post(url, fields).text
+    assert "submitted automatically, from your saved draft" in student.post(url, fields).text
     assert "have not been submitted" in submit(undrafted, "Late.", "Late.").text
     assert sweep(site) == ["Density.", "Gre"]
 
@@ -125,7 +125,7 @@ def test_after_the_lock_the_page_says_which_answers_were_submitted(site):
 def test_a_draft_left_at_the_lock_never_lowers_a_grade(site, counting, if_better):
     quiz = site.place_quiz(terms=Terms(attempts=2), counting=counting)
     assess(site, quiz.submit("student-1", "Density."), 0.5)
-    student = quiz.launch("student-1")
+    student = answering(quiz.launch("student-1"))
     save(student.page, "x")
     lock(quiz)
     assert sweep(site) == ["Density.", "x"]
@@ -142,7 +142,7 @@ def test_a_late_draft_does_not_displace_an_attempt_that_was_on_time(site):
     quiz = site.place_quiz(terms=Terms(attempts=2))
     assess(site, quiz.submit("student-1", "Density."), 0.5)
     due_at = now()
-    save(quiz.launch("student-1").page, "It is less dense.")
+    save(answering(quiz.launch("student-1")).page, "It is less dense.")
     lock(quiz)
     sweep(site)
     assess(site, 2, 1)
@@ -156,7 +156,7 @@ def test_a_late_draft_does_not_displace_an_attempt_that_was_on_time(site):
 def test_a_drafts_zero_does_not_reach_the_gradebook_while_the_real_attempt_is_held(site):
     quiz = site.place_quiz(terms=Terms(attempts=2), release=ReleasePolicy.WHEN_SURE)
     quiz.submit("student-1", "Density.")
-    save(quiz.launch("student-1").page, "x")
+    save(answering(quiz.launch("student-1")).page, "x")
     lock(quiz)
     sweep(site)
     assess(site, 2, 0)

@@ -41,7 +41,7 @@ def test_a_sure_mark_is_final_and_only_a_flagged_one_waits_with_its_cause(site):
     right, wrong, hedged = pages
     assert "2 / 2" in right.text and "Provisional" not in right.text + wrong.text
     assert "Below water's." in wrong.text and "78 °C" not in wrong.html
-    assert "Provisional" in hedged.text and "several possible" not in hedged.html
+    assert "A guess" in hedged.text and "several possible" not in hedged.html
     assert "<mark" not in hedged.html
     assert not any("Kelvin" in page.html for page in pages)
 
@@ -64,11 +64,11 @@ def test_confirming_a_suggestion_ends_the_doubt_that_a_student_has_seen(site):
     student = quiz.launch("student-1")
     url = answer(student, "78").url
     site.work()
-    assert "Provisional 2 / 2" in student.get(url).text
+    assert "A guess 2 / 2" in student.get(url).text
     edit(quiz, kind="number")
     site.work()
     page = student.get(url)
-    assert "Correct." in page.text and "Provisional" not in page.text
+    assert "Correct." in page.text and "guess" not in page.text and "Provisional" not in page.text
 
 
 def test_a_change_of_kind_moves_a_seen_grade_only_through_a_regrade(site):

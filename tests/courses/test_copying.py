@@ -170,7 +170,7 @@ def test_canvas_dates_and_attempt_limits_come_before_the_quizs_own(site):
     site.work()
     terms, page = terms_and_page()
     assert terms == Terms(due_at=later, attempts=2)
-    assert page.soup.select("textarea[name^=answer-]")
+    assert "Try again (1 left)" in page.text
 
     past = now() - timedelta(hours=1)
     site.lms.set_student_due_date(quiz.activity.id, "student-1", None)

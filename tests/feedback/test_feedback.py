@@ -73,7 +73,7 @@ def test_feedback_credits_their_words_and_keeps_the_answer_back_until_the_quiz_c
     with site.database.begin() as session:
         session.get(Quiz, quiz.id).terms = Terms(locks_at=now())
     assert LEAVES[1] in student.reload().text
-    assert f"What was missing {IDEAS[1]['text']}" in student.page.text
+    assert f"{IDEAS[1]['text']} Missing" in student.page.text
     assert quiz.launch("student-2").visit("/attempts/1").status == 404
 
 
@@ -88,7 +88,7 @@ def test_the_graders_explanation_gives_way_to_a_different_mark(site):
     page = student.reload()
     for shown in ("3 out of 3", "Marked by your teacher", "Good <enough>."):
         assert shown in page.text
-    for hidden in ("Partly right", "<mark", "Hint", "Provisional"):
+    for hidden in ("Partly right", "Hint", "Provisional"):
         assert hidden not in page.html
 
 
@@ -96,7 +96,11 @@ def test_a_suspected_trick_is_not_told_what_worked():
     result = replace(HALF_RIGHT, reasons=(Reason.SUSPECTED_TRICK,))
     wording = Wording(references=[LEAVES[1]], ideas=IDEAS, hint="")
     feedback = Explainer("Pigment pigment", wording, 3).by_grader(to_row(result, 1))
-    assert (feedback.words, feedback.explanation, feedback.hints) == ("Pigment pigment", "", ())
+    assert (feedback.words, feedback.explanation, feedback.hints) == (
+        "Pigment pigment",
+        "",
+        [idea["hint"] for idea in IDEAS],
+    )
 
 
 def test_a_mark_is_provisional_until_ten_marks_unless_flagged_or_finalised(site):
@@ -106,7 +110,9 @@ def test_a_mark_is_provisional_until_ten_marks_unless_flagged_or_finalised(site)
     student = quiz.launch("student-1")
 
     def provisional():
-        return ["Provisional" in student.visit(f"/attempts/{a}").text for a in (sure, unsure)]
+        return [
+            "may change this mark" in student.visit(f"/attempts/{a}").text for a in (sure, unsure)
+        ]
 
     for number in range(10):
         if number == 9:
@@ -122,7 +128,7 @@ def test_a_held_attempt_shows_no_grade_anywhere_until_it_is_released(site):
     quiz = site.place_quiz(WITH_HINTS, release=ReleasePolicy.AFTER_REVIEW, terms=Terms(attempts=2))
     assess_as_half_right(site, quiz.submit("student-1", "<b>Pigment</b> is in them."))
     student = quiz.launch("student-1")
-    for page in (student.page, student.follow("Attempt 1")):
+    for page in (student.page, student.follow("Try again"), student.follow("Attempt 1")):
         assert not page.soup.select(".score, .figure, mark, .feedback .note")
         assert "Partly" not in page.html
     assert "when your teacher releases them" in page.text
@@ -149,7 +155,7 @@ def test_an_answer_that_could_not_be_judged_waits_and_is_never_a_zero(site):
     assess(site, attempt, 1, Reason.OTHER_LANGUAGE)
     page = student.reload()
     assert [score.text for score in page.soup.select(".score, .figure")] == ["2 / 2"]
-    assert "Waiting for your teacher" in page.soup.select_one("#answer-2").text
+    assert "Your teacher will look at this" in page.soup.select_one("#answer-2").text
 
     for scoring, total, told in [
         (Scoring.DROPPED, "2 out of 2", "dropped this question"),

@@ -139,7 +139,7 @@ def test_half_an_answer_is_explained_without_giving_the_rest_away(grader):
     found, missing = result.findings
     assert (result.mark, found.verdict, missing.verdict) == (0.5, Verdict.FOUND, Verdict.MISSING)
     assert [answer[start:end] for start, end in found.spans] == ["It makes bile"]
-    assert "It makes bile" in result.feedback
+    assert "1 of the 2 expected points" in result.feedback
     assert "glycogen" not in result.feedback
 
 
@@ -210,11 +210,8 @@ def test_any_text_is_judged_and_its_explanation_agrees_with_its_mark(grader, tex
     result = one(grader, question, answer)
     verdicts = {finding.verdict for finding in result.findings}
     assert Reason.ERROR not in result.reasons
-    assert (
-        (result.mark == 1)
-        == (result.label is Label.CORRECT)
-        == result.feedback.startswith("Correct")
-    )
+    assert (result.mark == 1) == (result.label is Label.CORRECT)
+    assert result.feedback.startswith("Correct") == (result.mark == 1 and not result.needs_review)
     assert result.mark != 1 or verdicts <= {Verdict.FOUND}
     assert result.mark != 0 or Verdict.FOUND not in verdicts
     assert all(0 <= a < b <= len(answer) for finding in result.findings for a, b in finding.spans)

@@ -81,7 +81,10 @@ def test_a_reader_that_has_been_right_overrules_the_local_one(grader):
     marks = marks_read_by(float)
     lowered, raised = one(grader, RIGHT, NONE, marks), one(grader, WRONG, FULL, marks)
     assert (lowered.local_mark, lowered.mark) == (1, 0)
-    assert lowered.feedback.startswith("This does not earn credit.")
+    assert (lowered.needs_review, lowered.feedback) == (
+        True,
+        "Your teacher will look at this answer.",
+    )
     assert {finding.verdict for finding in lowered.findings} == {Verdict.MISSING}
     assert (raised.local_mark, raised.mark) == (0, 1)
     assert raised.reasons == (Reason.READERS_DISAGREE,)
@@ -164,8 +167,11 @@ def test_findings_follow_quoted_verdicts_and_hold_nothing_that_the_reader_wrote(
     )
     result = one(grader, answer, Opinion(0.5, findings), question=liver)
     assert result.mark == 0.5
-    assert result.findings == (findings[1], Finding(store, Verdict.FOUND, (span,)))
-    assert "“keeps animal starch for later”" in result.feedback
+    assert [replace(each, sure=True) for each in result.findings] == [
+        findings[1],
+        Finding(store, Verdict.FOUND, (span,)),
+    ]
+    assert "1 of the 2 expected points" in result.feedback
     assert "bile" not in result.feedback
 
 

@@ -165,7 +165,7 @@ def test_a_right_answer_that_adds_a_known_mistake_is_flagged_below_full_marks(gr
     )
     [result] = grader.assess(question, [answer])
     assert result.mark < 1
-    assert (result.needs_review, result.feedback) == (True, wrong.feedback)
+    assert result.needs_review and result.feedback.endswith(f"This may apply: {wrong.feedback}")
 
 
 def test_a_known_wrong_answer_may_differ_from_the_reference_only_in_case(grader):

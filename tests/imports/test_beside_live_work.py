@@ -16,7 +16,7 @@ def quiz(site, importer):
     importer.run(moodle_report(BENS), ICE_ONLY)
     with site.database.begin() as session:
         row = session.get(Quiz, importer.quiz_id)
-        row.terms = Terms(attempts=5)
+        row.terms, row.takes_answers = Terms(attempts=5), True
     site.user().launch(site.lms.add_quiz_url("teacher", 1)).send(f"/quizzes/{row.id}/place")
     activity = next(each for each in site.lms.activities(1) if each.custom["quiz"] == row.key)
     return PlacedQuiz(site, row.id, activity)

@@ -6,6 +6,7 @@ from tests.marking.classes import Said, marks, open_answer, seed
 from tests.marking.rubrics import AIR, BONDS, COLD, DENSE, IDEAS, QUESTION, half_right, tick
 from tests.support.assessing import assess, deliver, finish_learning
 from tests.support.site import ICE
+from tests.support.staff import mark
 
 
 def ticked(marker):
@@ -134,3 +135,14 @@ def test_a_full_answer_that_the_grader_missed_becomes_a_reference(site):
     with site.database() as session:
         assert session.get(Question, 1).wording.references[1] == "The Conqueror"
         assert session.get(Answer, 2).latest.mark == 1
+
+
+def test_a_comment_is_offered_for_answers_that_go_wrong_in_the_same_way(site):
+    quiz = site.place_quiz()
+    texts = ["Trapped air bubbles lift it.", "Air bubbles get trapped inside.", "It is colder."]
+    marked, like, unlike = seed(quiz, *(Said(text, 0) for text in texts))
+    mark(site, 1, 0, comment="Clear ice floats too.")
+    assert marks(site) == {marked: 0}
+    for answer_id, is_offered in [(like, True), (unlike, False)]:
+        button = open_answer(quiz, answer_id).page.soup.select_one("[data-comment]")
+        assert ("On a like answer" in button.text) == is_offered

@@ -72,7 +72,7 @@ def test_the_counts_in_sql_follow_the_same_rules_as_the_grades(site):
         query = conditions.counted_answers(row, Answer.id, conditions.GRADE, conditions.FLAGGED)
         found = {(id_, grade, bool(flagged)) for id_, grade, flagged in session.execute(query)}
         assert found == {(answer.id, answer.grade, answer.flagged) for answer in answers}
-        for row.release, count in zip(ReleasePolicy, (0, 11, 14), strict=True):
+        for row.release, count in zip(ReleasePolicy, (0, 11, 11, 14), strict=True):
             held = {a.id for a in session.scalars(select(Attempt)) if state_of(a) == "held"}
             assert set(session.scalars(conditions.held_attempts(row, Attempt.id))) == held
             assert len(held) == count

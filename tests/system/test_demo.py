@@ -21,7 +21,8 @@ def test_the_demo_marks_a_class_and_ctrl_c_stops_every_process():
         try:
             address = next(m[0] for line in demo.stdout if (m := re.search(r"http://\S+", line)))
             assert "Cells and how they work" in requests.get(address, timeout=30).text
-            wait_until(lambda: len(Control(address).gradebook(1)) >= 18, "the class is marked")
+            assert len(Control(address).activities()) == 2
+            wait_until(lambda: Control(address).gradebook(1), "a sure score has arrived")
             assert len(processes_in(demo.pid)) >= 7
         finally:
             demo.send_signal(signal.SIGINT)

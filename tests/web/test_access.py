@@ -147,7 +147,7 @@ def test_nothing_of_a_course_can_be_reached_from_another(site, private, where, u
 def test_a_student_reaches_nothing_of_a_classmate(site, private):
     classmate = private.launch("student-2")
     own = {f"attempts.{name}" for name in ("take", "submit", "save_draft", "discard_draft")}
-    own.add("reading.take")
+    own |= {"attempts.start_from_last", "reading.take", "tries.tries"}
     before = stored(site)
     for name, rule, reply in walk(site, classmate):
         assert not [word for word in (REFERENCE, ANSWER, NAME) if word in reply.text], name
