@@ -10,13 +10,12 @@ from playwright.sync_api import Page, sync_playwright
 
 from lti_app.practice.control_client import Control
 from tests.support.browser import ARGUMENTS, find_chromium
-from tests.support.site import wait_until
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 ANSWERS = [
     "They make ATP for the cell through cellular respiration.",
     "It swells up and then bursts.",
-    "The heat denatures it, so the active site changes shape and the substrate no longer fits.",
+    "The substrate is denatured.",
     "I am not sure.",
 ]
 
@@ -38,8 +37,14 @@ def take(page: Page, lms: Control) -> None:
     for number, answer in enumerate(ANSWERS):
         boxes.nth(number).fill(answer)
     page.get_by_role("button", name="Submit answers").click()
-    page.get_by_text("This score was sent to the gradebook").first.wait_for()
-    save(page, "feedback", 900)
+    page.get_by_role("heading", name="for your teacher").wait_for()
+    save(page, "feedback", 1100)
+
+    page.goto(lms.launch_url(2, "student-1"))
+    page.get_by_label("Your answer to question 1").fill("It shrinks and goes soft.")
+    page.get_by_role("button", name="Check").first.click()
+    page.get_by_role("heading", name="Check 1").wait_for()
+    save(page, "practice", 760)
 
     page.goto(lms.launch_url(1, "teacher"))
     page.wait_for_url(re.compile("results"))
@@ -57,7 +62,6 @@ def main() -> None:
         try:
             assert demo.stdout
             lms = Control(next(m[0] for line in demo.stdout if (m := re.search(r"http\S+", line))))
-            wait_until(lambda: len(lms.gradebook(1)) >= 19, "the class is marked")
             with sync_playwright() as playwright:
                 browser = playwright.chromium.launch(
                     executable_path=find_chromium(), args=ARGUMENTS

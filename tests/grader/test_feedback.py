@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from grader import Idea, Question, Verdict, WrongAnswer
+from grader import Grader, Idea, Question, Verdict, WrongAnswer
 from grader.evidence.phrases import Words
 from grader.remarks import Sentence
 from grader.text.question_parts import parts_answered
@@ -22,6 +22,11 @@ CELL = Question(
     "A red blood cell is placed in pure water. What happens to it, and why?",
     ("The cell swells and bursts because water moves into it by osmosis.",),
 )
+
+
+@pytest.fixture(scope="module")
+def grader():
+    return Grader()
 
 
 def credited(answer, assessment):

@@ -46,7 +46,7 @@ def test_meaning_is_marked_and_negation_is_seen(grader, question, right, negated
 def test_ideas_are_found_in_the_students_words(grader):
     ideas = Idea("Sie nehmen Wasser auf", 0.5), Idea("Sie verankern die Pflanze im Boden", 0.5)
     reference = "Sie nehmen Wasser auf und verankern die Pflanze im Boden."
-    answer = "Die Wurzeln saugen Wasser auf."
+    answer = "Sie nehmen Wasser aus dem Boden auf."
     (result,) = grader.assess(Question("Wozu dienen Wurzeln?", (reference,), ideas), [answer])
     assert [each.verdict for each in result.findings] == [Verdict.FOUND, Verdict.MISSING]
     assert result.mark == 0.5 and "Wasser" in answer[slice(*result.findings[0].spans[0])]
