@@ -32,10 +32,15 @@ VIEWS = [
     "lti_app.launches.registration_views",
     "lti_app.launches.placing_views",
     "lti_app.courses.views",
+    "lti_app.courses.group_views",
     "lti_app.deliveries.views",
     "lti_app.quizzes.views",
     "lti_app.quizzes.question_views",
     "lti_app.quizzes.item_views",
+    "lti_app.quizzes.image_views",
+    "lti_app.quizzes.pool_views",
+    "lti_app.quizzes.extension_views",
+    "lti_app.bank.views",
     "lti_app.attempts.views",
     "lti_app.attempts.report_views",
     "lti_app.attempts.reading_views",
@@ -56,7 +61,7 @@ VIEWS = [
     "lti_app.drafting.views",
 ]
 
-POLICY = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'"
+POLICY = "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; base-uri 'none'"
 HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",

@@ -7,7 +7,7 @@ from functools import partial, update_wrapper
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from lti_app.attempts.drafts import submit_due_drafts
+from lti_app.attempts.collecting import submit_due_drafts
 from lti_app.attempts.tries import assess_next_try
 from lti_app.core.settings import Settings
 from lti_app.courses.roster import read_next_roster

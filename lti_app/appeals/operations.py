@@ -11,6 +11,7 @@ from lti_app.core.errors import Conflict, Forbidden, Refusal
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
 from lti_app.db.database import lock_quiz
+from lti_app.db.reach import Reach
 from lti_app.grades.history import record
 from lti_app.grades.marks import give_mark
 from lti_app.models import Answer, Appeal, Attempt, Mark, Participant, Question, Quiz, Scoring
@@ -81,25 +82,27 @@ def _check_text(text: str, if_blank: str) -> None:
         )
 
 
-def _select_appeals(column: Any, quiz: Quiz, replied: bool) -> Select[Any]:
+def _select_appeals(column: Any, quiz: Quiz, replied: bool, reach: Reach) -> Select[Any]:
     return (
         select(column)
         .join_from(Appeal, Appeal.answer)
         .join(Answer.question)
-        .where(Question.quiz_id == quiz.id)
+        .where(Question.quiz_id == quiz.id, reach.has_attempt(Answer.attempt_id))
         .where(Appeal.replied_at.is_not(None) if replied else Appeal.replied_at.is_(None))
     )
 
 
-def count_appeals(session: Session, quiz: Quiz, *, replied: bool) -> int:
-    return session.scalars(_select_appeals(func.count(), quiz, replied)).one()
+def count_appeals(session: Session, quiz: Quiz, *, replied: bool, reach: Reach) -> int:
+    return session.scalars(_select_appeals(func.count(), quiz, replied, reach)).one()
 
 
-def list_appeals(session: Session, quiz: Quiz, rows: slice, *, replied: bool) -> Sequence[Appeal]:
+def list_appeals(
+    session: Session, quiz: Quiz, rows: slice, *, replied: bool, reach: Reach
+) -> Sequence[Appeal]:
     """Open appeals, oldest first, or replied ones, newest first."""
     answer = selectinload(Appeal.answer)
     return session.scalars(
-        _select_appeals(Appeal, quiz, replied)
+        _select_appeals(Appeal, quiz, replied, reach)
         .order_by(Appeal.replied_at.desc(), Appeal.id)
         .slice(rows.start, rows.stop)
         .options(

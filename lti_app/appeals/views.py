@@ -43,9 +43,11 @@ def create(answer: Answer) -> ResponseReturnValue:
 @allow(Permission.MARK)
 def index(quiz: Quiz) -> str:
     session, replied = context.session(), "replied" in request.args
-    count = operations.count_appeals(session, quiz, replied=replied)
+    count = operations.count_appeals(session, quiz, replied=replied, reach=context.actor().reach)
     listed = requested_page(range(count), PAGE_SIZE)
-    appeals = operations.list_appeals(session, quiz, listed.rows, replied=replied)
+    appeals = operations.list_appeals(
+        session, quiz, listed.rows, replied=replied, reach=context.actor().reach
+    )
     return _queue(quiz, list(appeals), replied=replied, listed=listed)
 
 
@@ -79,7 +81,9 @@ def _queue(quiz: Quiz, appeals: list[Appeal], **details: Any) -> str:
         quiz=quiz,
         appeals=appeals,
         threads=operations.appeals_on(session, [appeal.answer for appeal in appeals]),
-        open_count=operations.count_appeals(session, quiz, replied=False),
+        open_count=operations.count_appeals(
+            session, quiz, replied=False, reach=context.actor().reach
+        ),
         tab="appeals.index",
         **details,
     )

@@ -90,10 +90,6 @@ def load_participant(session: Session, quiz_id: int, student_id: int) -> Partici
     return participant or get_or_create(session, Participant, **key)
 
 
-def asked(questions: list[Question]) -> list[Question]:
-    return [question for question in questions if question.scoring is not Scoring.DROPPED]
-
-
 def pair_with_wordings(
     questions: list[Question], texts: Mapping[str, str], worded_at: datetime
 ) -> list[tuple[Wording, str]]:
@@ -129,5 +125,4 @@ def reworded_at(question: Question) -> datetime | None:
 def _as_shown(wording: Wording) -> tuple[object, ...]:
     settings = wording.kind_settings
     is_several = isinstance(settings, ChoiceSettings) and settings.several
-    passage = wording.passage if wording.shows_passage else ""
-    return wording.prompt, passage, list(wording.options), is_several
+    return wording.prompt, wording.shown_passage, list(wording.options), is_several

@@ -53,7 +53,9 @@ def note_shown(attempt: Attempt, appeals: Appeals, *, is_poll: bool) -> None:
 
 
 def in_order(attempt: Attempt) -> list[Answer]:
-    return sorted(attempt.answers, key=lambda answer: answer.question.position)
+    """As the student was asked them."""
+    places = {question_id: n for n, question_id in enumerate(attempt.question_ids or ())}
+    return sorted(attempt.answers, key=lambda a: places.get(a.question_id, a.question.position))
 
 
 def _changes(attempt: Attempt, appeals: Appeals) -> Iterator[News]:

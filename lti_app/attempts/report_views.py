@@ -4,12 +4,11 @@ from dataclasses import replace
 
 from flask import render_template, request
 
-from lti_app.attempts import drafts
 from lti_app.attempts.answer_form import load_questions
 from lti_app.attempts.news import note_shown
 from lti_app.attempts.report import SLOW_AFTER, AttemptReport, Gradebook, report_on
 from lti_app.attempts.standing import appeals_of, is_answering, standing_of, storage_key
-from lti_app.attempts.submitting import texts_of
+from lti_app.attempts.submitting import saved_texts, texts_of
 from lti_app.core.clock import now
 from lti_app.core.roles import Permission
 from lti_app.grades.grading import seconds_in_line
@@ -44,7 +43,7 @@ def show(attempt: Attempt) -> str:
         is_answering=not is_poll and is_answering(session, participant),
         storage_key=storage_key(participant, min(attempt.number, next_number(participant))),
         next_storage_key=storage_key(participant, next_number(participant)),
-        saved_texts=drafts.saved_texts(participant, None),
+        saved_texts=saved_texts(participant, None),
         **standing_of(participant, appeals),
     )
     if not report.is_marking:

@@ -5,12 +5,20 @@ from typing import Any
 from sqlalchemy.orm import Session
 
 from lti_app.appeals.operations import appeals_on
+from lti_app.attempts.drafts import may_start_from_last
 from lti_app.attempts.news import Appeals, news_for
 from lti_app.attempts.report import seen_total
 from lti_app.attempts.submitting import attempt_from_draft, current_draft
 from lti_app.core.clock import now
 from lti_app.core.tokens import hash_token
-from lti_app.grades.terms import attempts_left, is_late, terms_for, why_closed
+from lti_app.grades.terms import (
+    awaits_start,
+    further_attempts,
+    is_late,
+    is_out_of_time,
+    terms_for,
+    why_closed,
+)
 from lti_app.grades.totals import counting_attempt
 from lti_app.models import Participant
 
@@ -25,7 +33,9 @@ def standing_of(participant: Participant, appeals: Appeals) -> dict[str, Any]:
     return {
         "quiz": participant.quiz,
         "terms": terms_for(participant),
-        "left": attempts_left(participant),
+        "left": further_attempts(participant),
+        "awaits_start": awaits_start(participant),
+        "may_start_from_last": may_start_from_last(participant),
         "closed": why_closed(participant),
         "past": [(each, seen_total(each), is_late(each)) for each in participant.attempts],
         "counting": counting_attempt(participant),
@@ -36,8 +46,12 @@ def standing_of(participant: Participant, appeals: Appeals) -> dict[str, Any]:
 
 def is_answering(session: Session, participant: Participant) -> bool:
     """Whether they have begun an attempt that they can still submit."""
+    if participant.started_at and awaits_start(participant):
+        return not is_out_of_time(participant)
     if why_closed(participant):
         return False
+    if participant.started_at:
+        return True
     draft = current_draft(session, participant)
     has_text = draft is not None and any(map(str.strip, draft.texts.values()))
     return has_text or attempt_from_draft(participant) is not None

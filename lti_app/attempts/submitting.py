@@ -11,11 +11,11 @@ from sqlalchemy.orm import Session
 from grader.types import MAX_TEXT_LENGTH
 from lti_app.attempts.answer_form import (
     AnswerForm,
-    asked,
     load_participant,
     load_questions,
     pair_with_wordings,
 )
+from lti_app.attempts.draws import asked, in_draw, new_draw, varies
 from lti_app.core.clock import now
 from lti_app.core.errors import Conflict, Refusal, TooMany
 from lti_app.core.roles import Permission
@@ -85,6 +85,8 @@ def submit(
         other = " / ".join(draft.texts.values())
         record(session, participant, f"Another tab or device had a different draft: {other}")
 
+    fix_draw(session, participant)
+    questions = in_draw(questions, participant.draw)
     answers = pair_with_wordings(questions, answer_form.texts, answer_form.worded_at)
     texts = {wording.question_id: text for wording, text in answers}
     numbers = {question.id: n for n, question in enumerate(asked(questions), 1)}
@@ -119,24 +121,61 @@ def store(
     in_background: bool = False,
 ) -> Attempt:
     """Submit the student's next attempt in place of their draft. The caller holds the lock."""
-    for model in (Draft, AnswerTry):
-        session.execute(delete(model).filter_by(participant_id=participant.id))
+    # First, so that a save that is under way waits, and then finds its attempt submitted.
+    session.execute(delete(Draft).filter_by(participant_id=participant.id))
     if attempt := attempt_from_draft(participant):
-        attempt.from_draft = False
+        taken = "when the time ran out" if attempt.timed_out else "at the lock"
+        attempt.from_draft = attempt.timed_out = False
         replace_answers(session, attempt, answers, submitted_at, in_background=in_background)
-        line = f"Attempt {attempt.number} submitted, in place of the draft taken at the lock"
+        line = f"Attempt {attempt.number} submitted, in place of the draft taken {taken}"
         if attempt.references_seen_at and attempt.references_seen_at < submitted_at:
             line += ", after the student was shown the references"
         record(session, participant, line)
-        return attempt
-    return add_attempt(
-        session,
-        participant,
-        answers,
-        submission_key=uuid4().hex,
-        submitted_at=submitted_at,
-        in_background=in_background,
-    )
+    else:
+        attempt = add_attempt(
+            session,
+            participant,
+            answers,
+            submission_key=uuid4().hex,
+            submitted_at=submitted_at,
+            in_background=in_background,
+        )
+    note_order(attempt, answers)
+    end_attempt(session, participant)
+    return attempt
+
+
+def note_order(attempt: Attempt, answers: list[tuple[Wording, str]]) -> None:
+    if attempt.participant.draw:
+        attempt.question_ids = [wording.question_id for wording, _text in answers]
+
+
+def end_attempt(session: Session, participant: Participant) -> None:
+    """Forget all that belonged to the attempt in hand."""
+    for model in (Draft, AnswerTry):
+        session.execute(delete(model).filter_by(participant_id=participant.id))
+    participant.draw = participant.started_at = participant.stopped_at = None
+
+
+def lacks_draw(participant: Participant) -> bool:
+    if participant.draw is None:
+        return varies(participant.quiz)
+    # A teacher can remove or drop every question that was drawn.
+    return not asked(in_draw(participant.quiz.questions, participant.draw))
+
+
+def fix_draw(session: Session, participant: Participant) -> None:
+    """Draw the attempt in hand, if it is still to be drawn. The caller holds the lock."""
+    if lacks_draw(participant):
+        texts = saved_texts(participant, current_draft(session, participant))
+        shown = map(int, texts) if any(map(str.strip, texts.values())) else ()
+        participant.draw = new_draw(participant.quiz, set(shown))
+
+
+def saved_texts(participant: Participant, draft: Draft | None) -> dict[str, str]:
+    """What the student carries on from, by question id."""
+    attempt = attempt_from_draft(participant)
+    return (texts_of(attempt) if attempt else {}) | (draft.texts if draft else {})
 
 
 def attempt_from_draft(participant: Participant) -> Attempt | None:
@@ -162,7 +201,7 @@ def texts_of(attempt: Attempt) -> dict[str, str]:
 
 def has_same_texts(attempt: Attempt, texts: Mapping[str, str]) -> bool:
     stored = texts_of(attempt)
-    questions = {str(question.id) for question in attempt.quiz.questions}
+    questions = {str(q.id) for q in attempt.quiz.questions if not q.pool or str(q.id) in stored}
     return all(stored.get(key, "") == text for key, text in texts.items() if key in questions)
 
 

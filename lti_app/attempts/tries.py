@@ -6,7 +6,8 @@ from flask_babel import _
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from lti_app.attempts.submitting import check_length
+from lti_app.attempts.draws import in_draw
+from lti_app.attempts.submitting import check_length, lacks_draw
 from lti_app.core.errors import Conflict, Refusal
 from lti_app.db.database import Database, insert_if_absent
 from lti_app.db.leases import Backlog
@@ -17,7 +18,7 @@ from lti_app.grades.examples import MAX_TRIES
 from lti_app.grades.graders import QuestionGrader
 from lti_app.grades.grading import LEASE
 from lti_app.grades.numbering import next_number
-from lti_app.grades.terms import why_closed
+from lti_app.grades.terms import awaits_start, why_closed
 from lti_app.models import AnswerTry, Assessment, Participant, Question, Scoring, Wording
 
 TRIES = Backlog(AnswerTry, AnswerTry.due_at, LEASE, AnswerTry.grading_tries)
@@ -42,6 +43,8 @@ def start_try(
         raise Conflict(reason)
     if attempt_number != next_number(participant):
         raise Conflict(_("This attempt has already been submitted."))
+    if question not in _on_the_page(participant):
+        raise Conflict(_("You have no checks left for this question."))
     if not text.strip():
         raise Refusal(_("Give an answer first."))
     check_length(text)
@@ -71,7 +74,15 @@ def report_on_tries(session: Session, participant: Participant) -> dict[int, Try
     if not quiz.max_tries:
         return {}
     newest = _newest(session, participant)
-    return {each.id: _report(session, each, newest.get(each.id)) for each in quiz.questions}
+    return {
+        each.id: _report(session, each, newest.get(each.id)) for each in _on_the_page(participant)
+    }
+
+
+def _on_the_page(participant: Participant) -> list[Question]:
+    if awaits_start(participant) or lacks_draw(participant):
+        return []
+    return in_draw(participant.quiz.questions, participant.draw)
 
 
 def _report(session: Session, question: Question, last: AnswerTry | None) -> TryReport:

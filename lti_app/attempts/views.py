@@ -1,7 +1,7 @@
 import secrets
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from flask import redirect, render_template, request, url_for
@@ -9,15 +9,16 @@ from flask.typing import ResponseReturnValue
 from flask_babel import _
 
 from grader.types import MAX_TEXT_LENGTH
-from lti_app.attempts import drafts, submitting
+from lti_app.attempts import drafts, starting, submitting
 from lti_app.attempts.answer_form import (
     AnswerForm,
-    asked,
     load_questions,
     read_answer_form,
     reworded,
     reworded_at,
 )
+from lti_app.attempts.collecting import is_due_for_submission
+from lti_app.attempts.draws import asked, in_draw, new_draw, options_in_order, varies
 from lti_app.attempts.report import (
     note_seen,
 )
@@ -28,6 +29,7 @@ from lti_app.attempts.submitting import (
     TooLong,
     attempt_from_draft,
     current_draft,
+    saved_texts,
     submitted_as,
     texts_of,
 )
@@ -37,7 +39,15 @@ from lti_app.core.errors import Conflict, Refusal
 from lti_app.core.roles import Permission
 from lti_app.db.database import get_or_create
 from lti_app.grades.numbering import next_number
-from lti_app.grades.terms import terms_for, why_closed
+from lti_app.grades.terms import (
+    awaits_start,
+    clock_ends_at,
+    closes_at,
+    is_out_of_time,
+    terms_for,
+    time_left,
+    why_closed,
+)
 from lti_app.models import Attempt, Draft, Participant, Question, Quiz, Terms
 from lti_app.second_reader.switch import tell_student
 from lti_app.web import context
@@ -45,6 +55,7 @@ from lti_app.web.access import LAUNCH_LIFETIME, allow, launch_blueprint
 from lti_app.web.arrival import arrival_time
 
 blueprint = launch_blueprint("attempts")
+blueprint.add_app_template_global(options_in_order)
 
 # What the student does on the page to end a refusal's cause. drafts.js then takes it down.
 _REMEDIES = {HasBlanks: "answering", TooLong: "shortening", DraftIsNewer: "choosing"}
@@ -63,12 +74,14 @@ class HandedIn:
 @allow(Permission.TAKE)
 def take(quiz: Quiz) -> ResponseReturnValue:
     participant = _participant(quiz)
-    if participant.attempts and why_closed(participant):
+    starting.collect_if_timed_out(context.session(), participant)
+    has_more = awaits_start(participant) and "ended" not in request.args
+    if participant.attempts and why_closed(participant) and not has_more:
         return redirect(url_for("reports.show", attempt=participant.attempts[-1]))
     draft = current_draft(context.session(), participant)
     answer_form = AnswerForm(
         number=next_number(participant),
-        texts=drafts.saved_texts(participant, draft),
+        texts=saved_texts(participant, draft),
         worded_at=_worded_at(participant, draft),
         revision=draft.revision if draft else 0,
         page_key=secrets.token_urlsafe(12),
@@ -82,6 +95,21 @@ def take(quiz: Quiz) -> ResponseReturnValue:
         is_saved=bool(draft and draft.texts),
         discarded_by=request.args.get("discarded", ""),
     )
+
+
+@blueprint.post("/quizzes/<row:quiz>/start")
+@allow(Permission.TAKE)
+def start(quiz: Quiz) -> ResponseReturnValue:
+    starting.start(context.session(), context.actor(), quiz, request.form.get("number", 0, int))
+    return redirect(url_for(".take", quiz=quiz), 303)
+
+
+@blueprint.get("/quizzes/<row:quiz>/clock")
+@allow(Permission.TAKE)
+def clock(quiz: Quiz) -> dict[str, int | None]:
+    participant = _participant(quiz)
+    is_in_hand = request.args.get("number", type=int) == next_number(participant)
+    return {"locks_in": _locks_in(participant) if is_in_hand else 0}
 
 
 @blueprint.post("/quizzes/<row:quiz>/take")
@@ -119,6 +147,7 @@ def save_draft(quiz: Quiz) -> ResponseReturnValue:
         "revision": draft.revision,
         "too_long": answer_form.too_long,
         "locks_in": _locks_in(draft.participant),
+        "is_timed": clock_ends_at(draft.participant) is not None,
     }
 
 
@@ -151,10 +180,13 @@ def start_from_last(quiz: Quiz) -> ResponseReturnValue:
 @allow(Permission.BROWSE)
 def preview(quiz: Quiz) -> str:
     terms = Terms(attempts=quiz.lms_terms.attempts).over(quiz.terms)
+    questions = load_questions(context.session(), quiz)
+    draw = new_draw(quiz) if varies(quiz) else None
     return render_template(
         "attempts/preview.html",
         quiz=quiz,
-        questions=asked(load_questions(context.session(), quiz)),
+        draw=draw,
+        questions=asked(in_draw(questions, draw)),
         terms=terms,
         left=terms.attempts,
         limit=MAX_TEXT_LENGTH,
@@ -223,19 +255,27 @@ def _take_page(
     **details: Any,
 ) -> str:
     session = context.session()
+    must_start = awaits_start(participant)
+    if not must_start:
+        starting.begin(session, participant, now())
+        session.commit()  # A refusal's page commits nothing, and its draw must stand too.
     note_seen(session, participant)
     every_question = load_questions(session, participant.quiz)
-    questions, standing = (
-        asked(every_question),
-        standing_of(participant, appeals_of(session, participant)),
-    )
+    questions = asked(in_draw(every_question, participant.draw))
+    standing = standing_of(participant, appeals_of(session, participant))
+    if must_start:
+        standing["closed"] = standing["closed"] or _("Press Start to begin an attempt.")
+        details |= _start_details(participant)
     earlier_wordings = reworded(questions, answer_form.texts, answer_form.worded_at)
-    if not standing["closed"]:
+    if must_start or not standing["closed"]:
         tell_student(participant, context.settings())
+    if not standing["closed"]:
         answer_form = replace(answer_form, worded_at=_last_edit(questions))
     return render_template(
         "attempts/take.html",
         questions=questions,
+        draw=participant.draw,
+        is_timed=clock_ends_at(participant) is not None,
         answer_form=answer_form,
         earlier_wordings=earlier_wordings,
         reworded_at=reworded_at,
@@ -251,6 +291,17 @@ def _take_page(
     )
 
 
+def _start_details(participant: Participant) -> dict[str, Any]:
+    terms, is_new = terms_for(participant), is_out_of_time(participant)
+    allowed = timedelta(minutes=terms.minutes or 0) if is_new else time_left(participant)
+    return {
+        "start_number": starting.number_to_start(participant),
+        "start_minutes": round(allowed.total_seconds() / 60, 1),
+        "is_restart": participant.stopped_at is not None and not is_new,
+        "is_cut_short": terms.locks_at is not None and now() + allowed > terms.locks_at,
+    }
+
+
 def _handed_in(
     participant: Participant, spent_on: Attempt | None, questions: list[Question]
 ) -> HandedIn | None:
@@ -259,7 +310,7 @@ def _handed_in(
     if not why_closed(participant):
         return None
     draft = current_draft(context.session(), participant)
-    if draft and drafts.is_due_for_submission(draft, questions):
+    if draft and is_due_for_submission(draft, questions):
         return HandedIn(draft.texts, None)
     made = attempt_from_draft(participant)
     return HandedIn(texts_of(made), made) if made else None
@@ -267,9 +318,9 @@ def _handed_in(
 
 def _locks_in(participant: Participant) -> int | None:
     """Milliseconds, and not a date, as the browser's clock may be wrong."""
-    locks_at = terms_for(participant).locks_at
+    locks_at = closes_at(participant)
     return round((locks_at - now()).total_seconds() * 1000) if locks_at else None
 
 
 def _last_edit(questions: list[Question]) -> datetime:
-    return max(question.wording.created_at for question in questions)
+    return max((question.wording.created_at for question in questions), default=now())

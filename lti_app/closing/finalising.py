@@ -3,7 +3,7 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from lti_app.attempts.drafts import waiting_drafts
+from lti_app.attempts.collecting import waiting_drafts
 from lti_app.closing.zeros import absentees, extended_until
 from lti_app.core.clock import now
 from lti_app.core.errors import Refusal

@@ -1,7 +1,7 @@
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from lti_app.attempts import drafts
+from lti_app.attempts import collecting
 from lti_app.closing import finalising, zeros
 from lti_app.core.errors import Refusal
 from lti_app.core.formatting import counted
@@ -46,7 +46,7 @@ def reopen(quiz: Quiz) -> ResponseReturnValue:
 @allow(Permission.MANAGE)
 def submit_drafts(quiz: Quiz) -> ResponseReturnValue:
     chosen = set(request.form.getlist("participant", type=int))
-    count = drafts.submit_drafts(context.session(), context.actor(), quiz, only=chosen)
+    count = collecting.submit_drafts(context.session(), context.actor(), quiz, only=chosen)
     return _done(quiz, f"Submitted {counted(count, 'draft')}.")
 
 
@@ -74,7 +74,7 @@ def _done(quiz: Quiz, notice: str) -> ResponseReturnValue:
 
 def _page(quiz: Quiz, error: str = "") -> str:
     session = context.session()
-    saved = drafts.waiting_drafts(session, quiz)
+    saved = collecting.waiting_drafts(session, quiz)
     drafters = load_participants(session, [draft.participant_id for draft in saved])
     return render_template(
         "closing/finalise.html",

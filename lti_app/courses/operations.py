@@ -2,10 +2,13 @@ from sqlalchemy.orm import Session
 
 from lti_app.core.errors import Conflict, Refusal
 from lti_app.core.roles import Permission, Role
+from lti_app.courses.student_groups import follow_new_terms
 from lti_app.db.actor import Actor
 from lti_app.db.database import lock_quiz, lock_quizzes
 from lti_app.deliveries.operations import change_line_item
 from lti_app.models import Membership, Quiz
+
+MAX_EXTRA_TIME, MAX_EXTRA_DAYS = 10, 365
 
 
 def may_be_assistant(actor: Actor, membership: Membership) -> bool:
@@ -18,7 +21,27 @@ def name_assistant(actor: Actor, membership: Membership, is_assistant: bool) -> 
     actor.require(Permission.MANAGE)
     if is_assistant and not may_be_assistant(actor, membership):
         raise Refusal(f"{membership.person.display_name} cannot be made an assistant.")
-    membership.named_assistant = is_assistant
+    membership.named_assistant, membership.named_teacher = is_assistant, not is_assistant
+
+
+def confine(actor: Actor, membership: Membership, is_confined: bool) -> None:
+    actor.require(Permission.MANAGE)
+    membership.teacher_confines = is_confined
+
+
+def accommodate(
+    session: Session, actor: Actor, membership: Membership, extra_time: float, extra_days: float
+) -> None:
+    """In every quiz of the course. `extra_time` is a share of each time limit."""
+    actor.require(Permission.MANAGE)
+    if not membership.role.may(Permission.TAKE):
+        raise Refusal("Choose one of this course's students.")
+    if not 0 <= extra_time <= MAX_EXTRA_TIME:
+        raise Refusal(f"Extra time must be from 0% to {MAX_EXTRA_TIME:.0%}.")
+    if not 0 <= extra_days <= MAX_EXTRA_DAYS:
+        raise Refusal(f"Extra days must be from 0 to {MAX_EXTRA_DAYS}.")
+    membership.extra_time, membership.extra_days = extra_time, extra_days
+    follow_new_terms(session, membership.course_id)
 
 
 def confirm_copy(session: Session, actor: Actor, quiz: Quiz) -> None:

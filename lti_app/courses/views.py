@@ -1,14 +1,16 @@
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import _
-from sqlalchemy import select
 
-from lti_app.core.roles import Permission, Role
+from lti_app.core.errors import Refusal
+from lti_app.core.form_input import parse_number
+from lti_app.core.roles import Permission
 from lti_app.courses import operations
-from lti_app.courses.roster import request_roster
-from lti_app.models import Membership, Person, Quiz
+from lti_app.courses.roster import request_roster, staff_and_students
+from lti_app.courses.student_groups import groups_of
+from lti_app.models import Membership, Quiz
 from lti_app.web import context
-from lti_app.web.access import allow, launch_blueprint
+from lti_app.web.access import allow, fetch, launch_blueprint
 
 blueprint = launch_blueprint("courses")
 
@@ -41,20 +43,12 @@ def directions() -> str:
 @blueprint.get("/people")
 @allow(Permission.MANAGE)
 def people() -> str:
-    members = context.session().scalars(
-        select(Membership)
-        .filter_by(course_id=context.course().id, active=True)
-        .join(Membership.person)
-        .order_by(Person.name)
-    )
-    students: list[Membership] = []
-    staff: list[Membership] = []
-    for member in members:
-        (students if member.role in {Role.STUDENT, Role.TEST_STUDENT} else staff).append(member)
+    staff, students = staff_and_students(context.session(), context.course())
     return render_template(
         "courses/people.html",
         course=context.course(),
         staff=staff,
+        groups=groups_of(context.session(), context.course().id),
         students=students,
         may_be_assistant=operations.may_be_assistant,
     )
@@ -74,6 +68,30 @@ def assistant(membership: Membership) -> ResponseReturnValue:
     operations.name_assistant(context.actor(), membership, is_assistant)
     role = "an assistant" if is_assistant else "a teacher"
     context.notify(f"{membership.person.display_name} is now {role}.")
+    return redirect(url_for(".people"), 303)
+
+
+@blueprint.post("/people/<row:membership>/confine")
+@allow(Permission.MANAGE)
+def confine(membership: Membership) -> ResponseReturnValue:
+    is_confined = request.form.get("is_confined") == "yes"
+    operations.confine(context.actor(), membership, is_confined)
+    whom = "only their own groups" if is_confined else "everyone"
+    context.notify(f"{membership.person.display_name} now sees {whom}.")
+    return redirect(url_for(".people"), 303)
+
+
+@blueprint.post("/people/accommodations")
+@allow(Permission.MANAGE)
+def accommodate() -> ResponseReturnValue:
+    membership = fetch(Membership, request.form.get("student", type=int))
+    typed = (request.form.get(name, "").strip(" %") or "0" for name in ("extra_time", "extra_days"))
+    percentage, days = map(parse_number, typed)
+    if percentage is None or days is None:
+        raise Refusal("Give the extra time and days as numbers.")
+    operations.accommodate(context.session(), context.actor(), membership, percentage / 100, days)
+    outcome = "an accommodation in every quiz" if percentage or days else "no accommodation"
+    context.notify(f"{membership.person.display_name} now has {outcome}.")
     return redirect(url_for(".people"), 303)
 
 

@@ -20,7 +20,9 @@ blueprint.add_app_template_global(in_column)
 @allow(Permission.MARK)
 def index(quiz: Quiz) -> str:
     by_state: dict[str, list[Delivery]] = {state.value: [] for state in DeliveryState}
-    for delivery in deliveries_of(context.session(), quiz, *DeliveryState):
+    for delivery in deliveries_of(
+        context.session(), quiz, *DeliveryState, reach=context.actor().reach
+    ):
         by_state[delivery.state].append(delivery)
     return render_template(
         "deliveries/index.html",

@@ -47,6 +47,7 @@ class Feedback:
     missing_items: Sequence[str] = ()
     references: Sequence[str] = ()
     is_code: bool = False
+    is_choice: bool = False
 
 
 @dataclass(frozen=True)
@@ -118,6 +119,7 @@ class Explainer:
             ideas=[(i, " … ".join(self.text[slice(*s)] for s in i.spans)) for i in shown],
             references=self.wording.full_answers if self.reveals else (),
             is_code=self.wording.kind is AnswerKind.CODE,
+            is_choice=self.wording.kind is AnswerKind.CHOICE,
         )
 
     def _missing_items(self, assessment: Assessment) -> list[str]:

@@ -3,8 +3,9 @@
 import io
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import PurePosixPath
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 
 from defusedxml import DefusedXmlException
@@ -48,6 +49,18 @@ class Archive:
                 return stream.read(self._zip.getinfo(path).file_size + 1)
         except _ZIP_ERRORS:
             raise FileError(self.name, "the file is damaged or cut short") from None
+
+    def read_named(self, stem: str) -> bytes | None:
+        """The first file with this name, whatever its folder and extension."""
+        path = next((each for each in self.paths if PurePosixPath(each).stem == stem), None)
+        return None if path is None else self.read(path)
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    with zipfile.ZipFile(out := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for path, content in files.items():
+            archive.writestr(path, content)
+    return out.getvalue()
 
 
 def parse_xml(data: bytes | str, name: str) -> Element:

@@ -27,6 +27,7 @@ def add_attempt(
     submitted_at: datetime | None = None,
     in_background: bool = False,
     from_draft: bool = False,
+    timed_out: bool = False,
     is_imported: bool = False,
 ) -> Attempt:
     """Store answers for grading. The caller holds the quiz's lock and has checked the terms."""
@@ -35,6 +36,7 @@ def add_attempt(
         submission_key=submission_key,
         submitted_at=submitted_at or now(),
         from_draft=from_draft,
+        timed_out=timed_out,
         may_be_sent=participant.was_told and not is_imported,
         answers=[_new_answer(wording, text, in_background) for wording, text in answers],
     )

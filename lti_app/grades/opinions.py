@@ -18,6 +18,7 @@ from lti_app.models import (
     Scoring,
     Wording,
 )
+from lti_app.prose.syntax import in_words
 
 # A grade that has been shown moves only by a regrade, so it is worth holding back this long for an
 # opinion. The short wait is for a student who was promised a grade at once.
@@ -31,8 +32,8 @@ IS_OF_ANSWER = (Opinion.question_id == Answer.question_id) & (Opinion.text_hash 
 def briefing(wording: Wording) -> dict[str, object]:
     """All that the second reader is told of a question."""
     parts = {
-        "passage": wording.passage[:MAX_PASSAGE_CHARACTERS] if wording.shows_passage else "",
-        "question": wording.prompt,
+        "passage": in_words(wording.shown_passage)[:MAX_PASSAGE_CHARACTERS],
+        "question": in_words(wording.prompt),
         "answer_kind": wording.kind.value,
         "references": wording.references,
         "ideas": [

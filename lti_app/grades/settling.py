@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session, joinedload, selectinload
 from lti_app.core.clock import now
 from lti_app.db.database import get_or_create, insert_those_absent, update_together
 from lti_app.db.queue import Queue, wake
+from lti_app.db.reach import EVERYONE, Reach
 from lti_app.grades.history import record
 from lti_app.grades.totals import counting_attempt, gradebook_total
 from lti_app.models import Answer, Attempt, Delivery, DeliveryState, Participant, Person, Quiz
@@ -137,11 +138,14 @@ def stray_scores(session: Session, quiz: Quiz) -> list[Delivery]:
     return [d for d in deliveries_of(session, quiz, DeliveryState.WITHDRAWN) if d.is_stray]
 
 
-def deliveries_of(session: Session, quiz: Quiz, *states: DeliveryState) -> Sequence[Delivery]:
+def deliveries_of(
+    session: Session, quiz: Quiz, *states: DeliveryState, reach: Reach = EVERYONE
+) -> Sequence[Delivery]:
     return session.scalars(
         select(Delivery)
         .join(Delivery.participant)
         .where(Participant.quiz_id == quiz.id, Delivery.state.in_(states))
+        .where(reach.has_student(Participant.student_id))
         .options(selectinload(Delivery.participant).selectinload(Participant.student))
         .order_by(Delivery.id)
     ).all()

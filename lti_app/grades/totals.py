@@ -95,7 +95,7 @@ def counting_attempt(participant: Participant) -> Attempt | None:
     attempts, policy = participant.attempts, participant.quiz.counting
     if not attempts:
         return None
-    submitted = [attempt for attempt in attempts if not attempt.from_draft]
+    submitted = [attempt for attempt in attempts if attempt.timed_out or not attempt.from_draft]
     chosen = _by_policy(submitted, policy) if submitted else attempts[0]
     # Earlier ones were carried on with, and then submitted.
     drafts = attempts[submitted[-1].number :] if submitted else attempts[1:]

@@ -23,6 +23,7 @@ from lti_app.imports.progress import IS_IMPORT, check_not_storing, has_imports, 
 from lti_app.imports.questions import plain
 from lti_app.imports.recognising import quiz_with_these_attempts
 from lti_app.models import Course, Question, Quiz, ReleasePolicy, Upload, UploadState
+from lti_app.prose.escaping import from_plain
 from lti_app.quizzes.copying import copy_quiz
 from lti_app.quizzes.operations import create_quiz, has_grades
 from lti_app.quizzes.questions import add_question, questions_of
@@ -44,7 +45,7 @@ def earlier_quiz(session: Session, course: Course, outline: ReportOutline) -> Qu
     if quiz := quiz_with_these_attempts(session, course, outline.attempts):
         return quiz
     # Only Canvas gives questions ids.
-    if outline.layout is not Layout.MOODLE:
+    if outline.layout in (Layout.CANVAS_CLASSIC, Layout.CANVAS_NEW_QUIZZES):
         keys = {question.key for question in outline.questions}
         imports = select(Upload).where(Upload.course_id == course.id, IS_IMPORT)
         for upload in session.scalars(imports.order_by(Upload.id.desc())):
@@ -68,13 +69,17 @@ def first_drafts(
     ids = {question.id for question in questions}
     drafts = []
     for number, asked in enumerate(outline.questions, 1):
-        question_id = earlier.get(asked.key) or by_prompt.get(plain(asked.prompt))
+        question_id = (
+            earlier.get(asked.key)
+            or by_prompt.get(plain(asked.prompt))
+            or by_prompt.get(plain(from_plain(asked.prompt)))
+        )
         question_id = question_id if question_id in ids else None
         drafts.append(
             QuestionDraft(
                 number,
                 is_chosen=question_id is not None if questions else asked.looks_written,
-                prompt=asked.prompt,
+                prompt=from_plain(asked.prompt),
                 references=[asked.right_answer],
                 points=points_text(asked.points),
                 question_id=question_id,

@@ -6,13 +6,21 @@ from dataclasses import dataclass, field, replace
 
 from werkzeug.datastructures import MultiDict
 
+from grader.kind_settings import from_json
 from grader.kinds.suggestion import suggest
+from grader.types import MAX_TEXT_LENGTH, WrongAnswer
 from lti_app.core.errors import Refusal
 from lti_app.core.form_input import parse_number
+from lti_app.files.questions.types import ImportedQuestion
 from lti_app.files.spreadsheet import format_number
 from lti_app.models.quizzes import StoredWrongAnswer
 from lti_app.quizzes.questions import MAX_QUESTIONS
 from lti_app.quizzes.values import BadField, QuestionValues, checked, stored_kind
+
+_AS_IN_THE_FILE = (
+    *("answer_language", "hint", "step", "strictness", "keeps_order"),
+    *("passage", "shows_passage", "formats_passage"),
+)
 
 
 @dataclass
@@ -23,10 +31,8 @@ class QuestionDraft:
     prompt: str
     references: Sequence[str]
     points: str
-    wrong_answers: Sequence[StoredWrongAnswer] = ()
-    answer_kind: str | None = None
-    answer_language: str | None = None
-    marking_notes: str = ""
+    # All else that a file of questions said of it.
+    source: ImportedQuestion = field(default_factory=lambda: ImportedQuestion("", ""))
     # The quiz's question to mark these answers as, instead of making one.
     question_id: int | None = None
     problem: BadField | None = field(default=None, compare=False)
@@ -42,31 +48,46 @@ class QuestionDraft:
         )
 
     def values(self) -> QuestionValues:
-        points = parse_number(self.points)
-        kind = self.answer_kind
+        points, source = parse_number(self.points), self.source
+        settings = from_json(source.kind_settings) if source.kind_settings else None
+        if source.answer_kind and not settings:
+            settings = suggest(self.prompt, self.references, source.answer_kind)
         return QuestionValues(
             self.prompt,
             self.references,
             math.nan if points is None else points,
-            wrong_answers=self.wrong_answers,
-            marking_notes=self.marking_notes,
-            answer_kind=stored_kind(suggest(self.prompt, self.references, kind)) if kind else None,
-            kind_is_suggested=not kind,
-            answer_language=self.answer_language,
+            ideas=[
+                {"text": text, "share": share, "hint": hint} for text, share, hint in source.ideas
+            ],
+            wrong_answers=[_stored(each) for each in source.wrong_answers],
+            marking_notes=source.grader_notes[:MAX_TEXT_LENGTH],
+            answer_kind=stored_kind(settings),
+            kind_is_suggested=settings is None,
+            **{name: getattr(source, name) for name in _AS_IN_THE_FILE},
         )
+
+
+def _stored(wrong: WrongAnswer) -> StoredWrongAnswer:
+    stored = StoredWrongAnswer(text=wrong.text, feedback=wrong.feedback, penalty=wrong.penalty)
+    return stored if wrong.cap is None else {**stored, "cap": wrong.cap}
 
 
 def points_text(points: float | None) -> str:
     return format_number(points or 1)
 
 
-def check_drafts(drafts: Sequence[QuestionDraft], questions_before: int) -> list[QuestionDraft]:
-    """The chosen drafts; or a refusal, after noting on each draft what is wrong with it."""
+def check_drafts(
+    drafts: Sequence[QuestionDraft], questions_before: int | None
+) -> list[QuestionDraft]:
+    """The chosen drafts; or a refusal, after noting on each draft what is wrong with it.
+
+    `questions_before` is how many the quiz has, or None if they are for the bank.
+    """
     chosen = [draft for draft in drafts if draft.is_chosen]
     if not chosen:
         raise Refusal("Choose at least one question.")
     new = [draft for draft in chosen if draft.question_id is None]
-    if (excess := questions_before + len(new) - MAX_QUESTIONS) > 0:
+    if questions_before is not None and (excess := questions_before + len(new) - MAX_QUESTIONS) > 0:
         raise Refusal(f"A quiz can have at most {MAX_QUESTIONS} questions. Choose {excess} fewer.")
     for draft in new:
         try:

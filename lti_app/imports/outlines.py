@@ -6,14 +6,19 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any, Self
 
-from grader.types import MAX_TEXT_LENGTH, WrongAnswer
+from grader.types import MAX_TEXT_LENGTH
 from lti_app.files.errors import FileError
-from lti_app.files.questions.types import ImportedQuestion, QuestionFile, SkippedItem
+from lti_app.files.questions.own import QUESTION
+from lti_app.files.questions.types import (
+    MAX_QUESTIONS_IN_FILE,
+    QuestionFile,
+    SkippedItem,
+)
+from lti_app.files.reports.sheets import guess_roles
 from lti_app.files.reports.times import parse_time
 from lti_app.files.reports.types import Layout, Report, ReportAnswer, ReportAttempt, ReportQuestion
+from lti_app.files.table import Table
 
-# More than a quiz can hold, so that a teacher can choose from a bank.
-MAX_QUESTIONS_IN_FILE = 1000
 IDENTIFIERS = ("canvas_id", "username", "email", "sis_id")
 SAMPLES = 3
 SAMPLE_LENGTH = 400
@@ -88,12 +93,23 @@ class ReportOutline:
 
 
 def question_file_from_json(stored: dict[str, Any]) -> QuestionFile:
-    questions = (
-        ImportedQuestion(**q | {"wrong_answers": [WrongAnswer(**w) for w in q["wrong_answers"]]})
-        for q in stored["questions"]
-    )
+    questions = map(QUESTION.validate_python, stored["questions"])
     skipped = (SkippedItem(**item) for item in stored["skipped"])
     return QuestionFile(tuple(questions), tuple(skipped), stored["title"], stored["notes"])
+
+
+def outline_columns(table: Table) -> dict[str, Any]:
+    """For a teacher to say which column is what."""
+    check_question_count(len(table.header), table.name)
+    columns = []
+    for index, role in enumerate(guess_roles(table)):
+        cells = dict.fromkeys(
+            _shorten(text) for row in table.rows[:50] if (text := row.cells[index].strip())
+        )
+        columns.append(
+            {"heading": _shorten(table.header[index]), "role": role, "samples": [*cells][:SAMPLES]}
+        )
+    return {"columns": columns}
 
 
 def check_question_count(count: int, name: str) -> None:

@@ -1,4 +1,4 @@
-"""The two preview pages. Each shows a file's questions, and imports them when it is posted."""
+"""The preview pages. Each shows what a file holds, and acts on it when it is posted."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from lti_app.core.errors import Conflict, Refusal
 from lti_app.core.formatting import counted
-from lti_app.imports import answers, questions
+from lti_app.imports import answers, questions, uploads
 from lti_app.imports.drafts import QuestionDraft
 from lti_app.imports.outlines import ReportOutline, question_file_from_json
 from lti_app.imports.progress import has_imports
@@ -18,26 +18,30 @@ from lti_app.quizzes.questions import MAX_QUESTIONS, questions_of
 from lti_app.web import context
 from lti_app.web.access import fetch
 
-NEW_QUIZ = "new"
+NEW_QUIZ, BANK = "new", "bank"
 
 
 def of_questions(upload: Upload) -> ResponseReturnValue:
     session = context.session()
     found = question_file_from_json(_outline_of(upload))
     present = [q.wording.prompt for q in questions_of(session, upload.quiz)] if upload.quiz else []
-    drafts = _as_typed(questions.first_drafts(found, present))
+    is_for_bank = request.args.get("into") == BANK and not upload.quiz
+    room = len(found.questions) if is_for_bank else MAX_QUESTIONS - len(present)
+    drafts = _as_typed(questions.first_drafts(found, present, room))
     title = request.form.get("title", questions.suggested_title(upload, found))
     refusal = None
     if request.method == "POST":
         try:
-            quiz = questions.import_questions(
-                session, context.actor(), upload, drafts, title, request.form.get("purpose")
-            )
+            if is_for_bank:
+                questions.import_into_bank(session, context.actor(), upload, drafts)
+            else:
+                purpose = request.form.get("purpose")
+                questions.import_questions(session, context.actor(), upload, drafts, title, purpose)
         except Refusal as error:
             refusal = error
         else:
             context.notify(f"Imported {counted(sum(d.is_chosen for d in drafts), 'question')}.")
-            return redirect(url_for("quizzes.edit", quiz=quiz), 303)
+            return redirect(where_questions_went(upload), 303)
     plain = set(map(questions.plain, present))
     return _page(
         "imports/preview_questions.html",
@@ -46,13 +50,39 @@ def of_questions(upload: Upload) -> ResponseReturnValue:
         found=found,
         drafts=drafts,
         title=title,
-        room=MAX_QUESTIONS - len(present),
+        room=room,
+        is_for_bank=is_for_bank,
         is_present=lambda question: questions.plain(question.prompt) in plain,
     )
 
 
+def where_questions_went(upload: Upload) -> str:
+    return url_for("quizzes.edit", quiz=upload.quiz) if upload.quiz else url_for("bank.index")
+
+
+def of_columns(upload: Upload) -> ResponseReturnValue:
+    """Asks which column is what."""
+    columns, refusal = _outline_of(upload).get("columns"), None
+    roles = request.form.getlist("role") if columns else None
+    if request.method == "POST":
+        try:
+            uploads.name_columns(context.session(), context.actor(), upload, roles)
+        except Conflict:
+            raise
+        except Refusal as error:
+            refusal = error
+        else:
+            return redirect(url_for(".preview", upload=upload, into=request.args.get("into")), 303)
+    if not columns:
+        raise refusal or Conflict("This file's columns have been named already.")
+    roles = roles or [column["role"] for column in columns]
+    return _page("imports/columns.html", refusal, upload=upload, columns=columns, roles=roles)
+
+
 def of_answers(upload: Upload) -> ResponseReturnValue:
     session, course = context.session(), context.course()
+    if "columns" in _outline_of(upload) or "rename" in request.form:
+        return of_columns(upload)
     outline = ReportOutline.from_json(_outline_of(upload))
     earlier = answers.earlier_quiz(session, course, outline)
     source = earlier

@@ -77,13 +77,13 @@ class _Import:
         try:
             if upload.tries > MAX_TRIES:
                 raise FileError(upload.name, "Shortmark failed to read it; try it in smaller parts")
-            outline = uploads.read_outline(upload.kind, upload.content or b"", upload.name)
+            outline, pictures = uploads.read_outline(upload)
         except FileError as error:
             self.lease.renew(self.session)
             uploads.close(upload, UploadState.REFUSED, f"{error}.")
         else:
             self.lease.renew(self.session)
-            uploads.make_ready(upload, outline)
+            uploads.make_ready(self.session, upload, outline, pictures)
 
     def _store(self) -> None:
         """Each turn plans afresh, and finds that what earlier turns stored is no longer new."""
@@ -120,7 +120,7 @@ class _Import:
     def _plan(self) -> tuple[dict[int, ReportAttempt], list[FileStudent], tuple[int, int, int]]:
         """The report's rows, who is still to be stored, and attempts to add, known and unasked."""
         upload = self.upload
-        report = read_report(upload.content or b"", upload.name)
+        report = read_report(upload.content or b"", upload.name, upload.column_roles)
         rows = {attempt.row: attempt for attempt in report.attempts}
         finished = outline_report(report, upload.name).attempts
         students = students_with_new_attempts(self.session, upload.course, upload.quiz, finished)

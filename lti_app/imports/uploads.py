@@ -1,9 +1,11 @@
 """Receives a file and reads it, up to the point where its preview can be shown."""
 
 import io
+import re
 import zipfile
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import asdict, replace
 from datetime import timedelta
 from typing import Any
 from zoneinfo import available_timezones
@@ -19,16 +21,20 @@ from lti_app.db.actor import Actor
 from lti_app.db.queue import Queue, wake
 from lti_app.files.archive import is_zip
 from lti_app.files.errors import FileError, check_size
+from lti_app.files.images import Picture
 from lti_app.files.questions import read_questions
-from lti_app.files.reports import read_report
-from lti_app.imports.outlines import check_question_count, outline_report
+from lti_app.files.reports import UnknownLayout, find_sheet, read_report
+from lti_app.files.reports.sheets import ColumnRole, check_roles
+from lti_app.imports.outlines import check_question_count, outline_columns, outline_report
 from lti_app.models import Course, Quiz, Upload, UploadKind, UploadState
+from lti_app.quizzes.images import keep_pictures
 
 # A larger file is read by a worker.
 READ_AT_ONCE_BYTES = 256 * 1024
 ABANDONED_AFTER = timedelta(hours=24)
 PERMISSIONS = {UploadKind.QUESTIONS: Permission.WRITE, UploadKind.ANSWERS: Permission.MANAGE}
 _MAX_NAME_LENGTH = 120
+_PICTURE = re.compile(rb"(?i)base64|\.(?:png|jpe?g|gif|webp)")
 
 
 def receive(
@@ -58,12 +64,9 @@ def receive(
     )
     try:
         check_size(content, name)
-        if _unpacked_size(content) <= READ_AT_ONCE_BYTES:
-            make_ready(upload, read_outline(kind, content, name))
-        else:
-            wake(session, Queue.TRAINING)
     except FileError as error:
         raise Refusal(f"{error}.") from None
+    _read_now_or_later(session, upload)
     if kind is UploadKind.ANSWERS:
         request_roster(session, course, even_if_fresh=True)
     session.add(upload)
@@ -71,15 +74,52 @@ def receive(
     return upload
 
 
-def read_outline(kind: UploadKind, content: bytes, name: str) -> dict[str, Any]:
-    if kind is UploadKind.ANSWERS:
-        return asdict(outline_report(read_report(content, name), name))
-    found = read_questions(content, name)
-    check_question_count(len(found.questions), name)
-    return asdict(found)
+def name_columns(
+    session: Session, actor: Actor, upload: Upload, roles: Sequence[str] | None
+) -> None:
+    """Read a table by these roles. With None, go back to asking for them."""
+    take_ready(session, actor, upload)
+    if roles is not None:
+        columns = (upload.outline or {}).get("columns", ())
+        if len(roles) != len(columns) or not set(roles) <= set(ColumnRole):
+            raise Conflict("This file's columns have been named already. Open it again.")
+        try:
+            check_roles([ColumnRole(role) for role in roles], upload.name)
+        except FileError as error:
+            raise Refusal(f"{error}.") from None
+    upload.column_roles, upload.state = [*(roles or ())], UploadState.READING
+    upload.due_at = now()
+    _read_now_or_later(session, upload)
 
 
-def make_ready(upload: Upload, outline: dict[str, Any]) -> None:
+def _read_now_or_later(session: Session, upload: Upload) -> None:
+    content = upload.content or b""
+    # A picture of a few bytes can take a second to decode.
+    if _unpacked_size(content) > READ_AT_ONCE_BYTES or _PICTURE.search(content):
+        wake(session, Queue.TRAINING)
+        return
+    try:
+        make_ready(session, upload, *read_outline(upload))
+    except FileError as error:
+        raise Refusal(f"{error}.") from None
+
+
+def read_outline(upload: Upload) -> tuple[dict[str, Any], Iterable[Picture]]:
+    content, name = upload.content or b"", upload.name
+    if upload.kind is UploadKind.QUESTIONS:
+        found = read_questions(content, name)
+        check_question_count(len(found.questions), name)
+        return asdict(replace(found, pictures={})), found.pictures.values()
+    if upload.column_roles != []:
+        with suppress(UnknownLayout):
+            return asdict(outline_report(read_report(content, name, upload.column_roles), name)), ()
+    return outline_columns(find_sheet(content, name)), ()
+
+
+def make_ready(
+    session: Session, upload: Upload, outline: dict[str, Any], pictures: Iterable[Picture]
+) -> None:
+    keep_pictures(session, upload.course_id, pictures)
     upload.state, upload.outline = UploadState.READY, outline
     upload.due_at, upload.tries = now() + ABANDONED_AFTER, 0
 

@@ -78,7 +78,7 @@ def _upload_page(kind: UploadKind, quiz: Quiz | None) -> ResponseReturnValue:
         except Refusal as refusal:
             error = str(refusal)
         else:
-            into = request.args.get("into", type=int)
+            into = request.args.get("into")
             return redirect(url_for(".preview", upload=upload, into=into), 303)
     waiting = uploads.unconfirmed(session, course, kind, quiz)
     page = render_template(f"imports/upload_{kind}.html", quiz=quiz, waiting=waiting, error=error)
@@ -94,7 +94,9 @@ def preview(upload: Upload) -> ResponseReturnValue:
         return previews.of_answers(upload) if is_answers else previews.of_questions(upload)
     if upload.state in {UploadState.READING, UploadState.REFUSED}:
         return render_template("imports/reading.html", upload=upload)
-    return redirect(url_for(".status" if is_answers else "quizzes.edit", quiz=upload.quiz), 303)
+    if is_answers:
+        return redirect(url_for(".status", quiz=upload.quiz), 303)
+    return redirect(previews.where_questions_went(upload), 303)
 
 
 @blueprint.post("/uploads/<row:upload>/cancel")
@@ -113,6 +115,7 @@ def cancel(upload: Upload) -> ResponseReturnValue:
 @allow(Permission.MARK)
 def status(quiz: Quiz) -> str:
     session = context.session()
+    context.actor().require_whole_class()
     progress = progress_of(session, quiz)
     page = {"quiz": quiz, "progress": progress, "imports": imports_into(session, quiz)}
     # The page polls for its progress alone.

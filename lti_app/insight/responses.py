@@ -7,6 +7,7 @@ from sqlalchemy import case, select
 from sqlalchemy.orm import Session
 
 from lti_app.core.roles import Role
+from lti_app.db.reach import EVERYONE, Reach
 from lti_app.grades.conditions import GRADE, Applied, Latest
 from lti_app.marking.conditions import select_answers
 from lti_app.models import Answer, Attempt, Mark, MarkedVerdicts, Membership, Participant, Quiz
@@ -27,7 +28,9 @@ class Response(NamedTuple):
     wording_id: int | None
 
 
-def responses_to(session: Session, quiz: Quiz) -> dict[int, list[Response]]:
+def responses_to(
+    session: Session, quiz: Quiz, reach: Reach = EVERYONE
+) -> dict[int, list[Response]]:
     """By question id. Answers with no grade yet, and the LMS's test student's, are left out."""
     testers = select(Membership.person_id).filter_by(
         course_id=quiz.course_id, role=Role.TEST_STUDENT
@@ -53,7 +56,7 @@ def responses_to(session: Session, quiz: Quiz) -> dict[int, list[Response]]:
         .outerjoin(Applied, Answer.assessment_id == Applied.id)
         .outerjoin(MarkedVerdicts, (MarkedVerdicts.answer_id == Answer.id) & ~Mark.personal)
         .where(Participant.quiz_id == quiz.id, Participant.student_id.not_in(testers))
-        .where(Attempt.number == 1, GRADE.is_not(None))
+        .where(Attempt.number == 1, GRADE.is_not(None), reach.has_student(Participant.student_id))
         .order_by(Answer.id)
     )
     responses = defaultdict(list)

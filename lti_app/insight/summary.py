@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy.orm import Session
 
 from grader.types import Verdict
+from lti_app.db.reach import EVERYONE, Reach
 from lti_app.insight.measures import Measures, measure
 from lti_app.insight.responses import Response, responses_to
 from lti_app.marking.groups import MAX_SELECTED
@@ -56,8 +57,8 @@ class Summary:
     blank: int
 
 
-def summarise(session: Session, quiz: Quiz) -> list[Summary]:
-    responses = responses_to(session, quiz)
+def summarise(session: Session, quiz: Quiz, reach: Reach = EVERYONE) -> list[Summary]:
+    responses = responses_to(session, quiz, reach)
     measures = measure(quiz.questions, responses)
     return [_summary(q, measures[q.id], responses[q.id]) for q in quiz.questions]
 

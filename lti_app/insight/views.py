@@ -18,7 +18,7 @@ def index(quiz: Quiz) -> str:
     return render_template(
         "insight/index.html",
         quiz=quiz,
-        summaries=summarise(session, quiz),
+        summaries=summarise(session, quiz, context.actor().reach),
         progress=progress_of(session, quiz),
         min_to_correlate=MIN_TO_CORRELATE,
     )

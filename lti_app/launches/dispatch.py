@@ -8,6 +8,8 @@ from lti_app.attempts.standing import is_answering
 from lti_app.core.errors import Forbidden
 from lti_app.core.roles import Permission
 from lti_app.courses.roster import request_roster
+from lti_app.courses.student_groups import note_lms_groups
+from lti_app.grades.terms import recheck_drafts
 from lti_app.imports.left_behind import left_behind, note_course_copy
 from lti_app.launches.enrolment import enrol
 from lti_app.launches.links import open_link
@@ -16,7 +18,7 @@ from lti_app.lti.message import CANVAS, Message
 from lti_app.lti.origins import origins_in
 from lti_app.lti.platforms import check_test_site_is_apart
 from lti_app.lti.roles import is_unenrolled_admin
-from lti_app.models import Attempt, Launch, Platform, Quiz
+from lti_app.models import Attempt, Launch, Membership, Participant, Platform, Quiz
 from lti_app.web import context
 from lti_app.web.access import fetch, start_launch
 
@@ -26,6 +28,19 @@ def dispatch_launch(platform: Platform, message: Message) -> str:
     check_test_site_is_apart(session, platform)
     _check_admin_has_rights(message)
     membership = enrol(session, platform, message)
+    groups, person_id = message.groups, membership.person_id
+    has_moved = groups is not None and note_lms_groups(
+        session, membership.course_id, person_id, groups
+    )
+    page = _start(platform, message, membership)
+    if has_moved:
+        # Last, as drafts are locked after quizzes.
+        recheck_drafts(session, Participant.student_id == person_id)
+    return page
+
+
+def _start(platform: Platform, message: Message, membership: Membership) -> str:
+    session = context.session()
     launch = Launch(
         membership=membership,
         role=membership.role,

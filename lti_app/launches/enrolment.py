@@ -5,9 +5,10 @@ from sqlalchemy.orm import Session
 
 from lti_app.core.clock import now
 from lti_app.core.roles import Permission, Role
+from lti_app.courses.roster import request_roster
 from lti_app.db.database import get_or_create
 from lti_app.lti import names
-from lti_app.lti.message import Message
+from lti_app.lti.message import MOODLE, Message
 from lti_app.lti.roles import is_system_admin
 from lti_app.models import Course, Institution, Membership, Person, Platform
 
@@ -39,12 +40,24 @@ def enrol(session: Session, platform: Platform, message: Message) -> Membership:
     _note_services(course, platform, message)
 
     membership = get_or_create(session, Membership, course_id=course.id, person_id=person.id)
+    is_new = membership.launched_at is None and membership.role is Role.OBSERVER
     membership.role = _believed_role(message, person)
+    if (
+        is_new
+        and membership.role is Role.TEACHER
+        and message.product == MOODLE
+        and course.roster_read_at
+    ):
+        # Only the roster tells a teacher from a tutor, so until it is read again they are a tutor.
+        membership.listed_as_learner = True
+        request_roster(session, course, even_if_fresh=True)
+    if message.groups is not None:
+        membership.lms_confines = message.is_confined
     membership.active = True
     membership.launched_at = now()
     if message.deep_linking is not None and message.role.may(Permission.WRITE):
         membership.edits_course = True
-        membership.named_assistant = False
+        membership.named_assistant = membership.listed_as_learner = False
     return membership
 
 

@@ -58,7 +58,7 @@ def _content_item(settings: Settings, quiz: Quiz) -> dict[str, Any]:
     variables = {
         name: variable
         for name, variable in CUSTOM_PARAMETERS.items()
-        if is_canvas or not variable.startswith("$Canvas.")
+        if not variable.startswith("$Moodle." if is_canvas else ("$Canvas.", "$com.instructure."))
     }
     item: dict[str, Any] = {
         "type": "ltiResourceLink",

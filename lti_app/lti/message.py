@@ -1,5 +1,7 @@
 """A verified launch, in our own words."""
 
+import json
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import parse_qs
@@ -98,6 +100,33 @@ class Message:
     def course_history(self) -> list[str]:
         """The ids of the courses that this one was copied from, the most recent first."""
         return [part.strip() for part in self.custom("course_history").split(",") if part.strip()]
+
+    @property
+    def groups(self) -> dict[str, str] | None:
+        """This person's sections or groups, as names by id. None if the LMS does not say."""
+        for name, noun in (("section_ids", "Section"), ("group_ids", "Moodle group")):
+            if name in self._object("custom") and not self.text(name, "custom").startswith("$"):
+                ids = [part.strip() for part in self.custom(name).split(",") if part.strip()]
+                # Moodle sends no names. Canvas's are in the order of the ids' values.
+                ids.sort(key=lambda each: (len(each), each))
+                titles = self._section_names()
+                if len(titles) != len(ids):
+                    titles = [f"{noun} {each}" for each in ids]
+                return dict(zip(ids, titles, strict=True))
+        return None
+
+    def _section_names(self) -> list[str]:
+        value = self._object("custom").get("section_names")
+        with suppress(ValueError, TypeError):
+            value = storable(json.loads(value or ""))
+        return self._strings(value)
+
+    @property
+    def is_confined(self) -> bool:
+        """Moodle does not say whether a course's groups are separate, so they are taken to be."""
+        if self.product == MOODLE:
+            return bool(self.groups)
+        return self.custom("section_restricted").lower() == "true"
 
     @property
     def terms(self) -> Terms:

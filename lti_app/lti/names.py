@@ -40,5 +40,9 @@ CUSTOM_PARAMETERS = {
     "locks_at": "$Canvas.assignment.lockAt.iso8601",
     "attempts": "$Canvas.assignment.allowedAttempts",
     "attempts_used": "$Canvas.assignment.submission.studentAttempts",
+    "section_ids": "$Canvas.course.sectionIds",
+    "section_names": "$com.instructure.User.sectionNames",
+    "section_restricted": "$Canvas.course.sectionRestricted",
+    "group_ids": "$Moodle.Person.userGroupIds",
     "permissions": f"$Canvas.membership.permissions<{_PERMISSIONS}>",
 }

@@ -161,12 +161,12 @@ class Services:
             line_item = gradebook.find_or_create_lineitem(LineItem(wanted), find_by="resource_id")
             return storable(str(line_item.get_id()))
 
-    def read_roster(self, roster_url: str) -> list[Any]:
+    def read_roster(self, roster_url: str, link_id: str | None = None) -> list[Any]:
         roster = NamesRolesProvisioningService(
             self.connector, {"context_memberships_url": roster_url}
         )
         with self._failures():
-            return roster.get_members()
+            return roster.get_members(link_id)
 
     def _gradebook(self, scope: str, **urls: str) -> AssignmentsGradesService:
         # One scope at a time: asking for one that an admin has removed would cost us the others.

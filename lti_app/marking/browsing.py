@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Select, func, select, true
 from sqlalchemy.orm import Session, selectinload
 
+from lti_app.db.reach import EVERYONE, Reach
 from lti_app.grades.conditions import FLAGGED, GRADE, UNMARKED, Applied
 from lti_app.marking.conditions import select_answers
 from lti_app.models import (
@@ -36,6 +37,7 @@ class Listing:
     show: str
     search: str
     searches_names: bool
+    reach: Reach = EVERYONE
 
     def count(self, session: Session) -> int:
         return session.scalars(self._select(func.count())).one()
@@ -65,6 +67,7 @@ class Listing:
             .outerjoin(Mark, Answer.mark_id == Mark.id)
             .outerjoin(Applied, Answer.assessment_id == Applied.id)
             .where(Answer.question_id == self.question.id, FILTERS[self.show][1])
+            .where(self.reach.has_attempt(Answer.attempt_id))
         )
         if not self.search:
             return query

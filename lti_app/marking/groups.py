@@ -10,6 +10,7 @@ from lti_app.core.errors import Refusal
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
 from lti_app.db.database import insert_those_absent, lock_quiz
+from lti_app.db.reach import EVERYONE, Reach
 from lti_app.grades.conditions import UNMARKED
 from lti_app.grades.marks import give_mark, ticks_for
 from lti_app.grades.settling import settle_answers
@@ -29,9 +30,13 @@ class Member:
     students: list[tuple[int, str]]
 
 
-def group_of(session: Session, answer: Answer, *, alone: bool = False) -> list[Member]:
+def group_of(
+    session: Session, answer: Answer, *, alone: bool = False, reach: Reach = EVERYONE
+) -> list[Member]:
     """This answer's text first, then the commonest of those that are marked with it."""
-    together = Answer.id == answer.id if alone else _together_with(session, answer)
+    together = Answer.id == answer.id
+    if not alone:
+        together |= _together_with(session, answer) & reach.has_attempt(Answer.attempt_id)
     by_text = _students(session, answer, together)
     # A colleague's mark may have arrived since the answer was read.
     own = by_text.pop(answer.text_hash, [(answer.id, "")])
@@ -41,22 +46,31 @@ def group_of(session: Session, answer: Answer, *, alone: bool = False) -> list[M
     return [Member(answer, own), *(Member(loaded[each[0][0]], each) for each in others)]
 
 
-def members_of(session: Session, shown: Sequence[Answer], *, alone: bool) -> list[Member]:
+def members_of(
+    session: Session, shown: Sequence[Answer], *, alone: bool, reach: Reach
+) -> list[Member]:
     """These answers, each with the identical ones that its mark will reach."""
     identical = Answer.text_hash.in_({each.text_hash for each in shown}) & Mark.personal.is_not(
         True
     )
+    identical &= reach.has_attempt(Answer.attempt_id)
     together = Answer.id.in_([each.id for each in shown])
     by_text = _students(session, shown[0], together if alone else together | identical)
     return [Member(each, by_text.get(each.text_hash, [])) for each in shown]
 
 
-def selection(session: Session, question: Question, answer_ids: Sequence[int]) -> list[Answer]:
+def selection(
+    session: Session, question: Question, answer_ids: Sequence[int], reach: Reach
+) -> list[Answer]:
     """One of these answers for each text. Any that has been replaced or erased is left out."""
     if len(answer_ids) > MAX_SELECTED:
         raise Refusal(f"At most {MAX_SELECTED} answers can be marked together.")
     possible = [each for each in answer_ids if 0 < each < 2**31]
-    chosen = select(Answer).filter_by(question_id=question.id).where(Answer.id.in_(possible))
+    chosen = (
+        select(Answer)
+        .filter_by(question_id=question.id)
+        .where(Answer.id.in_(possible), reach.has_attempt(Answer.attempt_id))
+    )
     answers = sorted(session.scalars(chosen), key=lambda each: answer_ids.index(each.id))
     if not answers:
         raise Refusal("Tick the answers that you want to mark together.")

@@ -49,14 +49,18 @@ def prefer(session: Session, actor: Actor, *, hides_names: bool, uses_shortcuts:
 
 
 def markers_of(session: Session, quiz: Quiz) -> Sequence[Person]:
+    """Those who can take a portion of the queue. A confined assistant has their groups."""
     roles = [role for role in Role if role.may(Permission.MARK)]
-    return session.scalars(
-        select(Person)
-        .join(Membership)
+    members = session.scalars(
+        select(Membership)
+        .join(Membership.person)
         .where(Membership.course_id == quiz.course_id, Membership.active)
         .where(Membership.role.in_(roles))
         .order_by(Person.name)
-    ).all()
+    )
+    return [
+        m.person for m in members if not (m.is_confined and m.acting_role(m.role) is Role.ASSISTANT)
+    ]
 
 
 def sharing_ids(session: Session, quiz: Quiz) -> Sequence[int]:

@@ -30,7 +30,11 @@ def listing(question: Question) -> Listing:
     search = request.args.get("q", "").replace("\0", "").strip()[:_MAX_SEARCH_LENGTH]
     preferences = markers.preferences_of(context.session(), context.actor())
     return Listing(
-        question, show if show in FILTERS else "all", search, not preferences.hides_names
+        question,
+        show if show in FILTERS else "all",
+        search,
+        not preferences.hides_names,
+        context.actor().reach,
     )
 
 
@@ -92,9 +96,9 @@ def render_answer(
     mark, said = answer.mark, answer.latest
     alone = "alone" in request.args or bool(not shown and mark and mark.personal)
     if shown:
-        members = groups.members_of(session, shown, alone=alone)
+        members = groups.members_of(session, shown, alone=alone, reach=actor.reach)
     else:
-        members = groups.group_of(session, answer, alone=alone)
+        members = groups.group_of(session, answer, alone=alone, reach=actor.reach)
     at_stake = clash.answers if clash else [answer]
     # Shown the grader's mark, a marker would tend to agree with it.
     is_blind = not (mark or is_selection) and said_when_drawn(session, answer) is not None

@@ -1,6 +1,7 @@
 """The queue: which answer a marker sees next, beside their colleagues."""
 
 import time
+from collections.abc import Callable
 from datetime import timedelta
 from enum import StrEnum
 from random import SystemRandom
@@ -18,7 +19,7 @@ from lti_app.grades.conditions import UNMARKED
 from lti_app.grades.learning import hasten_learning
 from lti_app.marking.markers import sharing_ids
 from lti_app.marking.plans import add_check, plan_of
-from lti_app.models import Answer, Question, Quiz, Turn
+from lti_app.models import Answer, Attempt, Participant, Question, Quiz, Turn
 
 # For this long, an answer on one marker's screen is served to nobody else.
 LEASE = timedelta(minutes=3)
@@ -42,7 +43,12 @@ def serve(
     """The id of the marker's next answer, which is then kept from colleagues for a while."""
     actor.require(Permission.MARK)
     lock_quiz(session, quiz.id)
-    if (choice := _choose(session, actor, quiz, question, scope)) is None:
+    choice = _choose(session, actor, quiz, question, scope)
+    # The bound holds only if checks are drawn from the whole class. Another group's waits for them.
+    while choice and choice.is_new_check and not _in_reach(session, actor, quiz)(choice.entry):
+        add_check(session, choice.entry.id)
+        choice = _choose(session, actor, quiz, question, scope)
+    if choice is None:
         hasten_learning(session, quiz)
         return None
     if choice.is_new_check:
@@ -108,6 +114,14 @@ def _add_turn(
     session.add(Turn(**key, skipped=skipped))
 
 
+def _in_reach(session: Session, actor: Actor, quiz: Quiz) -> Callable[[Entry], bool]:
+    if not actor.reach.is_limited:
+        return lambda _entry: True
+    theirs = select(Attempt.id).join(Participant).where(Participant.quiz_id == quiz.id)
+    ids = set(session.scalars(theirs.where(actor.reach.has_student(Participant.student_id))))
+    return lambda entry: entry.attempt in ids
+
+
 def _choose(
     session: Session, actor: Actor, quiz: Quiz, question: Question | None, scope: Scope
 ) -> Choice | None:
@@ -121,12 +135,18 @@ def _choose(
         for turn in turns
         if not turn.skipped and turn.served_at > now() - LEASE
     }
-    if (mine := on_screen.pop(me, None)) and question_id in (None, mine.question):
+    in_reach = _in_reach(session, actor, quiz)
+    if (
+        (mine := on_screen.pop(me, None))
+        and question_id in (None, mine.question)
+        and in_reach(mine)
+    ):
         return Choice(mine)
 
     barred = {screens[entry.id] for entry in on_screen.values()}
     barred |= {screens[turn.answer_id] for turn in turns if turn.skipped and turn.marker_id == me}
-    marker_ids = sharing_ids(session, quiz) if scope in (Scope.NEEDED, Scope.QUESTION) else []
+    has_portions = scope in (Scope.NEEDED, Scope.QUESTION) and not actor.reach.is_limited
+    marker_ids = sharing_ids(session, quiz) if has_portions else []
 
     def is_free(entry: Entry) -> bool:
         if scope in (Scope.QUESTION, Scope.ALL) and entry.question != question_id:
@@ -136,8 +156,11 @@ def _choose(
 
     match scope:
         case Scope.ALL:
-            free = list(filter(is_free, unmarked.values()))
+            free = [entry for entry in unmarked.values() if is_free(entry) and in_reach(entry)]
             return Choice(plan.best(free, question_id)) if free else None
         case Scope.SAMPLE:
-            return plan.draw(SystemRandom(), is_free)
-    return plan.choose(SystemRandom(), question_id, is_free)
+            return None if actor.reach.is_limited else plan.draw(SystemRandom(), is_free)
+    choice = plan.choose(SystemRandom(), question_id, is_free)
+    if choice is None or choice.is_new_check or in_reach(choice.entry):
+        return choice
+    return plan.choose(SystemRandom(), question_id, lambda each: is_free(each) and in_reach(each))

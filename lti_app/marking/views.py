@@ -83,7 +83,7 @@ def skipped(question: Question) -> ResponseReturnValue:
 @allow(Permission.MARK)
 def together(question: Question) -> str:
     answer_ids = request.args.getlist("listed" if "all" in request.args else "with", type=int)
-    shown = groups.selection(context.session(), question, answer_ids)
+    shown = groups.selection(context.session(), question, answer_ids, context.actor().confined_to)
     return screen.render_answer(shown[0], shown=shown, is_selection=True)
 
 

@@ -12,6 +12,7 @@ from lti_app.models.attempts import (
     Participant,
     PulledOut,
 )
+from lti_app.models.bank import BankQuestion
 from lti_app.models.base import Base, Terms
 from lti_app.models.checks import QuestionCheck
 from lti_app.models.courses import Course, Launch, Membership, Person
@@ -20,6 +21,7 @@ from lti_app.models.drafts import Draft
 from lti_app.models.failures import Retry, StepFailure
 from lti_app.models.findings import MarkedVerdicts
 from lti_app.models.heartbeats import Heartbeat
+from lti_app.models.images import Image
 from lti_app.models.imports import (
     CourseCopy,
     ImportedAttempt,
@@ -52,5 +54,6 @@ from lti_app.models.retraining import (
     UploadFeatures,
     UploadUse,
 )
+from lti_app.models.student_groups import GroupMember, GroupTerms, StudentGroup
 from lti_app.models.trials import Trial
 from lti_app.models.tries import AnswerTry

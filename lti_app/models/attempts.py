@@ -3,14 +3,14 @@
 from datetime import datetime
 from typing import NotRequired, TypedDict
 
-from sqlalchemy import JSON, CheckConstraint, ForeignKey, Index, UniqueConstraint, exists
+from sqlalchemy import JSON, CheckConstraint, ForeignKey, Index, UniqueConstraint, exists, select
 from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
 
 from grader.remarks import Remarks, Sentence, in_english, teachers
 from grader.types import UNJUDGED_REASONS, Label, Reason
 from lti_app.core.clock import now
 from lti_app.models.base import Base, Terms
-from lti_app.models.courses import Person
+from lti_app.models.courses import Membership, Person
 from lti_app.models.findings import FindingsJson
 from lti_app.models.quizzes import Question, Quiz, Scoring, Wording
 
@@ -36,6 +36,26 @@ class Shown(TypedDict):
     replies: int
 
 
+class Draw(TypedDict):
+    """What one attempt is asked, in a quiz that draws or shuffles."""
+
+    # In the order shown.
+    question_ids: list[int]
+    # Those of the quiz's other questions that were in pools.
+    undrawn_ids: list[int]
+    # Shuffles the options. Empty if they keep their order.
+    seed: str
+
+
+def _of_membership(
+    column: Mapped[float], quiz_id: Mapped[int], student_id: Mapped[int]
+) -> Mapped[float | None]:
+    theirs = select(column).join(Quiz, Quiz.course_id == Membership.course_id)
+    theirs = theirs.where(Quiz.id == quiz_id, Membership.person_id == student_id)
+    subquery = theirs.correlate_except(Membership, Quiz).scalar_subquery()
+    return column_property(subquery, expire_on_flush=False)
+
+
 class Participant(Base):
     """One student in one quiz."""
 
@@ -52,6 +72,15 @@ class Participant(Base):
     zeroed: Mapped[bool] = mapped_column(default=False)
     # The page on which they last answered said that a second reader is sent their answers.
     was_told: Mapped[bool] = mapped_column(default=False)
+
+    # Of the attempt in hand. Its clock stops when the quiz closes or the time runs out, and if it
+    # is started again, `started_at` moves on by the length of the stop.
+    draw: Mapped[Draw | None] = mapped_column(JSON(none_as_null=True))
+    started_at: Mapped[datetime | None]
+    stopped_at: Mapped[datetime | None]
+
+    extra_time: Mapped[float | None] = _of_membership(Membership.extra_time, quiz_id, student_id)
+    extra_days: Mapped[float | None] = _of_membership(Membership.extra_days, quiz_id, student_id)
 
     quiz: Mapped[Quiz] = relationship()
     student: Mapped[Person] = relationship()
@@ -84,6 +113,11 @@ class Attempt(Base):
     references_seen_at: Mapped[datetime | None]
     # Made from a saved draft when the quiz locked. The student never pressed Submit.
     from_draft: Mapped[bool] = mapped_column(default=False)
+    # Made from the draft when its time ran out. It counts as if the student had submitted it,
+    # and stays `from_draft`, so that more time can be given, until they start another.
+    timed_out: Mapped[bool] = mapped_column(default=False)
+    # Its questions as they were shown, if that was not in the quiz's order.
+    question_ids: Mapped[list[int] | None] = mapped_column(JSON(none_as_null=True))
     # A teacher had the saved draft submitted. It counts as if the student had.
     was_collected: Mapped[bool] = mapped_column(default=False)
     # By answer id, as of when the student last opened it.
@@ -186,6 +220,10 @@ class Mark(Base):
     @property
     def course_id(self) -> int:
         return self.answer.course_id
+
+    @property
+    def student_id(self) -> int:
+        return self.answer.student_id
 
 
 class PulledOut(Base):

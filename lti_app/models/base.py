@@ -24,12 +24,14 @@ class UtcDateTime(TypeDecorator[datetime]):
 
 @dataclass(frozen=True)
 class Terms:
-    """When and how often a quiz may be taken. None sets no limit."""
+    """When, how often and for how long a quiz may be taken. None sets no limit."""
 
     opens_at: datetime | None = None
     due_at: datetime | None = None
     locks_at: datetime | None = None
     attempts: int | None = None
+    # The time limit on each attempt.
+    minutes: float | None = None
 
     def over(self, other: "Terms") -> "Terms":
         """These terms, with the other's where these are silent."""

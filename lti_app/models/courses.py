@@ -67,13 +67,33 @@ class Membership(Base):
     role: Mapped[Role] = mapped_column(default=Role.OBSERVER)
     active: Mapped[bool] = mapped_column(default=True)
     launched_at: Mapped[datetime | None]
-    # Moodle sends assistants as teachers, so a teacher names them here.
+    # Moodle launches a non-editing teacher as a teacher, and lists them as a learner.
+    listed_as_learner: Mapped[bool] = mapped_column(default=False)
+    # What a teacher has said of them, which comes before that.
     named_assistant: Mapped[bool] = mapped_column(default=False)
+    named_teacher: Mapped[bool] = mapped_column(default=False)
+    # Whether, as an assistant, they see only their own groups: by the LMS, and by a teacher's word.
+    lms_confines: Mapped[bool] = mapped_column(default=False)
+    teacher_confines: Mapped[bool | None]
+    # Accommodations in every quiz: a share of each time limit, and days after each deadline.
+    extra_time: Mapped[float] = mapped_column(default=0.0)
+    extra_days: Mapped[float] = mapped_column(default=0.0)
     # The LMS has let this person add an activity, which it does not let an assistant do.
     edits_course: Mapped[bool] = mapped_column(default=False)
 
     course: Mapped[Course] = relationship()
     person: Mapped[Person] = relationship(lazy="joined")
+
+    def acting_role(self, role: Role) -> Role:
+        """In a launch to which the LMS gave this role."""
+        is_tutor = self.listed_as_learner and not self.named_teacher
+        return (
+            Role.ASSISTANT if role is Role.TEACHER and (self.named_assistant or is_tutor) else role
+        )
+
+    @property
+    def is_confined(self) -> bool:
+        return self.lms_confines if self.teacher_confines is None else self.teacher_confines
 
 
 class Launch(Base):
@@ -95,6 +115,8 @@ class Launch(Base):
     expires_at: Mapped[datetime] = mapped_column(index=True)
     # Shown once, on the next page.
     notice: Mapped[str] = mapped_column(default="")
+    # The id of the group that staff have chosen to look at. It may have been deleted since.
+    shown_group_id: Mapped[int | None]
     # As the LMS sent it, such as "pt-BR".
     locale: Mapped[str] = mapped_column(default="", server_default="")
 

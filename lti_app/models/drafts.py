@@ -58,7 +58,7 @@ def _follow_quiz(_mapper: object, connection: Connection, quiz: Quiz) -> None:
 
 @event.listens_for(Participant, "after_update")
 def _follow_participant(_mapper: object, connection: Connection, participant: Participant) -> None:
-    if _changed(participant, "extension", "lms_terms", "lms_attempts_used"):
+    if _changed(participant, "extension", "lms_terms", "lms_attempts_used", "started_at"):
         theirs = Draft.participant_id == participant.id
         connection.execute(update(Draft).where(theirs).values(due_at=now()))
 

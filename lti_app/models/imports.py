@@ -44,6 +44,9 @@ class Upload(Base):
     name: Mapped[str]
     # For a report whose times name no zone.
     time_zone: Mapped[str] = mapped_column(default="UTC")
+    # For a table of no known layout: what the teacher says that each column holds.
+    # It is empty while they are being asked again.
+    column_roles: Mapped[list[str] | None] = mapped_column(JSON(none_as_null=True))
     created_at: Mapped[datetime] = mapped_column(default=now)
 
     # The file, and what its preview shows. Both go once it is imported or refused.

@@ -17,6 +17,8 @@ from lti_app.core.clock import now
 from lti_app.models.base import Base, Terms
 from lti_app.models.courses import Course
 from lti_app.models.platforms import Platform
+from lti_app.models.student_groups import GroupTerms
+from lti_app.prose.syntax import image_keys, in_words
 
 
 class ReleasePolicy(StrEnum):
@@ -98,6 +100,10 @@ class Quiz(Base):
     reveal: Mapped[RevealPolicy] = mapped_column(default=RevealPolicy.AFTER_CLOSE)
     # How often a student may check each answer within an attempt.
     max_tries: Mapped[int] = mapped_column(default=0)
+    # By the name of a pool, how many of its questions each attempt draws.
+    pools: Mapped[dict[str, int]] = mapped_column(JSON, default=dict)
+    shuffles_questions: Mapped[bool] = mapped_column(default=False)
+    shuffles_options: Mapped[bool] = mapped_column(default=False)
     # False where its answers are imported, and its activity only returns feedback.
     takes_answers: Mapped[bool] = mapped_column(default=True)
     uses_second_reader: Mapped[bool] = mapped_column(default=False)
@@ -138,9 +144,23 @@ class Quiz(Base):
         back_populates="quiz", order_by="Question.position", cascade="all, delete-orphan"
     )
 
+    group_terms: Mapped[list[GroupTerms]] = relationship(
+        order_by=GroupTerms.id, cascade="all, delete-orphan"
+    )
+
+    def pool(self, name: str) -> list["Question"]:
+        """Those that can be drawn from it. The nameless pool has those that everyone is asked."""
+        return [q for q in self.questions if q.pool == name and q.scoring is not Scoring.DROPPED]
+
+    @property
+    def typical_draw(self) -> list["Question"]:
+        """As many questions as an attempt has, and worth as much."""
+        drawn = (q for name, count in self.pools.items() for q in self.pool(name)[:count])
+        return [*self.pool(""), *drawn]
+
     @property
     def points(self) -> float:
-        return sum(q.points for q in self.questions if q.scoring is not Scoring.DROPPED)
+        return sum(question.points for question in self.typical_draw)
 
 
 class Question(Base):
@@ -151,6 +171,10 @@ class Question(Base):
     position: Mapped[int]
     points: Mapped[float]
     scoring: Mapped[Scoring] = mapped_column(default=Scoring.COUNTED)
+    # A key of its quiz's `pools`, or empty. A pool's questions have equal points.
+    pool: Mapped[str] = mapped_column(default="")
+    # None until the bank is next stocked. It has no constraint, which SQLite cannot add to a table.
+    bank_question_id: Mapped[int | None] = mapped_column(index=True)
 
     # Goes up with each mark and edit. The assessments have caught up with `learnt_revision`.
     revision: Mapped[int] = mapped_column(default=0)
@@ -191,6 +215,10 @@ class Wording(Base):
     strictness: Mapped[float] = mapped_column(default=0.0)
     passage: Mapped[str] = mapped_column(default="")
     shows_passage: Mapped[bool] = mapped_column(default=False)
+    # Whether the passage is Markdown. Otherwise it is shown as typed.
+    formats_passage: Mapped[bool] = mapped_column(default=False)
+    # A choice's options are never shuffled.
+    keeps_order: Mapped[bool] = mapped_column(default=False)
     marking_notes: Mapped[str] = mapped_column(default="")
     # The answer kind and its settings. None is plain marking by meaning.
     answer_kind: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
@@ -210,7 +238,9 @@ class Wording(Base):
 
     @property
     def language(self) -> str:
-        return self.answer_language or suggest_language(self.prompt, tuple(self.references))
+        return self.answer_language or suggest_language(
+            in_words(self.prompt), tuple(self.references)
+        )
 
     @property
     def options(self) -> dict[str, bool]:
@@ -228,9 +258,17 @@ class Wording(Base):
         right = [text for text, is_right in self.options.items() if is_right]
         return ["\n".join(right)] if settings.several else right
 
+    @property
+    def shown_passage(self) -> str:
+        return self.passage if self.shows_passage else ""
+
+    @property
+    def image_keys(self) -> set[str]:
+        return image_keys(self.prompt, self.passage, *self.options)
+
     def for_grader(self) -> types.Question:
         return types.Question(
-            prompt=self.prompt,
+            prompt=in_words(self.prompt),
             references=tuple(self.references),
             ideas=tuple(types.Idea(idea["text"], idea["share"]) for idea in self.ideas),
             wrong_answers=tuple(

@@ -1,6 +1,7 @@
 """Canvas's rules. Those for scores are in `canvas_scores`."""
 
 import hashlib
+import json
 import re
 import uuid
 from datetime import UTC, datetime
@@ -148,7 +149,13 @@ class Canvas(Manner):
 
     def custom(self, launch: Launch, parameters: Json) -> Json:
         course, person, activity = launch.course, launch.person, launch.activity
+        sections = course.groups_of.get(person.id, [])
         values: Json = {
+            "$Canvas.course.sectionIds": ",".join(map(str, sections)),
+            "$com.instructure.User.sectionNames": json.dumps(
+                [course.groups[each] for each in sections]
+            ),
+            "$Canvas.course.sectionRestricted": json.dumps(person.id in course.restricted),
             "$Context.id": self.context_id(course.id),
             "$Context.title": course.title,
             "$Context.id.history": ",".join(map(self.context_id, course.copied_from)),

@@ -174,6 +174,16 @@ def set_enrolment(course_id: int, user_id: str, state: str) -> None:
 
 
 @action
+def set_groups(course_id: int, user_id: str, names: list[str], restricted: bool) -> None:
+    course, person = _course(course_id), _person(user_id)
+    for name in names:
+        if name not in course.groups.values():
+            course.groups[lms.next_id("group")] = name
+    course.groups_of[person.id] = [id for id, name in course.groups.items() if name in names]
+    (course.restricted.add if restricted else course.restricted.discard)(person.id)
+
+
+@action
 def set_account_role(user_id: str, account_role: str | None) -> None:
     _person(user_id).account_role = account_role
 

@@ -191,6 +191,14 @@ class Control:
     def unenrol(self, user_id: str, course_id: int = 1) -> None:
         self._call("set_enrolment", course_id=course_id, user_id=user_id, state="none")
 
+    def set_groups(
+        self, user_id: str, *names: str, course_id: int = 1, restricted: bool = False
+    ) -> None:
+        """Put someone in just these sections or groups. Canvas can restrict them to those."""
+        self._call(
+            "set_groups", course_id=course_id, user_id=user_id, names=names, restricted=restricted
+        )
+
     def set_account_role(self, user_id: str, account_role: str | None) -> None:
         """Canvas: give someone one of `canvas.ACCOUNT_ROLES`."""
         self._call("set_account_role", user_id=user_id, account_role=account_role)

@@ -110,6 +110,9 @@ class Moodle(Manner):
             "$Context.id": str(launch.course.id),
             "$Context.title": launch.course.title,
             "$Context.id.history": ",".join(map(str, launch.course.copied_from)),
+            "$Moodle.Person.userGroupIds": ",".join(
+                map(str, launch.course.groups_of.get(launch.person.id, []))
+            ),
             "$User.id": self.subject(launch.person),
         }
         if launch.activity:

@@ -13,7 +13,7 @@ from lti_app.practice.current import lms, manner
 from lti_app.practice.faults import lose_reply, suffer_faults
 from lti_app.practice.launch import identity, sis_id
 from lti_app.practice.protocol import Json, Refusal, read_number, read_object
-from lti_app.practice.state import Course, LineItem, Tool, find
+from lti_app.practice.state import Course, Launch, LineItem, Tool, find
 
 View = Callable[..., ResponseReturnValue]
 
@@ -120,15 +120,22 @@ def members(course_id: int, **_: int) -> ResponseReturnValue:
     suffer_faults("members")
     tool, course = _open_course(course_id, protocol.READ_MEMBERS)
     wanted = request.args.get("role", "").rpartition("#")[2]
+    links = {manner.link_id(each): each for each in activities_of(lms, course)}
+    linked = find(links, request.args["rlid"], "resource link") if "rlid" in request.args else None
     rows: list[Json] = []
     for person in course.members.values():
         roles = manner.member_roles(person)
         if roles is None or person.id in course.suspended:
             continue
         if not wanted or wanted in (role.rpartition("#")[2] for role in roles):
-            member = {"status": "Active", "user_id": manner.subject(person), "roles": roles}
+            member: Json = {"status": "Active", "user_id": manner.subject(person), "roles": roles}
             if sourced_id := sis_id(tool, person):
                 member["lis_person_sourcedid"] = sourced_id
+            if linked and manner.name == "Canvas":
+                custom = manner.custom(
+                    Launch(tool, course, person, linked.url), tool.custom | linked.custom
+                )
+                member["message"] = [{protocol.LTI + "custom": custom}]
             rows.append(member | identity(tool, person))
     rows, link = manner.page(rows)
     context = {"id": manner.context_id(course.id), "label": course.label, "title": course.title}

@@ -48,6 +48,11 @@ class Course:
     suspended: set[str] = field(default_factory=set)
     copied_from: list[int] = field(default_factory=list)
     concluded: bool = False
+    # Canvas's sections or Moodle's groups: names by id, and each person's.
+    groups: dict[int, str] = field(default_factory=dict)
+    groups_of: dict[str, list[int]] = field(default_factory=dict)
+    # Those whom Canvas limits to their own sections.
+    restricted: set[str] = field(default_factory=set)
 
 
 @dataclass(eq=False)

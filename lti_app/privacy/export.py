@@ -14,12 +14,14 @@ from lti_app.models import (
     Delivery,
     Draft,
     Event,
+    GroupMember,
     ImportedStudent,
     Mark,
     Membership,
     Opinion,
     Participant,
     Person,
+    StudentGroup,
 )
 
 
@@ -32,9 +34,11 @@ def find_people(session: Session, words: str) -> Sequence[Person]:
 def export_student(session: Session, student: Person) -> dict[str, Any]:
     memberships = session.scalars(select(Membership).filter_by(person_id=student.id))
     participants = session.scalars(select(Participant).filter_by(student_id=student.id))
+    groups = select(StudentGroup.name).join(GroupMember).where(GroupMember.person_id == student.id)
     return {
         "person": _columns(student),
         "courses": [{"title": each.course.title, **_columns(each)} for each in memberships],
+        "groups": session.scalars(groups).all(),
         "quizzes": [_quiz(session, participant) for participant in participants.all()],
     }
 

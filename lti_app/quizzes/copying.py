@@ -1,6 +1,8 @@
 from sqlalchemy.orm import Session
 
 from lti_app.models import Course, Question, Quiz, Terms, Wording
+from lti_app.quizzes.bank import banked_of, stock_question
+from lti_app.quizzes.images import copy_pictures
 
 _WORDING_FIELDS = [
     column.key
@@ -14,7 +16,10 @@ def copy_quiz(session: Session, source: Quiz, course: Course) -> Quiz:
     copy = Quiz(
         course=course,
         title=source.title,
-        terms=Terms(attempts=source.terms.attempts),
+        terms=Terms(attempts=source.terms.attempts, minutes=source.terms.minutes),
+        pools=source.pools,
+        shuffles_questions=source.shuffles_questions,
+        shuffles_options=source.shuffles_options,
         release=source.release,
         counting=source.counting,
         reveal=source.reveal,
@@ -29,6 +34,7 @@ def copy_quiz(session: Session, source: Quiz, course: Course) -> Quiz:
                 position=question.position,
                 points=question.points,
                 scoring=question.scoring,
+                pool=question.pool,
                 wordings=[Wording(**{f: getattr(question.wording, f) for f in _WORDING_FIELDS})],
             )
             for question in source.questions
@@ -36,4 +42,10 @@ def copy_quiz(session: Session, source: Quiz, course: Course) -> Quiz:
     )
     session.add(copy)
     session.flush()
+    for original, question in zip(source.questions, copy.questions, strict=True):
+        copy_pictures(session, question.wording.image_keys, source.course_id, course.id)
+        if source.course_id == course.id:
+            question.bank_question_id = original.bank_question_id
+        elif banked := banked_of(session, original):
+            stock_question(session, question, title=banked.title, tags=banked.tags)
     return copy

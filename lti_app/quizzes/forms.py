@@ -23,6 +23,7 @@ Choice = TypeVar("Choice", bound=StrEnum)
 
 _IDEA = ("idea_text", "idea_share", "idea_hint", "idea_key")
 _WRONG_ANSWER = ("wrong_text", "wrong_feedback", "wrong_penalty", "wrong_cap", "wrong_key")
+_SHUFFLES = ("shuffles_questions", "shuffles_options")
 _DATES = ("opens_at", "due_at", "locks_at")
 
 
@@ -48,6 +49,9 @@ def question_fields(values: QuestionValues) -> Fields:
             "strictness": exactly(values.strictness),
             "passage": values.passage,
             "shows_passage": "on" if values.shows_passage else "",
+            "formats_passage": "on" if values.formats_passage else "",
+            "keeps_order": "on" if values.keeps_order else "",
+            "for_all_sharing": "on",
             "marking_notes": values.marking_notes,
             "answer_language": values.answer_language or "",
             "kind": "" if values.kind_is_suggested else values.kind_settings.kind,
@@ -71,6 +75,8 @@ def read_question(form: Fields) -> QuestionValues:
         strictness=_number(form.get("strictness", "0"), "Strictness", "strictness"),
         passage=form.get("passage", ""),
         shows_passage=bool(form.get("shows_passage")),
+        formats_passage=bool(form.get("formats_passage")),
+        keeps_order=bool(form.get("keeps_order")),
         marking_notes=form.get("marking_notes", ""),
         answer_kind=stored_kind(settings),
         kind_is_suggested=settings is None,
@@ -135,6 +141,8 @@ def settings_fields(settings: QuizSettings) -> Fields:
         form[name] = str(getattr(settings, name))
     form["tolerance"] = _percentage(settings.tolerance)
     form["boundaries"] = " ".join(map(_percentage, settings.boundaries))
+    for name in _SHUFFLES:
+        form[name] = "on" if getattr(settings, name) else ""
     if not settings.takes_answers:
         form["feedback_only"] = "on"
     form["seen"] = fingerprint(settings)
@@ -150,8 +158,9 @@ def read_settings(form: Fields) -> QuizSettings:
         reveal=_choice(form, "reveal", RevealPolicy),
         tolerance=read_tolerance(form),
         boundaries=_read_boundaries(form.get("boundaries", "")),
-        max_tries=_whole_number(form.get("max_tries", "").strip() or "0", "Checks", "max_tries"),
+        max_tries=whole_number(form.get("max_tries", "").strip() or "0", "Checks", "max_tries"),
         takes_answers="feedback_only" not in form,
+        **{name: bool(form.get(name)) for name in _SHUFFLES},
     )
 
 
@@ -167,17 +176,26 @@ def _read_boundaries(typed: str) -> list[float]:
 
 def terms_fields(terms: Terms) -> Fields:
     dates = {name: time.isoformat() for name in _DATES if (time := getattr(terms, name))}
-    return MultiDict({**dates, "attempts": str(terms.attempts or ""), "seen": fingerprint(terms)})
+    limits = {
+        "attempts": str(terms.attempts or ""),
+        "minutes": exactly(terms.minutes) if terms.minutes else "",
+    }
+    return MultiDict({**dates, **limits, "seen": fingerprint(terms)})
 
 
 def read_terms(form: Fields) -> Terms:
     opens_at, due_at, locks_at = (_time(form, name) for name in _DATES)
-    if not (typed := form.get("attempts", "").strip()):
-        return Terms(opens_at, due_at, locks_at)
-    return Terms(opens_at, due_at, locks_at, _whole_number(typed, "Attempts", "attempts"))
+    attempts, minutes = (form.get(name, "").strip() for name in ("attempts", "minutes"))
+    return Terms(
+        opens_at,
+        due_at,
+        locks_at,
+        whole_number(attempts, "Attempts", "attempts") if attempts else None,
+        _number(minutes, "The time limit", "minutes") if minutes else None,
+    )
 
 
-def _whole_number(typed: str, what: str, field: str) -> int:
+def whole_number(typed: str, what: str, field: str) -> int:
     if not (value := _number(typed, what, field)).is_integer():
         raise BadField(f"{what} must be a whole number.", field)
     return int(value)

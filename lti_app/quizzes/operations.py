@@ -10,6 +10,7 @@ from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
 from lti_app.db.database import lock_quiz, lock_rows
 from lti_app.models import Attempt, Course, Delivery, Event, Participant, Quiz, Upload
+from lti_app.quizzes.bank import stock_quiz
 from lti_app.quizzes.copying import copy_quiz
 from lti_app.quizzes.purposes import purpose_named
 from lti_app.quizzes.values import MAX_TITLE_LENGTH, checked_title
@@ -91,6 +92,7 @@ def delete_quiz(session: Session, actor: Actor, quiz: Quiz) -> None:
     lock_rows(session, Upload, Upload.quiz_id == quiz.id)  # An import locks these first.
     lock_to_change(session, actor, quiz)
     check_deletable(session, quiz)
+    stock_quiz(session, quiz)
     participants = select(Participant.id).filter_by(quiz_id=quiz.id)
     for model in (Event, Delivery):
         session.execute(delete(model).where(model.participant_id.in_(participants)))

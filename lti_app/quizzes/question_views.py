@@ -1,5 +1,7 @@
 """The form for one question. It also starts a quiz, whose first question it then writes."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from flask import redirect, render_template, request, url_for
@@ -11,7 +13,7 @@ from grader.text.languages import NAMES
 from lti_app.core.errors import Conflict, NotFound, Refusal
 from lti_app.core.roles import Permission
 from lti_app.grades.rubrics import Rubric
-from lti_app.models import Assessment, Question, Quiz, Trial, Wording
+from lti_app.models import Assessment, BankQuestion, Question, Quiz, Trial, Wording
 from lti_app.quizzes import forms, kind_fields, operations, questions
 from lti_app.quizzes.purposes import DEFAULT_PURPOSE, PURPOSES
 from lti_app.quizzes.trials import feedback_on_trial, start_trial
@@ -20,11 +22,10 @@ from lti_app.quizzes.values import (
     BadField,
     QuestionValues,
     checked_references,
-    checked_text,
     step_warning,
 )
 from lti_app.web import context
-from lti_app.web.access import allow, launch_blueprint
+from lti_app.web.access import allow, fetch, launch_blueprint
 
 blueprint = launch_blueprint("questions")
 blueprint.add_app_template_global(step_warning)
@@ -101,11 +102,13 @@ def question_page(
     quiz: Quiz | None = None,
     question: Question | None = None,
     form: forms.Fields | None = None,
+    banked: BankQuestion | None = None,
     **more: Any,
 ) -> str:
+    stored = question or banked
     if form is None:
         blank = QuestionValues("", [""], kind_is_suggested=True)
-        form = forms.question_fields(QuestionValues.of(question) if question else blank)
+        form = forms.question_fields(QuestionValues.of(stored) if stored else blank)
         kind_fields.follow_suggestion(form)
     is_answered = question and question.id in questions.answered_ids(
         context.session(), question.quiz
@@ -116,6 +119,9 @@ def question_page(
         "quizzes/question.html",
         quiz=quiz,
         question=question,
+        stored=stored,
+        sharing=questions.sharing_passage(question) if question else [],
+        passages=_passages_on_offer(quiz, question) if quiz else [],
         form=form,
         ideas=forms.idea_rows(form),
         wrong_answers=forms.wrong_answer_rows(form),
@@ -128,6 +134,16 @@ def question_page(
     )
 
 
+def _passages_on_offer(quiz: Quiz, question: Question | None) -> list[Question]:
+    """The first question with each passage that this one does not have."""
+    firsts = {
+        each.wording.passage: each
+        for each in reversed(questions.questions_of(context.session(), quiz))
+    }
+    own = question.wording.passage if question else ""
+    return [each for passage, each in reversed(firsts.items()) if passage not in ("", own)]
+
+
 def _warning_of(form: forms.Fields) -> str:
     try:
         values = forms.read_question(form)
@@ -137,44 +153,60 @@ def _warning_of(form: forms.Fields) -> str:
 
 
 def _handle(quiz: Quiz | None, question: Question | None) -> ResponseReturnValue:
+    if quiz:
+        operations.require_may_change(context.session(), context.actor(), quiz)
+    return handle_form(partial(_save, quiz, question), quiz, question)
+
+
+def handle_form(
+    save: Callable[[forms.Fields], ResponseReturnValue],
+    quiz: Quiz | None = None,
+    question: Question | None = None,
+    banked: BankQuestion | None = None,
+    **shown: Any,
+) -> ResponseReturnValue:
     """Every button posts the whole form. The script takes what it needs from the reply."""
     session, actor = context.session(), context.actor()
-    if quiz:
-        operations.require_may_change(session, actor, quiz)
+    page: Callable[..., str] = partial(question_page, quiz, question, banked=banked, **shown)
     if request.method != "POST":
-        return question_page(quiz, question)
+        return page()
 
     form = request.form.copy()
     kind_fields.follow_suggestion(form)
     try:
         match form.get("action"):
-            case "preview":
-                prompt = checked_text(form.get("prompt", ""), "The prompt", "prompt")
-                return question_page(quiz, question, form, preview=prompt)
             case "refresh":
-                return question_page(quiz, question, form)
+                return page(form)
             case "suggest":
                 reference = checked_references(form.getlist("reference"))[0]
                 forms.add_suggestions(form, suggest_ideas(reference))
-                return question_page(quiz, question, form)
+                return page(form)
             case "try":
-                values = forms.read_question(form)
+                values = _read_values(form)
                 text = "\n".join(form.getlist("tried_option")) or form.get("answer", "")
                 tried = start_trial(
                     session, actor, context.course(), values, text, quiz=quiz, question=question
                 )
-                return question_page(quiz, question, form, trial=tried)
+                return page(form, trial=tried)
             case _:
-                return _save(quiz, question, form)
+                return save(form)
     except NotFound:
         raise
     except Refusal as refusal:
         session.rollback()
         shows_theirs = isinstance(refusal, Conflict)
-        if question and shows_theirs:
-            form["seen"] = questions.version_of(question)
-        page = question_page(quiz, question, form, error=refusal, shows_theirs=shows_theirs)
-        return page, refusal.status
+        if shows_theirs and (stored := question or banked):
+            form["seen"] = questions.version_of(stored)
+        return page(form, error=refusal, shows_theirs=shows_theirs), refusal.status
+
+
+def _read_values(form: forms.Fields) -> QuestionValues:
+    values = forms.read_question(form)
+    if not form.get("passage_of"):
+        return values
+    return values.with_passage_of(
+        QuestionValues.of(fetch(Question, form.get("passage_of", type=int)))
+    )
 
 
 def _save(quiz: Quiz | None, question: Question | None, form: forms.Fields) -> ResponseReturnValue:
@@ -184,12 +216,19 @@ def _save(quiz: Quiz | None, question: Question | None, form: forms.Fields) -> R
     )
     after: dict[str, Any] = {}
     if question:
-        values, seen = forms.read_question(form), form.get("seen", "")
+        values, seen = _read_values(form), form.get("seen", "")
+        is_for_all = (
+            form.get("for_all_sharing") and values.passage.strip() and not form.get("passage_of")
+        )
+        sharing = questions.sharing_passage(question) if is_for_all else []
+        before = QuestionValues.of(question)
         is_changed = questions.edit_question(session, actor, question, values, seen=seen)
+        if before.with_passage_of(QuestionValues.of(question)) != before:
+            questions.spread_passage(session, actor, question, sharing)
         context.notify("Question saved." if is_changed else "Nothing was changed.")
         after = {"edited": question.id if is_changed else None}
     else:
-        values = forms.read_question(form)
+        values = _read_values(form)
         question = questions.add_question(session, actor, quiz, values)
         notice = f"Question {quiz.questions.index(question) + 1} added."
         if not (values.ideas or values.wrong_answers) and Rubric.of(question.wording):

@@ -11,7 +11,9 @@ from lti_app.grades.learning import request_learning
 from lti_app.grades.rubrics import Rubric, revise_marks
 from lti_app.grades.settling import settle
 from lti_app.grades.twins import twins_of
-from lti_app.models import Answer, Participant, Question, Quiz, Wording
+from lti_app.models import Answer, BankQuestion, Participant, Question, Quiz, Wording
+from lti_app.quizzes.bank import follow_edit, stock_quiz
+from lti_app.quizzes.images import check_pictures
 from lti_app.quizzes.items import with_keys
 from lti_app.quizzes.operations import lock_to_change
 from lti_app.quizzes.values import BadField, QuestionValues, checked, fingerprint
@@ -30,7 +32,7 @@ def answered_ids(session: Session, quiz: Quiz) -> set[int]:
     return set(session.scalars(select(Question.id).where(Question.quiz_id == quiz.id, has_answer)))
 
 
-def version_of(question: Question) -> str:
+def version_of(question: Question | BankQuestion) -> str:
     return fingerprint(QuestionValues.of(question))
 
 
@@ -38,6 +40,7 @@ def add_question(session: Session, actor: Actor, quiz: Quiz, values: QuestionVal
     """Add a question at the end of the quiz, or refuse and say what is wrong with it."""
     values = with_keys(checked(values), None)
     lock_to_change(session, actor, quiz)
+    check_pictures(session, quiz.course_id, values)
     values = _with_known_rubric(session, quiz, values)
     if len(quiz.questions) >= MAX_QUESTIONS:
         raise Refusal(f"A quiz can have at most {MAX_QUESTIONS} questions.")
@@ -48,7 +51,7 @@ def add_question(session: Session, actor: Actor, quiz: Quiz, values: QuestionVal
     )
     quiz.questions.append(question)
     session.flush()
-    _settle_zeros(session, quiz)
+    settle_zeros(session, quiz)
     return question
 
 
@@ -68,6 +71,7 @@ def edit_question(
             "Someone else changed this question while you were editing it, so yours was not "
             "saved. Compare the two, and save again to replace theirs."
         )
+    before = QuestionValues.of(question)
     if is_repointed:
         if question.id in answered_ids(session, quiz):
             raise BadField(
@@ -75,13 +79,44 @@ def edit_question(
                 "They have been put back: save again to keep your other changes.",
                 "points",
             )
-        question.points = values.points
-        _settle_zeros(session, quiz)
+        if answered_ids(session, quiz) & {each.id for each in pool_of(question)}:
+            raise BadField(
+                "Students have answered other questions in this one's pool, whose points are all "
+                "the same. Use “Points, drop or credit” on one of those.",
+                "points",
+            )
+        for each in pool_of(question):
+            each.points = values.points
+        settle_zeros(session, quiz)
     if is_reworded:
+        check_pictures(session, quiz.course_id, values)
         question.wordings.append(Wording(**values.wording_columns()))
         revise_marks(session, question)
         request_learning(session, question)
+    follow_edit(session, question, before)
     return True
+
+
+def pool_of(question: Question) -> list[Question]:
+    """Those whose points must stay equal to its own, with itself."""
+    mates = [each for each in question.quiz.questions if each.pool == question.pool]
+    return mates if question.pool else [question]
+
+
+def sharing_passage(question: Question) -> list[Question]:
+    """The quiz's other questions that have its passage."""
+    others = (each for each in question.quiz.questions if each is not question)
+    passage = question.wording.passage
+    return [each for each in others if passage and each.wording.passage == passage]
+
+
+def spread_passage(
+    session: Session, actor: Actor, question: Question, others: list[Question]
+) -> None:
+    """Give these questions the passage that this one now has."""
+    for other in others:
+        values = QuestionValues.of(other).with_passage_of(QuestionValues.of(question))
+        edit_question(session, actor, other, values, seen=version_of(other))
 
 
 def move_question(session: Session, actor: Actor, question: Question, position: int) -> None:
@@ -105,9 +140,13 @@ def remove_question(session: Session, actor: Actor, question: Question, *, seen:
     check_removable(session, question)
     if seen != version_of(question):
         raise Conflict("Someone else has just changed this question. Look at it again first.")
+    stock_quiz(session, quiz)
     quiz.questions.remove(question)
+    quiz.pools = {
+        name: n for name, n in quiz.pools.items() if any(q.pool == name for q in quiz.questions)
+    }
     session.flush()
-    _settle_zeros(session, quiz)
+    settle_zeros(session, quiz)
 
 
 def _with_known_rubric(session: Session, quiz: Quiz, values: QuestionValues) -> QuestionValues:
@@ -129,7 +168,7 @@ def _lock(session: Session, actor: Actor, question: Question) -> Quiz:
     return quiz
 
 
-def _settle_zeros(session: Session, quiz: Quiz) -> None:
+def settle_zeros(session: Session, quiz: Quiz) -> None:
     """A zero is out of the quiz's points. Attempts are out of what they were asked, and stay."""
     zeroed = select(Participant).filter_by(quiz_id=quiz.id, zeroed=True)
     for participant in session.scalars(zeroed).all():

@@ -1,22 +1,18 @@
-"""Changing a quiz's title, terms and policies, and giving one student an extension."""
+"""Changing a quiz's title, terms and policies."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from datetime import UTC, datetime
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session, joinedload
+from sqlalchemy.orm import Session
 
 from lti_app.core.errors import Conflict
-from lti_app.core.formatting import counted, number
-from lti_app.core.roles import Permission
-from lti_app.courses.roster import students_of
+from lti_app.core.formatting import number
 from lti_app.db.actor import Actor
 from lti_app.deliveries.columns import in_column
 from lti_app.grades.history import record
 from lti_app.grades.moves import Move, moves_from
 from lti_app.grades.settling import settle_quiz
-from lti_app.grades.terms import enter_student
 from lti_app.grades.totals import Total
 from lti_app.models import (
     CountingPolicy,
@@ -31,6 +27,7 @@ from lti_app.quizzes.operations import lock_to_change
 from lti_app.quizzes.values import BadField, checked_title, fingerprint
 
 MAX_ATTEMPTS, MAX_TRIES_ALLOWED = 1000, 100
+MAX_MINUTES = 7 * 24 * 60
 MAX_TOLERANCE, MAX_BOUNDARIES = 0.5, 20
 _RELEASE_WORDS = {
     ReleasePolicy.AT_ONCE: "at once",
@@ -51,6 +48,8 @@ class QuizSettings:
     boundaries: list[float]
     max_tries: int
     takes_answers: bool
+    shuffles_questions: bool
+    shuffles_options: bool
 
     @classmethod
     def of(cls, quiz: Quiz) -> "QuizSettings":
@@ -95,7 +94,7 @@ def change_settings(
     from a LowersGrades, and holds only while the same grades would move in the same way.
     """
     settings = replace(settings, title=checked_title(settings.title))
-    _check_terms(settings.terms)
+    check_terms(settings.terms)
     check_tolerance(settings.tolerance)
     _check_tries(settings)
     if len(settings.boundaries) > MAX_BOUNDARIES or not all(
@@ -154,53 +153,6 @@ def _describe_move(before: QuizSettings, after: QuizSettings, grade: MovedGrade)
     return f"Settings changed so that {' and '.join(causes)}: from {old} to {new}"
 
 
-def extended(session: Session, quiz: Quiz) -> list[Participant]:
-    """The students who have an extension."""
-    everyone = select(Participant).filter_by(quiz_id=quiz.id)
-    participants = session.scalars(everyone.options(joinedload(Participant.student)))
-    found = [participant for participant in participants if participant.extension != Terms()]
-    return sorted(found, key=lambda participant: participant.student.display_name)
-
-
-def participant_for(session: Session, actor: Actor, quiz: Quiz, student_id: int) -> Participant:
-    """A student on the roster, who need not have opened the quiz yet."""
-    actor.require(Permission.MANAGE)
-    if student_id not in {student.id for student in students_of(session, quiz.course)}:
-        raise BadField("Choose one of this course's students.", "student")
-    lock_to_change(session, actor, quiz)
-    return enter_student(session, quiz, student_id)
-
-
-def set_extension(
-    session: Session, actor: Actor, participant: Participant, extension: Terms, *, seen: str
-) -> None:
-    """Empty terms take the extension away. `seen` is the fingerprint of the one replaced."""
-    actor.require(Permission.MANAGE)
-    _check_terms(extension)
-    lock_to_change(session, actor, participant.quiz)
-    if extension == participant.extension:
-        return
-    if seen != fingerprint(participant.extension):
-        raise Conflict(
-            f"Someone else has just changed {participant.student.display_name}'s extension, so "
-            "yours was not saved. Look at theirs in the quiz's settings."
-        )
-    participant.extension = extension
-    record(session, participant, _describe_extension(extension), actor)
-
-
-def _describe_extension(terms: Terms) -> str:
-    times = {"opens": terms.opens_at, "due": terms.due_at, "locks": terms.locks_at}
-    parts = [f"{word} {_in_utc(time)}" for word, time in times.items() if time]
-    if terms.attempts:
-        parts.append(counted(terms.attempts, "attempt"))
-    return f"Extension given: {'; '.join(parts)}" if parts else "Extension removed"
-
-
-def _in_utc(time: datetime) -> str:
-    return time.astimezone(UTC).strftime("%d %b %Y, %H:%M UTC")
-
-
 def check_tolerance(tolerance: float) -> None:
     if not 0 <= tolerance <= MAX_TOLERANCE:
         raise BadField(f"The tolerance must be from 0% to {MAX_TOLERANCE:.0%}.", "tolerance")
@@ -216,9 +168,12 @@ def _check_tries(settings: QuizSettings) -> None:
         )
 
 
-def _check_terms(terms: Terms) -> None:
+def check_terms(terms: Terms) -> None:
     if terms.attempts is not None and not 1 <= terms.attempts <= MAX_ATTEMPTS:
         raise BadField(f"Attempts must be from 1 to {MAX_ATTEMPTS:,}, or empty.", "attempts")
+    if terms.minutes is not None and not 1 <= terms.minutes <= MAX_MINUTES:
+        message = f"The time limit must be from 1 to {MAX_MINUTES:,} minutes, or empty."
+        raise BadField(message, "minutes")
     if terms.opens_at and terms.due_at and terms.due_at <= terms.opens_at:
         raise BadField("The due date must be after the quiz opens.", "due_at")
     if terms.opens_at and terms.locks_at and terms.locks_at <= terms.opens_at:

@@ -22,7 +22,7 @@ from grader.text.languages import primary_language
 from grader.types import MAX_TEXT_LENGTH
 from lti_app.core.errors import Refusal
 from lti_app.core.formatting import counted
-from lti_app.models import Question
+from lti_app.models import BankQuestion, Question
 from lti_app.models.quizzes import StoredIdea, StoredWrongAnswer, key_of
 
 MAX_PASSAGE_LENGTH = 100_000
@@ -64,15 +64,26 @@ class QuestionValues:
     answer_kind: dict[str, Any] | None = None
     kind_is_suggested: bool = False
     answer_language: str | None = None
+    formats_passage: bool = False
+    keeps_order: bool = False
 
     @property
     def kind_settings(self) -> Settings:
         return from_json(self.answer_kind) if self.answer_kind else MeaningSettings()
 
     @classmethod
-    def of(cls, question: Question) -> "QuestionValues":
+    def of(cls, question: Question | BankQuestion) -> "QuestionValues":
         names = [field.name for field in fields(cls) if field.name != "points"]
-        return cls(points=question.points, **{n: getattr(question.wording, n) for n in names})
+        wording = question.wording
+        return cls(points=question.points, **{name: getattr(wording, name) for name in names})
+
+    def with_passage_of(self, other: "QuestionValues") -> "QuestionValues":
+        return replace(
+            self,
+            passage=other.passage,
+            shows_passage=other.shows_passage,
+            formats_passage=other.formats_passage,
+        )
 
     def wording_columns(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if name != "points"}
@@ -112,6 +123,7 @@ def checked(values: QuestionValues) -> QuestionValues:
         hint=checked_text(values.hint, "The hint", "hint"),
         passage=passage,
         shows_passage=values.shows_passage and bool(passage),
+        formats_passage=values.formats_passage and bool(passage),
         marking_notes=checked_text(values.marking_notes, "The note for markers", "marking_notes"),
         answer_kind=stored_kind(_checked_kind(values, prompt, references)),
         answer_language=_checked_language(values.answer_language),

@@ -1,25 +1,23 @@
-"""The course's quizzes, and one quiz's questions, settings and extensions."""
+"""The course's quizzes, and one quiz's questions and settings."""
 
 from typing import Any
 
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from lti_app.core.errors import Conflict, Refusal
+from lti_app.core.errors import Conflict
 from lti_app.core.formatting import counted
 from lti_app.core.roles import Permission
-from lti_app.courses.roster import students_of
+from lti_app.courses.student_groups import groups_of
 from lti_app.lti.message import CANVAS
-from lti_app.models import Participant, Quiz, Terms
+from lti_app.models import Quiz
 from lti_app.quizzes import forms, operations, questions
+from lti_app.quizzes.extensions import extended
 from lti_app.quizzes.reopening import exposure_of
 from lti_app.quizzes.settings import (
     LowersGrades,
     QuizSettings,
     change_settings,
-    extended,
-    participant_for,
-    set_extension,
 )
 from lti_app.quizzes.values import BadField, fingerprint
 from lti_app.web import context
@@ -108,55 +106,7 @@ def _settings_page(quiz: Quiz, form: forms.Fields, **more: Any) -> str:
         fingerprint=fingerprint,
         exposure=exposure_of(session, quiz) if actor.may(Permission.MANAGE) else None,
         extended=extended(session, quiz) if actor.may(Permission.MANAGE) else [],
+        has_groups=bool(groups_of(session, quiz.course_id)),
         is_canvas=quiz.course.institution.product == CANVAS,
         **more,
-    )
-
-
-@blueprint.route("/quizzes/<row:quiz>/extensions/new", methods=["GET", "POST"])
-@allow(Permission.MANAGE)
-def new_extension(quiz: Quiz) -> ResponseReturnValue:
-    return _extension(quiz, None)
-
-
-@blueprint.route("/extensions/<row:participant>", methods=["GET", "POST"])
-@allow(Permission.MANAGE)
-def extension(participant: Participant) -> ResponseReturnValue:
-    return _extension(participant.quiz, participant)
-
-
-def _extension(quiz: Quiz, participant: Participant | None) -> ResponseReturnValue:
-    if request.method != "POST":
-        terms = participant.extension if participant else Terms()
-        return _extension_page(quiz, participant, forms.terms_fields(terms))
-    session, actor, form = context.session(), context.actor(), request.form
-    try:
-        terms = forms.read_terms(form)
-        if not participant and terms == Terms():
-            raise BadField("Give a date or a number of attempts.", "due_at")
-        chosen = participant or participant_for(
-            session, actor, quiz, form.get("student", 0, type=int)
-        )
-        set_extension(session, actor, chosen, terms, seen=form.get("seen", ""))
-    except (BadField, Conflict) as refusal:
-        return _extension_page(quiz, participant, form, refusal), refusal.status
-    outcome = "no longer has" if terms == Terms() else "has"
-    context.notify(f"{chosen.student.display_name} {outcome} an extension.")
-    return redirect(url_for(".settings", quiz=quiz), 303)
-
-
-def _extension_page(
-    quiz: Quiz, participant: Participant | None, form: forms.Fields, error: Refusal | None = None
-) -> str:
-    session = context.session()
-    return render_template(
-        "quizzes/extension.html",
-        quiz=quiz,
-        participant=participant,
-        form=form,
-        error=error,
-        exposure=exposure_of(session, quiz),
-        students=[] if participant else students_of(session, quiz.course),
-        taken={each.student_id for each in extended(session, quiz)},
-        is_canvas=quiz.course.institution.product == CANVAS,
     )

@@ -12,6 +12,7 @@ from lti_app.grades.moves import Move
 from lti_app.grades.settling import participants_with_work, settle
 from lti_app.grades.totals import gradebook_total, total_of
 from lti_app.models import Participant, Question, Scoring
+from lti_app.quizzes.questions import pool_of
 from lti_app.quizzes.values import MAX_POINTS, MIN_POINTS
 from lti_app.regrades.previews import Preview, Shift, StudentChange, temporary_values
 
@@ -42,7 +43,8 @@ class Rescoring:
             shifts = [Shift(each, totals[each], total_of(each)) for each in participant.attempts]
             return StudentChange(move, [shift for shift in shifts if shift.before != shift.after])
 
-        with temporary_values([(question, "scoring", scoring), (question, "points", points)]):
+        repointed = [(each, "points", points) for each in pool_of(question)]
+        with temporary_values([(question, "scoring", scoring), *repointed]):
             changes = [change(participant) for participant in self.participants]
             self.quiz_points = question.quiz.points
         basis = (question.id, question.scoring, question.points, scoring, points)
@@ -65,6 +67,7 @@ def _describe(question: Question, scoring: Scoring, points: float) -> str:
     changes = [_VERBS[scoring]] if scoring is not question.scoring else []
     if points != question.points:
         changes.append(f"changed from {number(question.points)} to {counted(points, 'point')}")
+        changes[-1] += ", with the rest of its pool" * bool(question.pool)
     return f"Question {question.quiz.questions.index(question) + 1} {' and '.join(changes)}"
 
 
@@ -85,7 +88,9 @@ def apply_scoring(
     rescoring.preview.require_unchanged(digest)
     rescoring.preview.require_confirmation(confirmed)
 
-    question.scoring, question.points = scoring, points
+    question.scoring = scoring
+    for each in pool_of(question):
+        each.points = points
     with session.no_autoflush:  # One write for the class keeps the lock short.
         for participant in rescoring.participants:
             settle(session, participant)

@@ -1,13 +1,11 @@
 """One archive for an exam board: how a quiz was marked, and how exact its grades are."""
 
-import io
-import zipfile
-
 from sqlalchemy import select
 from sqlalchemy.orm import Session, aliased
 
 from grader.stopping.bound import PROBABILITY
 from lti_app.core.clock import now
+from lti_app.files.archive import zipped
 from lti_app.files.spreadsheet import Cell, write_csv
 from lti_app.grades.rubrics import Rubric
 from lti_app.marking.progress import MarkingProgress, progress_of
@@ -27,11 +25,7 @@ def board_archive(session: Session, quiz: Quiz) -> bytes:
         "answers": answers_table(session, quiz),
         "totals": totals_table(session, quiz),
     }
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, table in tables.items():
-            archive.writestr(f"{name}.csv", write_csv(table))
-    return buffer.getvalue()
+    return zipped({f"{name}.csv": write_csv(table) for name, table in tables.items()})
 
 
 def _bound(progress: MarkingProgress) -> Table:

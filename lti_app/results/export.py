@@ -9,6 +9,7 @@ from grader.kind_settings import SettingsError
 from grader.kinds.marking import validate
 from grader.kinds.suggestion import suggest
 from lti_app.courses.roster import not_submitted
+from lti_app.db.reach import EVERYONE, Reach
 from lti_app.deliveries.columns import in_column
 from lti_app.files.spreadsheet import Cell
 from lti_app.grades.rubrics import ticked_keys
@@ -41,12 +42,12 @@ _ANSWER = (
 )
 
 
-def answers_table(session: Session, quiz: Quiz) -> list[list[Cell]]:
+def answers_table(session: Session, quiz: Quiz, reach: Reach = EVERYONE) -> list[list[Cell]]:
     numbers = {question.id: str(number) for number, question in enumerate(quiz.questions, 1)}
     asked = {q.id: {"question_id": numbers[q.id]} | _question(q.wording) for q in quiz.questions}
     unmatched = _unmatched(session, quiz)
     rows: list[Row] = []
-    for standing in standings(session, participant_ids(session, quiz)):
+    for standing in standings(session, participant_ids(session, quiz, reach=reach)):
         for attempt in standing.participant.attempts:
             shared = _student(standing.participant.student, unmatched) | _attempt(attempt)
             shared["counts"] = _truth(attempt is standing.attempt)
@@ -57,11 +58,11 @@ def answers_table(session: Session, quiz: Quiz) -> list[list[Cell]]:
     return _table((*_STUDENT, *_ATTEMPT, "counts", *_ANSWER), rows)
 
 
-def totals_table(session: Session, quiz: Quiz) -> list[list[Cell]]:
+def totals_table(session: Session, quiz: Quiz, reach: Reach = EVERYONE) -> list[list[Cell]]:
     columns = {q.id: f"question_{number}" for number, q in enumerate(quiz.questions, 1)}
     unmatched = _unmatched(session, quiz)
     rows: dict[int, Row] = {}
-    for standing in standings(session, participant_ids(session, quiz)):
+    for standing in standings(session, participant_ids(session, quiz, reach=reach)):
         participant = standing.participant
         row = rows[participant.student_id] = _student(participant.student, unmatched)
         row |= _total(standing.total)
@@ -73,7 +74,7 @@ def totals_table(session: Session, quiz: Quiz) -> list[list[Cell]]:
         if attempt := standing.attempt:
             row |= _attempt(attempt)
             row |= {columns[answer.question_id]: _points(answer) for answer in attempt.answers}
-    for person in not_submitted(session, quiz):
+    for person in not_submitted(session, quiz, reach):
         absent: Row = {"attempts": 0, "state": "not_submitted"}
         rows.setdefault(person.id, _student(person, unmatched) | absent)
     header = (*_STUDENT, "attempts", *_ATTEMPT, "gradebook", *columns.values(), *_SCALED)

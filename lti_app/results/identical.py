@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session, selectinload
 
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
+from lti_app.db.reach import EVERYONE, Reach
 from lti_app.grades.conditions import GRADE, UNMARKED, counted_answers
 from lti_app.models import Answer, Attempt, Mark, Participant, Quiz
 
@@ -25,10 +26,11 @@ class Difference:
     on_purpose: bool
 
 
-def differences(session: Session, quiz: Quiz) -> list[Difference]:
+def differences(session: Session, quiz: Quiz, reach: Reach = EVERYONE) -> list[Difference]:
     shared_grade = case((UNMARKED | ~Mark.personal, GRADE))
     rows = session.execute(
         counted_answers(quiz, *_SAME_TEXT, func.count(shared_grade.distinct()))
+        .where(reach.has_attempt(Answer.attempt_id))
         .group_by(*_SAME_TEXT)
         .having(func.min(GRADE) != func.max(GRADE))
         .order_by(*_SAME_TEXT)
@@ -40,7 +42,7 @@ def differences(session: Session, quiz: Quiz) -> list[Difference]:
 
 
 def answers_by_grade(
-    session: Session, shown: Sequence[Difference]
+    session: Session, shown: Sequence[Difference], reach: Reach
 ) -> list[dict[float, list[Answer]]]:
     """For each difference, who has which grade."""
     groups: dict[tuple[int, str], dict[float, list[Answer]]] = {
@@ -52,7 +54,9 @@ def answers_by_grade(
         .selectinload(Participant.student)
     )
     query = select(Answer).where(tuple_(*_SAME_TEXT).in_(list(groups))).order_by(Answer.id)
-    for answer in session.scalars(query.options(student)):
+    for answer in session.scalars(
+        query.where(reach.has_attempt(Answer.attempt_id)).options(student)
+    ):
         if answer.grade is not None:
             groups[answer.question_id, answer.text_hash][answer.grade].append(answer)
     return [group for group in groups.values() if group]

@@ -8,6 +8,7 @@ from lti_app.core.form_input import as_typed, read_share
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
 from lti_app.db.database import lock_quiz
+from lti_app.db.reach import EVERYONE, Reach
 from lti_app.grades.conditions import held_attempts
 from lti_app.grades.history import record
 from lti_app.grades.marks import give_mark
@@ -35,12 +36,18 @@ def release(
     return True
 
 
-def release_all(session: Session, actor: Actor, quiz: Quiz, last_answer_id: int) -> int:
+def release_all(
+    session: Session, actor: Actor, quiz: Quiz, last_answer_id: int, reach: Reach = EVERYONE
+) -> int:
     """Release the held attempts that have no answer newer than this one. Returns how many."""
     actor.require(Permission.MANAGE)
     lock_quiz(session, quiz.id)
     is_newer = Attempt.answers.any(Answer.id > last_answer_id)
-    rows = session.execute(held_attempts(quiz, Attempt.id, Attempt.participant_id).where(~is_newer))
+    rows = session.execute(
+        held_attempts(quiz, Attempt.id, Attempt.participant_id).where(
+            ~is_newer, reach.has_attempt(Attempt.id)
+        )
+    )
     held = {row.id: row.participant_id for row in rows}
     with session.no_autoflush:  # One write for the class keeps the lock short.
         for participant in load_participants(session, sorted(set(held.values()))):

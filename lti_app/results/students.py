@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from sqlalchemy.orm import Session, selectinload
 
+from lti_app.db.reach import EVERYONE, Reach
 from lti_app.grades.conditions import held_attempts
 from lti_app.grades.terms import is_late
 from lti_app.grades.totals import Total, counting_attempt, gradebook_total, is_held, total_of
@@ -50,13 +51,19 @@ def state_of(attempt: Attempt) -> str:
 
 
 def participant_ids(
-    session: Session, quiz: Quiz, search: str = "", *, only_held: bool = False
+    session: Session,
+    quiz: Quiz,
+    search: str = "",
+    *,
+    only_held: bool = False,
+    reach: Reach = EVERYONE,
 ) -> list[int]:
     """Those who have submitted or been given a zero, in order of name."""
     query = (
         select(Participant.id, Person.name, Person.email, Person.sis_id, Person.id)
         .join(Participant.student)
         .where(Participant.quiz_id == quiz.id, Participant.attempts.any() | Participant.zeroed)
+        .where(reach.has_student(Participant.student_id))
     )
     if only_held:
         held = held_attempts(quiz, Attempt.participant_id).correlate(None)

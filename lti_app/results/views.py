@@ -11,17 +11,18 @@ from lti_app.core.errors import Refusal
 from lti_app.core.formatting import counted
 from lti_app.core.roles import Permission
 from lti_app.courses.roster import not_submitted
+from lti_app.db.reach import EVERYONE, Reach
 from lti_app.files.errors import FileError
 from lti_app.files.spreadsheet import write_csv, write_xlsx
 from lti_app.grades.marks import undo_mark
 from lti_app.grades.terms import is_late
 from lti_app.grades.totals import total_of
-from lti_app.models import Answer, Appeal, Attempt, Event, Mark, Quiz
+from lti_app.models import Answer, Appeal, Attempt, Event, Mark, Quiz, StudentGroup
 from lti_app.results import export, identical, operations, students
 from lti_app.results.board import board_archive
 from lti_app.results.waiting import may_need_regrade, what_waits
 from lti_app.web import context
-from lti_app.web.access import allow, launch_blueprint
+from lti_app.web.access import allow, fetch, launch_blueprint
 from lti_app.web.paging import requested_page
 
 blueprint = launch_blueprint("results")
@@ -38,18 +39,20 @@ def _may_need_regrade(quiz: Quiz) -> bool:
 @blueprint.get("/quizzes/<row:quiz>/results")
 @allow(Permission.MARK)
 def overview(quiz: Quiz) -> str:
-    session = context.session()
+    session, reach = context.session(), context.actor().reach
     search, show = request.args.get("search", "")[:200].strip(), request.args.get("show")
-    page = requested_page(students.participant_ids(session, quiz, search, only_held=show == "held"))
+    page = requested_page(
+        students.participant_ids(session, quiz, search, only_held=show == "held", reach=reach)
+    )
     missing = [
         person
-        for person in not_submitted(session, quiz)
+        for person in not_submitted(session, quiz, reach)
         if students.matches(search, person.display_name, person.email, person.sis_id)
     ]
     return render_template(
         "results/overview.html",
         quiz=quiz,
-        waiting=what_waits(session, quiz),
+        waiting=what_waits(session, quiz, reach),
         search=search,
         show=show,
         listed=page,
@@ -61,8 +64,9 @@ def overview(quiz: Quiz) -> str:
 @blueprint.get("/quizzes/<row:quiz>/results/identical")
 @allow(Permission.MARK)
 def differing(quiz: Quiz) -> str:
-    page = requested_page(identical.differences(context.session(), quiz), 20)
-    groups = identical.answers_by_grade(context.session(), page.items)
+    session, reach = context.session(), context.actor().reach
+    page = requested_page(identical.differences(session, quiz, reach), 20)
+    groups = identical.answers_by_grade(session, page.items, reach)
     return render_template("results/differing.html", quiz=quiz, listed=page, groups=groups)
 
 
@@ -70,7 +74,13 @@ def differing(quiz: Quiz) -> str:
 @allow(Permission.MANAGE)
 def release_all(quiz: Quiz) -> ResponseReturnValue:
     last_answer_id = request.form.get("last_answer", 0, type=int)
-    count = operations.release_all(context.session(), context.actor(), quiz, last_answer_id)
+    # As the page had it, whatever another tab has chosen since.
+    reach = (
+        Reach(frozenset([fetch(StudentGroup, group_id).id]))
+        if (group_id := request.form.get("group", type=int))
+        else EVERYONE
+    )
+    count = operations.release_all(context.session(), context.actor(), quiz, last_answer_id, reach)
     context.notify(f"Released {counted(count, 'attempt')}.")
     back = "closing.finalise" if request.form.get("back") == "closing" else ".overview"
     return redirect(url_for(back, quiz=quiz), 303)
@@ -83,11 +93,12 @@ def download(quiz: Quiz) -> ResponseReturnValue:
     table, _, extension = file.partition(".")
     name = "-".join([*re.findall(r"\w+", quiz.title[:80]), file])
     if file == "board.zip":
+        context.actor().require_whole_class()
         archive = io.BytesIO(board_archive(context.session(), quiz))
         return send_file(archive, "application/zip", as_attachment=True, download_name=name)
     if table not in _TABLES or extension not in {"csv", "xlsx"}:
         raise Refusal("Choose answers or totals, as CSV or xlsx.")
-    rows = _TABLES[table](context.session(), quiz)
+    rows = _TABLES[table](context.session(), quiz, context.actor().reach)
     try:
         data = write_csv(rows) if extension == "csv" else write_xlsx(rows, name)
     except FileError as error:

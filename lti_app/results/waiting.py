@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, case, func, select
 from sqlalchemy.orm import Session
 
 from lti_app.appeals.operations import count_appeals
+from lti_app.db.reach import EVERYONE, Reach
 from lti_app.grades import conditions
 from lti_app.marking.progress import MarkingProgress, Stage, progress_of
 from lti_app.models import (
@@ -56,7 +57,7 @@ class Waiting:
         return bool(self.grading or self.sending)
 
 
-def what_waits(session: Session, quiz: Quiz) -> Waiting:
+def what_waits(session: Session, quiz: Quiz, reach: Reach = EVERYONE) -> Waiting:
     grading, doubted, unjudged, regrades = session.execute(
         conditions.counted_answers(
             quiz,
@@ -64,11 +65,13 @@ def what_waits(session: Session, quiz: Quiz) -> Waiting:
             _count(conditions.FLAGGED & ~conditions.UNJUDGED),
             _count(conditions.UNJUDGED),
             _count(conditions.WOULD_MOVE),
-        )
+        ).where(reach.has_attempt(Answer.attempt_id))
     ).one()
     newest = select(func.max(Answer.id)).where(Answer.attempt_id == Attempt.id).scalar_subquery()
     held, last_held_answer_id = session.execute(
-        conditions.held_attempts(quiz, func.count(), func.max(newest))
+        conditions.held_attempts(quiz, func.count(), func.max(newest)).where(
+            reach.has_student(Participant.student_id)
+        )
     ).one()
     is_waiting = Delivery.state == DeliveryState.WAITING
     is_stuck = Delivery.state.in_([DeliveryState.HELD, DeliveryState.FAILED])
@@ -80,9 +83,9 @@ def what_waits(session: Session, quiz: Quiz) -> Waiting:
             _count((Delivery.state == DeliveryState.WITHDRAWN) & Delivery.stray_share.is_not(None)),
         )
         .join_from(Delivery, Participant)
-        .where(Participant.quiz_id == quiz.id)
+        .where(Participant.quiz_id == quiz.id, reach.has_student(Participant.student_id))
     ).one()
-    on_purpose = Counter(difference.on_purpose for difference in differences(session, quiz))
+    on_purpose = Counter(difference.on_purpose for difference in differences(session, quiz, reach))
     return Waiting(
         grading=grading,
         sending=sending,
@@ -90,7 +93,7 @@ def what_waits(session: Session, quiz: Quiz) -> Waiting:
         last_held_answer_id=last_held_answer_id or 0,
         doubted=doubted,
         unjudged=unjudged,
-        appeals=count_appeals(session, quiz, replied=False),
+        appeals=count_appeals(session, quiz, replied=False, reach=reach),
         regrades=regrades,
         undelivered=undelivered,
         paused=paused,

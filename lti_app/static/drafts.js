@@ -1,6 +1,7 @@
 // Keeps what a student types. The browser holds a copy only until the server has it.
 
 import "./answers.js";
+import "./clock.js";
 import { _ } from "./language.js";
 import { send, stored } from "./shortmark.js";
 
@@ -196,9 +197,10 @@ customElements.define("draft-keeper", class extends HTMLElement {
     else this.failed(status, reply);
   }
 
-  saved(edits, { revision, too_long: tooLong, locks_in: locksIn }) {
+  saved(edits, { revision, too_long: tooLong, locks_in: locksIn, is_timed: isTimed }) {
     // The date may have moved, or the computer slept. Near the lock, a slow reply would mislead.
     if (locksIn > TIMEOUT) this.planLastSaves(locksIn);
+    if (locksIn > TIMEOUT && isTimed) this.querySelector("quiz-clock")?.set(locksIn);
     this.form.revision.value = Math.max(revision, this.get("revision"));
     if (edits !== this.get("edits")) return this.isUnsaved && this.saveIn(PAUSE);
     if (tooLong.length) return this.warn(_("An answer is over %(limit)s characters.", { limit: count(Number(this.dataset.limit)) }));

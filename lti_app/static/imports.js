@@ -1,3 +1,4 @@
+import "./prose.js";
 import { parse, send, visit } from "./shortmark.js";
 
 const POLL_MILLISECONDS = 1000;

@@ -1,5 +1,6 @@
 import { parse, send, showProblem } from "./shortmark.js";
 import "./kinds.js";
+import "./prose.js";
 
 const OFFLINE = "Shortmark could not be reached. Nothing on this page is lost: please try again.";
 const UNSAVED = "This question is not saved. Save it, or follow the link again to leave without saving.";
@@ -35,7 +36,7 @@ customElements.define("question-form", class extends HTMLElement {
       document.querySelector("main > [role=alert]:not(#problem)")?.remove();
       refused.removeAttribute("aria-invalid");
     }
-    if (field.name === "prompt") this.querySelector("#prompt-preview").replaceChildren();
+    if (field.name === "passage_of") this.querySelector("#own-passage").hidden = Boolean(field.value);
     if (!/^(answer|tried_option)$/.test(field.name)) this.isUnsaved = true;
     this.querySelector("#tried").classList.add("stale");
     this.showShares();

@@ -108,6 +108,27 @@ export function localiseTimes(root) {
   }
 }
 
+// By address. A frame with no cookies must fetch its pictures, so as to send the launch's token.
+const fetchedImages = new Map();
+
+async function fetchImage(image) {
+  const { src } = image.dataset;
+  if (!src || image.getAttribute("src") !== src) return;
+  const response = fetchedImages.has(src) ? null : await send(src).catch(() => null);
+  if (response?.ok) fetchedImages.set(src, URL.createObjectURL(await response.blob()));
+  if (fetchedImages.has(src)) image.src = fetchedImages.get(src);
+}
+
+function showImages(root) {
+  for (const image of root.querySelectorAll("img[data-src]")) {
+    if (fetchedImages.has(image.dataset.src)) image.src = fetchedImages.get(image.dataset.src);
+    else if (root === document && image.complete && !image.naturalWidth) fetchImage(image);
+  }
+}
+
+document.addEventListener("error", ({ target }) => target.localName === "img" && fetchImage(target), true);
+addEventListener("online", () => showImages(document));
+
 // Canvas fits its frame to the height that we ask for.
 const resizer = new ResizeObserver(() => {
   const height = Math.max(Math.ceil(document.body.getBoundingClientRect().height), 600);
@@ -125,6 +146,7 @@ function prepare() {
   shown = address();
   keepToken();
   localiseTimes(document);
+  showImages(document);
   resizer.disconnect();
   resizer.observe(document.body);
 }
@@ -208,6 +230,7 @@ customElements.define("live-part", class extends HTMLElement {
     const fresh = page?.getElementById(this.id);
     if (fresh) {
       localiseTimes(fresh);
+      showImages(fresh);
       if (fresh.innerHTML !== this.innerHTML) keepingFocus(this, () => this.replaceChildren(...fresh.childNodes));
       if (fresh.dataset.every) this.dataset.every = fresh.dataset.every;
       else delete this.dataset.every;

@@ -21,7 +21,8 @@ from lti_app.core.errors import NotFound, Refusal
 from lti_app.core.roles import Permission, Role
 from lti_app.core.tokens import hash_token, new_token, token_matches
 from lti_app.db.actor import Actor
-from lti_app.models import Base, Launch, Quiz
+from lti_app.db.reach import EVERYONE, Reach
+from lti_app.models import Base, GroupMember, Launch, Quiz, StudentGroup
 from lti_app.web import context
 from lti_app.web.framing import allow_frames_from
 from lti_app.web.language import use_language_of
@@ -80,7 +81,8 @@ def allow(permission: Permission) -> Callable[[View], View]:
 
 
 def fetch(model: Any, row_id: int | None) -> Any:
-    """A row of this course. A student gets only the launched quiz and their own work."""
+    """A row of this course. A student gets only the launched quiz and their own work, and a
+    confined assistant only the work of their groups."""
     is_id = row_id is not None and 0 < row_id < 2**31
     row = context.session().get(model, row_id) if is_id else None
     course_id = context.launch().membership.course_id
@@ -92,7 +94,8 @@ def fetch(model: Any, row_id: int | None) -> Any:
 def _may_reach(row: Any) -> bool:
     actor = context.actor()
     if actor.may(Permission.BROWSE):
-        return True
+        is_work = actor.confined_to.is_limited and hasattr(row, "student_id")
+        return not is_work or actor.confined_to.includes(context.session(), row.student_id)
     if hasattr(row, "student_id"):
         return row.student_id == actor.person.id
     quiz_id = row.id if isinstance(row, Quiz) else getattr(row, "quiz_id", None)
@@ -124,9 +127,16 @@ def _admit(launch_key: str) -> None:
 
 def act_as(launch: Launch, token: str) -> None:
     membership = launch.membership
-    is_assistant = launch.role is Role.TEACHER and membership.named_assistant
+    role = membership.acting_role(launch.role)
+    in_course = select(StudentGroup.id).filter_by(course_id=membership.course_id)
+    confined_to = reach = EVERYONE
+    if role is Role.ASSISTANT and membership.is_confined:
+        in_course = in_course.join(GroupMember).where(GroupMember.person_id == membership.person_id)
+        confined_to = reach = Reach(frozenset(context.session().scalars(in_course)))
+    if launch.shown_group_id and launch.shown_group_id in set(context.session().scalars(in_course)):
+        reach = Reach(frozenset([launch.shown_group_id]))
     g.launch, g.launch_token = launch, token
-    g.actor = Actor(membership.person, Role.ASSISTANT if is_assistant else launch.role)
+    g.actor = Actor(membership.person, role, confined_to, reach)
 
 
 def start_launch(launch: Launch) -> None:

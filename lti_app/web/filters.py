@@ -4,23 +4,41 @@ from datetime import UTC, datetime
 
 from babel.dates import format_datetime
 from babel.numbers import format_decimal
-from markdown_it import MarkdownIt
-from markupsafe import Markup
+from flask import url_for
+from markupsafe import Markup, escape
 
 from grader.text.languages import NAMES
 from grader.types import Reason
 from lti_app.core import formatting
 from lti_app.core.formatting import counted, percent
+from lti_app.prose.rendering import Renderer
 from lti_app.web.language import ENGLISH, page_locale
 
-# Raw HTML stays text. Images are left out, as they would tell another site who is reading.
-_MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable("image")
+
+def _image(key: str, description: str) -> str:
+    address = url_for("images.show", key=key)
+    return Markup('<img src="{0}" data-src="{0}" alt="{1}">').format(address, description)
+
+
+_PAGE = Renderer(_image)
+_WORDS = Renderer(lambda _key, words: escape(f"[{words}]"), lambda latex, _: escape(latex))
 
 
 def markdown(text: str) -> Markup:
     # Followed inside the LMS's frame, a link would take the quiz away.
-    html = _MARKDOWN.render(text)
-    return Markup(html.replace("<a href=", '<a target="_blank" rel="noopener" href='))
+    html = _PAGE.markdown(text).replace("<a href=", '<a target="_blank" rel="noopener" href=')
+    # A page's policy allows no styles in its markup.
+    return Markup(html.replace(' style="text-align:', ' class="align-'))
+
+
+def with_maths(text: str) -> Markup:
+    """A teacher's plain text, with its pictures and formulas drawn."""
+    return Markup(_PAGE.plain(text))
+
+
+def one_line(prompt: str) -> str:
+    """For a heading or a list."""
+    return Markup(_WORDS.markdown(prompt)).striptags()
 
 
 def number(value: float) -> str:
@@ -43,4 +61,7 @@ def language_name(tag: str) -> str:
     return NAMES.get(tag, tag)
 
 
-FILTERS = {f.__name__: f for f in (markdown, number, percent, counted, when, reason, language_name)}
+FILTERS = {
+    f.__name__: f
+    for f in (markdown, with_maths, one_line, number, percent, counted, when, reason, language_name)
+}

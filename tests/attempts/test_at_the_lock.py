@@ -7,7 +7,7 @@ from alembic.command import upgrade
 from sqlalchemy import text
 
 from lti_app.attempts import views
-from lti_app.attempts.drafts import submit_due_drafts
+from lti_app.attempts.collecting import submit_due_drafts
 from lti_app.core.clock import now
 from lti_app.db.database import _alembic_options, connect
 from lti_app.grades.totals import counting_attempt

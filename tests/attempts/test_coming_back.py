@@ -1,7 +1,7 @@
 import pytest
 import requests
 
-from lti_app.attempts.drafts import submit_drafts
+from lti_app.attempts.collecting import submit_drafts
 from lti_app.models import Quiz, ReleasePolicy, Terms
 from tests.support.assessing import assess
 from tests.support.drafts import lock, reword, save, sweep

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from sqlalchemy import select, update
 
-from lti_app.attempts.drafts import submit_drafts, waiting_drafts
+from lti_app.attempts.collecting import submit_drafts, waiting_drafts
 from lti_app.core.clock import now
 from lti_app.core.roles import Role
 from lti_app.db.actor import Actor

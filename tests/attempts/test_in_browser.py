@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from sqlalchemy import update
 
 from grader.types import Reason
-from lti_app.attempts.drafts import submit_due_drafts
+from lti_app.attempts.collecting import submit_due_drafts
 from lti_app.core.clock import now
 from lti_app.models import Answer, Draft, Launch, Participant, Quiz, RevealPolicy, Terms
 from tests.support.assessing import assess
@@ -136,9 +136,10 @@ def test_feedback_arrives_in_the_frame_without_a_reload(site, page):
     assert len(rows(site, Answer)) == 2
 
     page.goto(site.lms.launch_url(quiz.activity.id, "student-1"))
+    page.get_by_role("link", name="Try again").click()
     expect(box(page)).to_have_value("")
     check_page(page, "take")
-    page.get_by_role("link", name="Attempt 1").click()
+    page.get_by_role("link", name="Attempt 1", exact=True).click()
     expect(page.locator(".outcome")).to_be_visible()
     check_page(page, "feedback")
 
@@ -147,7 +148,7 @@ def test_the_preview_and_the_waiting_pages_are_accessible(site, page):
     quiz = site.place_quiz(ICE, LEAVES)
     assess(site, quiz.submit("student-1", "", "Chlorophylle."), 0, Reason.OTHER_LANGUAGE)
     page.goto(site.lms.launch_url(quiz.activity.id, "student-1"))
-    expect(page.get_by_role("heading", name="Waiting for your teacher")).to_be_visible()
+    expect(page.get_by_role("heading", name="1 answer waits for your teacher")).to_be_visible()
     check_page(page, "feedback-waiting")
 
     page.goto(site.lms.launch_url(quiz.activity.id, "student-2"))

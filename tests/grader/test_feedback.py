@@ -104,7 +104,8 @@ def test_a_part_of_the_question_is_named_only_where_that_is_plain(prompt, refere
 
 
 def test_with_only_a_reference_the_lacking_part_is_named_in_the_questions_words(grader):
-    [result] = grader.assess(CELL, ["It swells up and then bursts."])
+    question = Question(CELL.prompt, ("The cell bursts, because water moves into it by osmosis.",))
+    [result] = grader.assess(question, ["It swells up and then bursts."])
     assert "“why”" in result.feedback
     assert "osmosis" not in result.feedback
 

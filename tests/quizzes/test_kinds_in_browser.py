@@ -89,7 +89,7 @@ def test_a_quiz_of_all_eight_kinds_is_written_taken_and_marked(site, page):
     cards = page.locator("section[id^=answer-]")
     for index, score in {2: "0 / 1", 3: "1 / 1", 5: "1 / 1", 7: "0 / 1"}.items():
         expect(cards.nth(index).locator(".card-head .row")).to_have_text(score)
-    expect(cards.nth(6)).to_contain_text("Waiting for your teacher")
+    expect(cards.nth(6)).to_contain_text("Your teacher will look at this")
     expect(page.locator("main")).not_to_contain_text(re.compile("Paris|written|tidal|2 \\* x"))
     check_page(page, "kinds-feedback")
 

@@ -25,7 +25,6 @@ def test_a_teacher_writes_a_quiz_in_the_frame_tries_an_answer_and_places_it(site
     frame = open_tool(page, site.lms.add_quiz_url("teacher"))
     frame.get_by_label("Title").fill("Osmosis")
     frame.get_by_label("Prompt").fill("What happens to a cell in **pure** water?")
-    press(frame, "Preview")
     expect(frame.locator("#prompt-preview strong")).to_have_text("pure")
     press(frame, "Try it")
     expect(frame.get_by_role("alert")).to_contain_text("Write a reference")

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import requests
 
-from lti_app.attempts.drafts import submit_due_drafts
+from lti_app.attempts.collecting import submit_due_drafts
 from lti_app.core.clock import now
 from lti_app.models import Answer, Quiz, Wording
 from tests.support.students import form_fields, rows

@@ -19,7 +19,8 @@ from sqlalchemy.orm import joinedload
 
 from lti_app.attempts import submitting
 from lti_app.attempts.answer_form import AnswerForm
-from lti_app.attempts.drafts import save_draft, submit_due_drafts
+from lti_app.attempts.collecting import submit_due_drafts
+from lti_app.attempts.drafts import save_draft
 from lti_app.core.clock import now
 from lti_app.core.roles import Role
 from lti_app.db.actor import Actor
@@ -265,6 +266,7 @@ class Course(RuleBasedStateMachine):
             for attempt in (session.get(Attempt, key) for key in self.attempts[student]):
                 held = {
                     ReleasePolicy.AT_ONCE: False,
+                    ReleasePolicy.EACH_WHEN_SURE: is_held(attempt),
                     ReleasePolicy.WHEN_SURE: is_held(attempt),
                     ReleasePolicy.AFTER_REVIEW: attempt.id not in self.released,
                 }[self.policy]

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from grader.text.html import html_to_text
 from lti_app.core.form_input import parse_number
 from lti_app.files.errors import FileError, quoted
+from lti_app.files.html import HtmlReader
 from lti_app.files.reports.types import (
     Layout,
     Person,
@@ -13,8 +13,11 @@ from lti_app.files.reports.types import (
     ReportAnswer,
     ReportAttempt,
     ReportQuestion,
+    unread_note,
 )
 from lti_app.files.table import Row, Table, column_name
+
+_USUAL = re.compile(r"|name|id|sisid|rootaccount|section\w*|submitted|elapsedtime|attempt")
 
 
 def _canvas_attempt(
@@ -37,6 +40,21 @@ def _canvas_attempt(
     number = int(cells["attempt"]) if cells.get("attempt") else None
     submitted = cells.get("submitted", "")
     return ReportAttempt(row.number, person, number, submitted, bool(submitted), tuple(answers))
+
+
+def _notes(table: Table, columns: Sequence[str], read: set[int], totals: int) -> tuple[str, ...]:
+    """Canvas's own columns before the questions, and so many totals after them, need no note."""
+    before = (
+        index for index, name in enumerate(columns) if _USUAL.fullmatch(name.replace("_", ""))
+    )
+    after = range(max(read) + 1, max(read) + 1 + totals)
+    are_totals = (
+        i
+        for i in after
+        if i < len(table.header)
+        and all(parse_number(r.cells[i] or "0") is not None for r in table.rows)
+    )
+    return (*table.notes, *unread_note(table, {*read, *before, *are_totals}))
 
 
 # Canvas Classic
@@ -93,13 +111,17 @@ def read_classic(table: Table) -> Report:
             if text or score:
                 answers.append(ReportAnswer(question.key, text, parse_number(score)))
         attempts.append(_canvas_attempt(table, row, columns, answers))
-    return Report(Layout.CANVAS_CLASSIC, tuple(questions.values()), tuple(attempts), table.notes)
+    scores = (index + 1 for index, question in questions.items() if question.points is not None)
+    notes = _notes(table, columns, {*questions, *scores}, totals=3)
+    return Report(Layout.CANVAS_CLASSIC, tuple(questions.values()), tuple(attempts), notes)
 
 
 # Canvas New Quizzes
 
 _NEW_QUIZZES_COLUMNS = ("name", "id", "sis_id", "", "section", "", "submitted", "", "attempt")
-_RICH_TEXT = re.compile(r"</(p|div|span|li|pre|table|h\d|strong|em)>|<(br|img)\b|&(\w+|#\d+);")
+_RICH_TEXT = re.compile(
+    r"</(p|div|span|li|pre|table|h\d|strong|em|su[bp]|math)>|<(br|img)\b|&(\w+|#\d+);"
+)
 
 
 def new_quizzes_items(header: Sequence[str]) -> list[int]:
@@ -139,9 +161,8 @@ def read_new_quizzes(table: Table) -> Report:
             questions.setdefault(key, ReportQuestion(key, prompt, kind=kind))
             # Other kinds are plain text, in which "<p>" may be the answer.
             if "essay" in kind and _RICH_TEXT.search(text):
-                text = html_to_text(text)
+                text = HtmlReader().plain(text)
             answers.append(ReportAnswer(key, text, parse_number(score)))
         attempts.append(_canvas_attempt(table, row, columns, answers))
-    return Report(
-        Layout.CANVAS_NEW_QUIZZES, tuple(questions.values()), tuple(attempts), table.notes
-    )
+    notes = _notes(table, columns, {start + n for start in starts for n in range(5)}, totals=5)
+    return Report(Layout.CANVAS_NEW_QUIZZES, tuple(questions.values()), tuple(attempts), notes)

@@ -2,15 +2,16 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
 # Moodle's, in English. Dates such as 02/03/2026 are ambiguous, and are never guessed at.
 _FORMATS = [
     f"{date} {time}"
-    for date in ("%d %B %Y", "%B %d %Y", "%d %b %Y", "%b %d %Y")
+    for date in ("%d %B %Y", "%B %d %Y", "%d %b %Y", "%b %d %Y", "%Y/%m/%d")
     for time in ("%I:%M %p", "%H:%M", "%I:%M:%S %p", "%H:%M:%S")
 ]
+_GOOGLES_ZONE = re.compile(r"(.{1,40}) GMT([-+])(\d{1,2})(?::(\d\d))?")
 _CLOCK = re.compile(r"(\d{1,2}):(\d\d)|\s(\d{1,2})[.h](\d\d)(?![\d.])")
 
 
@@ -18,6 +19,12 @@ _CLOCK = re.compile(r"(\d{1,2}):(\d\d)|\s(\d{1,2})[.h](\d\d)(?![\d.])")
 def parse_time(text: str) -> datetime | None:
     """The time, with a zone only if it names one; None if it cannot be read for sure."""
     text = " ".join(text.replace(",", " ").split())
+    if zoned := _GOOGLES_ZONE.fullmatch(text):
+        local, offset = (
+            parse_time(zoned[1]),
+            timedelta(hours=int(zoned[3]), minutes=int(zoned[4] or 0)),
+        )
+        return local and local.replace(tzinfo=UTC) - (offset if zoned[2] == "+" else -offset)
     time = None
     with suppress(ValueError):
         time = datetime.fromisoformat(re.sub(r" ?(UTC|GMT)$", "Z", text))

@@ -1,13 +1,21 @@
 """What a report from the LMS holds, whichever system wrote it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
+
+from lti_app.files.errors import quoted
+from lti_app.files.table import Table
 
 
 class Layout(StrEnum):
     CANVAS_CLASSIC = "canvas_classic"
     CANVAS_NEW_QUIZZES = "canvas_new_quizzes"
     MOODLE = "moodle"
+    GOOGLE_FORMS = "google_forms"
+    MICROSOFT_FORMS = "microsoft_forms"
+    # Any table whose columns a teacher has named.
+    TABLE = "table"
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,3 +64,13 @@ class Report:
     questions: tuple[ReportQuestion, ...]
     attempts: tuple[ReportAttempt, ...]
     notes: tuple[str, ...] = ()
+
+
+def unread_note(table: Table, read: Collection[int]) -> list[str]:
+    """Names the columns that hold something, and whose indexes are not among those read."""
+    unread = [
+        quoted(heading.strip()) if heading.strip() else f"column {index + 1}"
+        for index, heading in enumerate(table.header)
+        if index not in read and any(row.cells[index].strip() for row in table.rows)
+    ]
+    return [f"These columns were not read: {', '.join(unread)}."] if unread else []

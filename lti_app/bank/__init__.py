@@ -1,0 +1,1 @@
+"""The pages of a course's bank: finding, tagging, picking and exporting questions."""

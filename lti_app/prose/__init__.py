@@ -1,0 +1,1 @@
+"""The Markdown of prompts and passages, with its pictures and maths."""
