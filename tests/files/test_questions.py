@@ -12,6 +12,7 @@ from lti_app.files.errors import FileError
 from lti_app.files.questions import read_questions
 from lti_app.files.questions.types import ImportedQuestion
 from lti_app.files.spreadsheet import write_xlsx
+from lti_app.prose.escaping import from_plain
 
 MOODLE_XML = """<?xml version="1.0" encoding="UTF-8"?>
 <quiz>
@@ -29,7 +30,7 @@ MOODLE_XML = """<?xml version="1.0" encoding="UTF-8"?>
   <answer fraction="0"><text>soil</text><feedback><text>It stays put.</text></feedback></answer>
   <answer fraction="0"><text>*</text></answer>
 </question>
-<question type="multichoice"><name><text>Petals</text></name></question>
+<question type="matching"><name><text>Petals</text></name></question>
 <question type="essay"><name><text>Blank</text></name></question>
 </quiz>"""
 GIFT = r"""// Plants
@@ -91,25 +92,30 @@ def test_moodle_xml_gives_essays_and_short_answers_and_says_what_it_left(encodin
     found = read_questions(MOODLE_XML.replace("UTF-8", encoding).encode(encoding), "q.xml")
     leaves, roots = found.questions
     assert leaves == ImportedQuestion(
-        "Leaves", "Why green, Zoë?", points=2, grader_notes="Look for reflection."
+        "Leaves",
+        "Why *green*, Zoë?",
+        points=2,
+        grader_notes="Look for reflection.",
+        tags=("Plants",),
     )
     assert (roots.prompt, roots.references) == ("What goes in <b>?", ("water",))
     assert roots.wrong_answers == (WrongAnswer("soil", "It stays put."),)
     assert "wildcard" in roots.notes[0] and "'liquid'" in roots.notes[1]
     assert [item.title for item in found.skipped] == ["Petals", "Blank"]
-    assert "multichoice" in found.skipped[0].reason
+    assert "matching" in found.skipped[0].reason
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", " \n"])
 def test_gift_gives_essays_and_short_answers_and_says_what_it_left(line_end):
     found = read_questions(GIFT.replace("\n", line_end).encode(), "q.txt")
-    leaves, roots = found.questions
+    leaves, roots, *others = found.questions
+    assert [each.answer_kind for each in others] == ["choice", "choice", "number"]
     assert leaves == ImportedQuestion(
-        "Leaves: colour", "Why {green}?", general_feedback="Think of light."
+        "Leaves: colour", "Why {green}?", general_feedback="Think of light.", tags=("Plants",)
     )
     assert (roots.prompt, roots.references) == ("Roots take up _____ from below.", ("water", "H=O"))
     assert roots.wrong_answers == (WrongAnswer("soil", "It stays put."),)
-    causes = ["multichoice", "truefalse", "numerical", "matching", "braces"]
+    causes = ["matching", "braces"]
     assert all(cause in item.reason for cause, item in zip(causes, found.skipped, strict=True))
 
 
@@ -171,7 +177,7 @@ def test_other_files_are_refused(data, message):
 def test_any_escaped_text_survives_gift(text):
     escaped = re.sub(r"[\\:#={}~]", r"\\\g<0>", text)
     [question] = read_questions(f"::{escaped}::{escaped}{{={escaped}}}".encode(), "q").questions
-    assert question == ImportedQuestion(text, text, (text,))
+    assert question == ImportedQuestion(text, from_plain(text), (text,))
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=300)

@@ -1,12 +1,14 @@
 """Saving drafts, and what happens to a quiz while students have them."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 import requests
+from sqlalchemy import select, update
 
 from lti_app.attempts.collecting import submit_due_drafts
 from lti_app.core.clock import now
-from lti_app.models import Answer, Quiz, Wording
+from lti_app.models import Answer, Attempt, Draft, Participant, Quiz, Wording
 from tests.support.students import form_fields, rows
 
 
@@ -36,3 +38,19 @@ def reword(quiz, prompt, **more):
         question = session.get(Quiz, quiz.id).questions[0]
         references = question.wording.references
         question.wordings.append(Wording(prompt=prompt, references=references, **more))
+
+
+def pass_minutes(site, minutes):
+    """For every clock and draft, as if so much time had gone by."""
+    with site.database.begin() as session:
+        for model, names in [
+            (Participant, ("started_at", "stopped_at")),
+            (Draft, ("due_at", "saved_at")),
+            (Attempt, ("submitted_at",)),
+        ]:
+            for row in session.scalars(select(model)).all():
+                times = {
+                    n: time - timedelta(minutes=minutes) for n in names if (time := getattr(row, n))
+                }
+                if times:
+                    session.execute(update(model).filter_by(id=row.id).values(times))

@@ -36,3 +36,13 @@ def examples(session, question):
     """What the question's own marks teach the grader."""
     own = marks_in_force(session, Answer.question_id == question.id)
     return as_examples(session, question, own)
+
+
+def accommodate(quiz, name, **fields):
+    teacher = quiz.launch("teacher")
+    choices = teacher.visit("/people").soup.select("[name=student] option")
+    [value] = [each["value"] for each in choices if name in each.text]
+    assert (
+        "now has an accommodation"
+        in teacher.submit("Save the accommodation", {"student": value, **fields}).text
+    )

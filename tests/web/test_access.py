@@ -10,19 +10,23 @@ from lti_app.models import (
     Appeal,
     Attempt,
     Base,
+    Image,
     ImportedStudent,
     QuestionCheck,
     Rehearsal,
+    StudentGroup,
     Trial,
     Upload,
     UploadKind,
     UploadState,
 )
+from lti_app.quizzes.bank import stock_question
 from lti_app.web.access import TOKEN_HEADER, model_named
 from tests.support.staff import mark
 
 OPEN_TO_ALL = re.compile(r"/(static/.*|healthz|readyz|metrics|lti/.*|admin/sign-in)?")
 TITLE, REFERENCE, ANSWER, NAME = "Quokka quiz", "Wombats dig.", "Numbats climb.", "Ada Acorn"
+IMAGE_KEY = "ab" * 12
 # What visitors may change of their own: a notice, a request for the roster, their settings.
 BOOKKEEPING = {"launches", "courses", "course_training", "marker_preferences"}
 
@@ -41,6 +45,7 @@ def private(site):
         course_id, teacher_id = attempt.course_id, attempt.answers[0].mark.marker_id
         wording = {"prompt": "Who digs?", "references": [REFERENCE]}
         identifiers = dict.fromkeys(["canvas_id", "sis_id", "email", "username", "section"], "")
+        stock_question(session, attempt.answers[0].question)
         session.add_all(
             [
                 Appeal(answer=attempt.answers[0], message=ANSWER),
@@ -49,6 +54,13 @@ def private(site):
                     due_at=None,
                     report={"answer": REFERENCE},
                 ),
+                Image(
+                    course_id=course_id,
+                    key=IMAGE_KEY,
+                    media_type="image/png",
+                    content=TITLE.encode(),
+                ),
+                StudentGroup(course_id=course_id, name=TITLE),
                 Rehearsal(course_id=course_id, name=TITLE, file=b"", tolerance=0.05),
                 Trial(
                     course_id=course_id,
@@ -78,7 +90,7 @@ def routes(site, prefix):
 
         def first_id(match):
             if match[1] != "row":
-                return "1"
+                return IMAGE_KEY if match[1] == "string" else "1"
             model = model_named(match[2])
             row_id = session.scalar(select(model.id).order_by(model.id).limit(1))
             assert row_id, f"Add a {model.__name__} to the private course"
@@ -101,7 +113,7 @@ def walk(site, user):
 
 
 def names_a_row(rule):
-    return "<row:" in rule.rule or "<int:course_id>" in rule.rule
+    return "<row:" in rule.rule or "<int:course_id>" in rule.rule or "<string:key>" in rule.rule
 
 
 def stored(site):
@@ -148,12 +160,45 @@ def test_a_student_reaches_nothing_of_a_classmate(site, private):
     classmate = private.launch("student-2")
     own = {f"attempts.{name}" for name in ("take", "submit", "save_draft", "discard_draft")}
     own |= {"attempts.start_from_last", "reading.take", "tries.tries"}
+    own |= {"attempts.start", "attempts.clock", "images.show"}
     before = stored(site)
     for name, rule, reply in walk(site, classmate):
         assert not [word for word in (REFERENCE, ANSWER, NAME) if word in reply.text], name
         if rule.endpoint not in own:
             assert reply.status_code in {403, 404} or rule.endpoint in NOTICES, name
     assert before <= stored(site)
+
+
+def test_a_confined_assistant_reaches_nothing_of_another_group(site, private):
+    site.work()
+    site.lms.set_groups("assistant", "Monday", restricted=True)
+    site.lms.set_groups("student-2", "Monday")
+    private.submit("student-2", "Bilbies burrow.")
+    assistant = private.launch("assistant")
+    before = stored(site)
+    for name, _, reply in walk(site, assistant):
+        assert reply.status_code < 500, name
+        assert not [word for word in (ANSWER, NAME) if word in reply.text], name
+    assert before <= stored(site)
+
+    for address in (
+        "/questions/1/marking/together?with=1",
+        "/answers/2/marking",
+        "/quizzes/1/marking/next",
+    ):
+        assert ANSWER not in assistant.visit(address).html
+    for file in ("answers.csv", "totals.csv", "board.zip"):
+        reply = assistant.send("/quizzes/1/results/export", file=file)
+        assert NAME not in reply.html
+        assert reply.status == (403 if file == "board.zip" else 200)
+
+
+def test_a_picture_is_served_to_its_courses_students_and_staff_alone(site, private):
+    statuses = {
+        each: private.launch(each).visit(f"/images/{IMAGE_KEY}").status
+        for each in ("student-2", "assistant", "observer")
+    }
+    assert statuses == {"student-2": 200, "assistant": 200, "observer": 403}
 
 
 @pytest.mark.parametrize("role", [Role.ASSISTANT, Role.DESIGNER, Role.OBSERVER])

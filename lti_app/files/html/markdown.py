@@ -49,7 +49,7 @@ class _Converter(MarkdownConverter):
             text = text.replace("[", "&#91;").replace("]", "&#93;") if is_unbalanced else text
         if "_inline" in parent_tags:
             return text
-        return _SPACING.sub(lambda run: " " if len(run[0]) < 3 else "&nbsp;" * len(run[0]), text)
+        return _SPACING.sub(_spacing, text)
 
     def convert_br(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         return " " if "_inline" in parent_tags else "\n"
@@ -85,6 +85,12 @@ class _Converter(MarkdownConverter):
 
     convert_p, convert_th = convert_div, convert_td
     convert_ins, convert_strong, convert_em = convert_u, convert_b, convert_i
+
+
+def _spacing(run: re.Match[str]) -> str:
+    """Two spaces in a line may follow a full stop, and at its start they indent it."""
+    is_layout = len(run[0]) > (2 if run.start() else 1) and run.string[run.end() :]
+    return "&nbsp;" * len(run[0]) if is_layout or (len(run[0]) > 2 and not run.start()) else " "
 
 
 def _styled(element: Tag, text: str, parent_tags: set[str], name: str, stars: str) -> str:

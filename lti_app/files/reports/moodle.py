@@ -50,6 +50,17 @@ def _frames(headings: Sequence[str]) -> list[tuple[str, str]]:
         return []
     frames = {(match[1], match[2]) for each in plain if (match := _NUMBERED.fullmatch(each))}
     frames = frames or {(each.rpartition(" ")[0] + " ", "") for each in plain if " " in each}
+    counts = {before: sum(each.startswith(before) for each in plain) for before, _ in frames}
+    # "Réponse correcte 1" comes with every "Réponse 1". "Réponse Partie 1" is just one of those.
+    frames = {
+        (before, after)
+        for before, after in frames
+        if all(
+            2 * counts[before] == count
+            for other, count in counts.items()
+            if other and other != before and before.startswith(other)
+        )
+    }
     return sorted(frames, key=lambda frame: (-len("".join(frame)), frame))
 
 
