@@ -16,7 +16,7 @@ from lti_app.core.roles import Permission
 from lti_app.files.questions.types import QuestionFile
 from lti_app.models import BankQuestion, Quiz
 from lti_app.quizzes import forms
-from lti_app.quizzes.bank import MAX_BANK_QUESTIONS, bank_size, stock_course
+from lti_app.quizzes.bank import is_full, stock_course
 from lti_app.quizzes.operations import quizzes_of
 from lti_app.quizzes.question_views import handle_form
 from lti_app.web import context
@@ -42,7 +42,7 @@ def index() -> str:
         shown=shown,
         histories=histories(session, course.id, shown),
         tags=tags_in(session, course.id),
-        is_full=bank_size(session, course.id) >= MAX_BANK_QUESTIONS,
+        is_full=is_full(session, course.id),
         target=fetch(Quiz, request.args.get("quiz", type=int)) if "quiz" in request.args else None,
         quizzes=quizzes_of(session, course),
         earlier=operations.earlier_course(session, context.actor(), course),

@@ -38,6 +38,10 @@ def bank_size(session: Session, course_id: int) -> int:
     return session.scalars(select(func.count(BankQuestion.id)).filter_by(course_id=course_id)).one()
 
 
+def is_full(session: Session, course_id: int) -> bool:
+    return bank_size(session, course_id) >= MAX_BANK_QUESTIONS
+
+
 def put_in_bank(
     session: Session,
     course_id: int,
@@ -51,7 +55,7 @@ def put_in_bank(
     digest = digest_of(Wording(**values.wording_columns()))
     same = select(BankQuestion).filter_by(course_id=course_id, digest=digest)
     if (banked := session.scalars(same.order_by(BankQuestion.id)).first()) is None:
-        if bank_size(session, course_id) >= MAX_BANK_QUESTIONS:
+        if is_full(session, course_id):
             raise BankIsFull
         banked = BankQuestion(course_id=course_id, title="", tags=[], is_kept=False)
     banked.title = banked.title or title[:MAX_TITLE_LENGTH]

@@ -89,7 +89,8 @@ def test_marking_insight_and_a_change_of_points_work_with_draws(site, quiz):
         submit(quiz.launch(f"student-{number}"), *(f"Text {number}{n}" for n in "abc"))
     for attempt in rows(site, Attempt):
         assess(site, attempt.id, 0.5, 0.5, 0.5)
-    deliver(quiz, {"student-1": 4})
+    # The column was made before the pool, out of 17.
+    deliver(quiz, {"student-1": 8.5})
     teacher = quiz.launch("teacher")
     page = teacher.visit(f"/quizzes/{quiz.id}/marking/next")
     while page.soup.select("#marking"):

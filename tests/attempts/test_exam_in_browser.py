@@ -113,7 +113,9 @@ def test_a_student_with_extra_time_takes_a_timed_quiz_that_is_drawn_from_the_ban
     pass_minutes(site, 2)
     page.clock.fast_forward(120_000)
     expect(page.get_by_text("Your time ran out")).to_be_visible()
-    expect(page.get_by_text("This score was sent to the gradebook")).to_be_visible()
+    expect(
+        page.locator("#feedback").get_by_text("This score was sent to the gradebook")
+    ).to_be_visible()
     expect(page.locator(".prompt")).to_have_text(order)
     assert quiz.score("student-1") == 1  # Full marks, in a column that is still out of 1.
     check_page(page, "exam-feedback")

@@ -141,7 +141,7 @@ def test_a_limit_that_is_set_meanwhile_starts_at_the_next_save_and_drops_nothing
 
 
 def test_an_accommodation_holds_in_every_quiz_and_the_lock_does_not_take_it_back(site):
-    locks_at = now() + timedelta(minutes=40)
+    locks_at = now().replace(microsecond=0) + timedelta(minutes=40)
     first = site.place_quiz(terms=Terms(minutes=40, locks_at=locks_at))
     second = site.place_quiz(terms=Terms(minutes=20))
     student = started(first)

@@ -68,6 +68,7 @@ def private(site):
                     wording=wording,
                     points=1,
                     text=ANSWER,
+                    due_at=None,
                 ),
                 Upload(
                     course_id=course_id,
@@ -148,6 +149,8 @@ def test_nothing_of_a_course_can_be_reached_from_another(site, private, where, u
     else:
         quiz = site.place_quiz(course_id=site.lms.add_course("Chemistry"))
     outsider = quiz.launch(user_id)
+    # Their own bank fills at the first look.
+    outsider.visit("/bank")
     before = stored(site)
 
     for name, rule, reply in walk(site, outsider):
