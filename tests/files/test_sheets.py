@@ -148,3 +148,25 @@ def test_any_table_is_read_once_its_columns_are_named():
     assert (person.name, person.sis_id, texts(report)) == ("Zoë Zinnia", "007", ["Eis"])
     with pytest.raises(FileError, match="no column holds answers"):
         read_report(data, "r", ["name", "name", "sis_id", "unread"])
+
+
+@pytest.mark.parametrize(
+    ("prompts", "count"),
+    [
+        (["Which is half?   : 2; 0.2; 0.5", "Which is half?   : 0.5; 0.2; 2"], 1),
+        (["Which is half\n: 2; 0.5", "Which is half\n: 0.5; 2"], 1),
+        (["Match. {b; a} -> {2; 1}", "Match. {a; b} -> {1; 2}"], 1),
+        (["Which is half?: 2; 0.5", "Which is half?: 3; 0.5"], 2),
+        (["Subtract: a; b", "Subtract: b; a"], 2),
+    ],
+)
+def test_shuffled_options_do_not_split_a_moodle_question(prompts, count):
+    rows = [[*ZOE, prompt, "0.5"] for prompt in prompts]
+    report = read_report(as_csv([[*START, "Question 1", "Response 1"], *rows]), "r")
+    assert [each.prompt for each in report.questions] == prompts[:count]
+
+
+def test_the_number_of_an_only_blank_is_no_part_of_the_answer():
+    cells = ["part 1: Paris", "part 1:", "part 1: a; part 2: b"]
+    report = read_report(as_csv([[*START, *(f"Response {n}" for n in "123")], [*ZOE, *cells]]), "r")
+    assert texts(report) == ["Paris", "", cells[2]]

@@ -27,6 +27,11 @@ _SUPERSCRIPTS = (
     "Moodle's report leaves superscripts and subscripts out of essays, so 10⁸ arrives as 108. "
     "Where they matter, read the answer in Moodle."
 )
+_ONE_BLANK = re.compile(r"part 1: ?(.*)", re.DOTALL)
+# A choice ends in ": a; b", straight after its last line. A matching ends in "{a; b} -> {c; d}".
+_OPTIONS = re.compile(
+    r"(?:(?<=[?.:\n]: )|(?<=\s\s: )).+$|(?<=\{)[^{}]+(?=\} -> \{)|(?<=\} -> \{)[^{}]+", re.DOTALL
+)
 _ROLES = ("question", "response", "right_answer")
 _IDENTITY = {"email_address": "email", "username": "username", "id_number": "sis_id"}
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
@@ -150,7 +155,8 @@ def read_moodle(table: Table) -> Report:
             cells = {role: _text(row.cells[index]) for role, index in slot.items()}
             prompt = cells.get("question", "").strip()
             # With random questions, one column holds several.
-            digest = hashlib.sha256(" ".join(prompt.split()).encode()).hexdigest()[:12]
+            words = _unshuffled(prompt).split()
+            digest = hashlib.sha256(" ".join(words).encode()).hexdigest()[:12]
             key = f"{number}:{digest}" if prompt else number
             right_answer = cells.get("right_answer", "").strip()
             questions.setdefault(key, ReportQuestion(key, prompt, right_answer=right_answer))
@@ -188,5 +194,14 @@ def _without_apostrophes(table: Table) -> Table:
 
 
 def _text(cell: str) -> str:
-    """Moodle writes a hyphen for nothing."""
+    """Moodle writes a hyphen for nothing, and numbers a blank even if it is the only one."""
+    if (blank := _ONE_BLANK.fullmatch(cell)) and "; part 2:" not in cell:
+        return blank[1]
     return "" if cell.strip() in ("", "-", "'-") else cell
+
+
+def _unshuffled(prompt: str) -> str:
+    """Moodle lists a question's options in the order that each student saw."""
+    return _OPTIONS.sub(
+        lambda found: "; ".join(sorted(map(str.strip, found[0].split(";")))), prompt
+    )
