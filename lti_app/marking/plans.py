@@ -65,6 +65,7 @@ def add_check(session: Session, answer_id: int) -> None:
     """The caller holds the lock."""
     answer = session.get_one(Answer, answer_id)
     session.add(SampledAnswer(answer_id=answer.id, assessment_id=answer.latest_id))
+    session.flush()  # `plan_of` reads past the session, and would draw it again.
 
 
 def said_when_drawn(session: Session, answer: Answer) -> Assessment | None:

@@ -1,5 +1,6 @@
 from lti_app.appeals.operations import count_appeals
 from lti_app.appeals.views import PAGE_SIZE
+from lti_app.db.reach import EVERYONE
 from lti_app.models import Answer, Appeal, Event, Quiz
 from tests.marking.classes import Said, seed
 from tests.support.assessing import assess
@@ -35,7 +36,9 @@ def test_a_student_has_one_open_appeal_and_a_new_mark_is_theirs_alone(site):
     assert student.send("/answers/2/appeal", message="Not mine.").status == 404
     assert student.send("/appeals/1/reply", reply="Granted.", points="2").status == 403
     with site.database() as session:
-        assert count_appeals(session, session.get(Quiz, quiz.id), replied=False) == 1
+        assert (
+            count_appeals(session, session.get(Quiz, quiz.id), replied=False, reach=EVERYONE) == 1
+        )
 
     teacher = queue(quiz, "teacher")
     for shown in ("It is lighter.", ICE[1], "0 / 2", "Lighter <means> less dense."):

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from random import Random
 
 import pytest
 from sqlalchemy import select
@@ -6,12 +7,14 @@ from sqlalchemy import select
 from grader.types import Reason
 from lti_app.core.clock import now
 from lti_app.lti.names import CUSTOM_PARAMETERS
+from lti_app.marking.plans import add_check, plan_of
 from lti_app.models import (
     Answer,
     Appeal,
     Attempt,
     Membership,
     Person,
+    Quiz,
     ReleasePolicy,
     SampledAnswer,
     StudentGroup,
@@ -162,3 +165,13 @@ def test_random_checks_are_drawn_from_the_whole_class_whoever_marks(site):
     assert [bool(answer.mark_id) for answer in rows(site, Answer)] == [True] * 8 + [False] * 16
     # The last is drawn when all of their own are marked.
     assert any(check.answer_id > 8 for check in rows(site, SampledAnswer))
+
+
+def test_a_check_that_is_left_for_another_group_is_not_drawn_again(site):
+    quiz = site.place_quiz()
+    assess(site, quiz.submit("student-1", "It is cold."), 0.5)
+    with site.database.begin() as session:
+        row = session.get(Quiz, quiz.id)
+        assert row.questions
+        add_check(session, 1)
+        assert plan_of(session, row).plan.draw(Random(0)) is None

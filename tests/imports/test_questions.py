@@ -8,7 +8,7 @@ from tests.support.site import ICE
 def test_a_new_quiz_is_made_once_every_essay_has_a_reference(importer):
     teacher = importer.teacher
     preview = importer.upload(MOODLE_XML, "Weather.xml", "/imports/questions")
-    for shown in ("Snow : Its type is truefalse", "Vapour condenses.", "* is a wildcard"):
+    for shown in ("Snow : Its type is matching", "Vapour condenses.", "* is a wildcard"):
         assert shown in preview.text
     refused = teacher.submit("Create the quiz", {"points-2": "lots"})
     assert "Look again at questions 1, 2" in refused.text

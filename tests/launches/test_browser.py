@@ -158,7 +158,7 @@ def test_the_pages_of_people_copies_and_the_gradebook_are_accessible(site, page)
     quiz.launch("assistant")
 
     page.goto(site.lms.launch_url(quiz.activity.id, "teacher"))
-    for link, shown in {"Gradebook": "Refused", "People": "Make assistant"}.items():
+    for link, shown in {"Gradebook": "Refused", "People": "Make teacher"}.items():
         page.get_by_role("link", name=link, exact=True).click()
         expect(page.get_by_text(shown, exact=True)).to_be_visible()
         check_page(page, link.lower())

@@ -95,7 +95,7 @@ def test_a_quiz_of_all_eight_kinds_is_written_taken_and_marked(site, page):
 
     page.goto(site.lms.launch_url(quiz.activity.id, "teacher"))
     page.get_by_role("navigation", name="Quiz").get_by_role("link", name="Mark").click()
-    for number, cause in [(2, "matches no reference"), (7, "The code differs")]:
+    for number, cause in [(2, "matches no reference"), (5, "not among"), (7, "The code differs")]:
         follow(page, f"Mark question {number}")
         expect(page.locator(".reasons")).to_contain_text(cause)
         if number == 7:
@@ -113,7 +113,7 @@ def test_a_quiz_of_all_eight_kinds_is_written_taken_and_marked(site, page):
     expect(page.get_by_label("Reference An answer")).to_be_hidden()
     check_page(page, "kinds-choice")
     site.work()
-    assert quiz.score("student-1") == 5.5
+    assert quiz.score("student-1") == 6
 
 
 def test_a_changed_setting_is_kept_through_edits_other_kinds_and_a_reload(site, page):

@@ -32,7 +32,7 @@ MOODLE_XML = b"""<quiz>
   <answer fraction="50"><text>hydro*</text></answer>
   <answer fraction="0"><text>helium</text><feedback><text>Nearly.</text></feedback></answer>
 </question>
-<question type="truefalse"><name><text>Snow</text></name></question>
+<question type="matching"><name><text>Snow</text></name></question>
 </quiz>"""
 
 

@@ -76,7 +76,11 @@ class Course(RuleBasedStateMachine):
     )
     def set_quiz(self, policy, counting, text, locks):
         self.policy, self.counting = policy, counting
-        self.quiz = self.site.place_quiz(ICE, terms=Terms(), release=policy, counting=counting)
+        # A prompt of its own, or the marks of earlier runs would travel here.
+        self.prompt = f"{len(self.site.lms.activities())}. {ICE[0]}"
+        self.quiz = self.site.place_quiz(
+            (self.prompt, *ICE[1:]), terms=Terms(), release=policy, counting=counting
+        )
         self.person_ids = {each: self.site.person_id(self.quiz.launch(each)) for each in STUDENTS}
         self.submit(STUDENTS[0], text)
         (self.leave_a_draft_at_the_lock if locks else self.submit)(STUDENTS[1], text)
@@ -159,7 +163,7 @@ class Course(RuleBasedStateMachine):
     def change_the_reference(self, reference):
         with self.no_settled_grade_moves(), self.site.database.begin() as session:
             question = session.get(Quiz, self.quiz.id).questions[0]
-            values = QuestionValues(ICE[0], [reference], ICE[2])
+            values = QuestionValues(self.prompt, [reference], ICE[2])
             edit_question(session, actor(session), question, values, seen=version_of(question))
         self.grade_and_learn()
 
