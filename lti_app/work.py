@@ -18,6 +18,7 @@ from lti_app.drafting.tasks import draft_next
 from lti_app.grades.graders import warm_up
 from lti_app.grades.grading import grade_next
 from lti_app.grades.learning import learn_next
+from lti_app.grades.settling import settle_next
 from lti_app.imports.tasks import import_next
 from lti_app.operating.failures import noting_failure
 from lti_app.operating.heartbeats import EVERY_SECONDS, beat
@@ -47,7 +48,7 @@ def do_due_work(queue: Queue, database: Database, settings: Settings) -> None:
             submit_due_drafts,
             check_next_question,
         ],
-        Queue.DELIVERY: [_with(deliver_next, settings=settings), read_next_roster],
+        Queue.DELIVERY: [settle_next, _with(deliver_next, settings=settings), read_next_roster],
         Queue.TRAINING: [
             learn_next,
             import_next,

@@ -1,7 +1,6 @@
 """One piece of work in trouble does not hold up the others."""
 
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
 from threading import Event
 
 import pytest
@@ -12,10 +11,8 @@ from lti_app.core.clock import now
 from lti_app.db.database import lock_quiz
 from lti_app.db.queue import Queue
 from lti_app.deliveries.sending import MAX_IN_FLIGHT, deliver_next
-from lti_app.grades.assessments import FAILED, to_row
-from lti_app.grades.grading import seconds_in_line
 from lti_app.lti.services import Services
-from lti_app.models import Answer, Attempt, Delivery, Heartbeat
+from lti_app.models import Delivery, Heartbeat
 from lti_app.operating import heartbeats
 from tests.support.assessing import assess
 from tests.support.site import ICE, wait_until
@@ -97,31 +94,3 @@ def test_the_heartbeat_goes_on_during_one_long_step(site, monkeypatch):
         monkeypatch.setattr(module, "EVERY_SECONDS", 0.05)
     monkeypatch.setattr(work, "learn_next", long_step)
     work.do_due_work(Queue.TRAINING, site.database, site.settings)
-
-
-def test_a_students_place_in_line_counts_only_live_answers_ahead(site):
-    quiz = site.place_quiz(ICE, ICE)
-    attempts = [quiz.submit(f"student-{number}", "A", "B") for number in (1, 2, 3)]
-    with site.database() as session:
-        first, second, third = (seconds_in_line(session, session.get(Attempt, a)) for a in attempts)
-        assert first == 0 < second < third
-        session.execute(update(Answer).filter_by(attempt_id=attempts[0]).values(in_background=True))
-        assert seconds_in_line(session, session.get(Attempt, attempts[2])) == second
-
-
-def test_the_line_is_quicker_the_more_has_just_been_graded(site):
-    quiz = site.place_quiz(ICE, ICE)
-    _, last = (quiz.submit(f"student-{number}", "A", "B") for number in (1, 2))
-    with site.database() as session:
-        attempt = session.get(Attempt, last)
-
-        def wait_after_grading(count, offset):
-            for _ in range(count):
-                row = to_row(FAILED, attempt.answers[0].wording_id)
-                row.seconds, row.created_at = 0.1, now() + offset
-                session.add(row)
-            return seconds_in_line(session, attempt)
-
-        assert wait_after_grading(400, -timedelta(minutes=1)) == 2 / 10
-        # Dated ahead, so that they stay recent however slowly this test runs.
-        assert wait_after_grading(400, timedelta(minutes=1)) == 2 / 40

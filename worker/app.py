@@ -12,6 +12,7 @@ from celery.signals import celeryd_init, setup_logging
 from kombu.transport.sqlalchemy import Transport
 
 from lti_app.core.forking import avoid_system_proxies
+from lti_app.core.garbage import collect_garbage_seldom
 from lti_app.core.logs import configure_logging
 from lti_app.core.settings import Settings
 from lti_app.db.database import Database, open_database
@@ -74,6 +75,7 @@ def suit_the_queue(options: dict[str, Any], **_: object) -> None:
     Transport.polling_interval = POLL_SECONDS[queue]
     if queue in {Queue.GRADING, Queue.TRAINING}:
         os.nice(NICENESS)
+    collect_garbage_seldom()
 
 
 @cache

@@ -94,7 +94,7 @@ class Stage:
     def is_settled(self) -> bool:
         """Whether every answer is graded and every score delivered."""
         waiting = Answer.grading_due_at.is_not(None), Delivery.state == DeliveryState.WAITING
-        return not any(map(self.has, waiting))
+        return not any(map(self.has, [*waiting, Delivery.is_stale.is_(True)]))
 
     def usage(self) -> dict[str, Usage]:
         return usage_of(self._pids) | usage_of({"students": os.getpid()}, with_children=False)

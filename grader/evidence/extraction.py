@@ -23,9 +23,6 @@ from grader.text.tokenising import content_tokens, has_negation, sentences, toke
 from grader.text.words import words_of
 from grader.types import Idea, Question
 
-# Raise this when a rule decides otherwise, so that cached evidence is passed over. Models do not
-# depend on it. A change to the features takes a new reader instead.
-RULES_VERSION = 12
 # Every reference is ranked by nearness to the answer, and this many are read in full.
 _MAX_REFERENCES_READ = 3
 # A coverage network reads no further reference once one is this likely to have been given, or

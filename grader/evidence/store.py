@@ -10,10 +10,11 @@ from functools import partial
 
 from cachetools import LRUCache
 
-from grader.evidence.extraction import RULES_VERSION, Extractor
+from grader.evidence.extraction import Extractor
 from grader.evidence.multilingual import MultilingualExtractor
 from grader.evidence.readers import Reader
 from grader.evidence.types import Category, Evidence
+from grader.evidence.version import RULES_VERSION
 from grader.text.languages import language_of
 from grader.types import MAX_TEXT_LENGTH, Cache, Question
 

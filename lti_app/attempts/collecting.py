@@ -75,7 +75,7 @@ def collect_if_due(session: Session, draft: Draft, questions: list[Question]) ->
         _submit_at_close(session, draft, questions)
     if end and end <= now() and participant.started_at:
         participant.stopped_at = max(end, participant.started_at)
-    draft.due_at = end if end and end > now() else None
+    draft.due_at, draft.admitted = end if end and end > now() else None, ""
 
 
 def is_due_for_submission(draft: Draft, questions: list[Question]) -> bool:
@@ -157,7 +157,7 @@ def _submit_at_close(session: Session, draft: Draft, questions: list[Question]) 
     # has run for both.
     if earlier and (draft.saved_at <= earlier.submitted_at or earlier.timed_out or is_timed_out):
         earlier.timed_out |= is_timed_out
-        replace_answers(session, earlier, answers, submitted_at, in_background=True)
+        replace_answers(session, earlier, answers, submitted_at, in_background=not is_timed_out)
         note_order(earlier, answers)
         record(session, participant, f"Attempt {earlier.number} took the draft's last changes")
         return
@@ -167,7 +167,8 @@ def _submit_at_close(session: Session, draft: Draft, questions: list[Question]) 
         answers,
         submission_key=uuid4().hex,
         submitted_at=submitted_at,
-        in_background=True,
+        # A student whose time has run out is at their screen.
+        in_background=not is_timed_out,
         from_draft=True,
         timed_out=is_timed_out,
     )

@@ -1,10 +1,10 @@
 """Saves and discards drafts."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from uuid import uuid4
 
 from flask_babel import _
-from sqlalchemy import select
+from sqlalchemy import Row, bindparam, select, update
 from sqlalchemy.orm import Session
 
 from lti_app.attempts.answer_form import (
@@ -25,9 +25,23 @@ from lti_app.db.database import get_or_create, insert_if_absent
 from lti_app.grades.numbering import next_number
 from lti_app.grades.terms import closes_at, terms_for, why_closed
 from lti_app.models import Draft, Participant, Quiz
+from lti_app.quizzes.values import fingerprint
 
 # A first save holds no lock, and may miss a change of dates. A worker looks again after this long.
 FIRST_CHECK = timedelta(minutes=1)
+
+_WHOSE = select(Participant.id).filter_by(
+    quiz_id=bindparam("quiz"), student_id=bindparam("student")
+)
+_SAVE_AGAIN = (
+    update(Draft)
+    .where(Draft.participant_id == _WHOSE.scalar_subquery(), Draft.number == bindparam("attempt"))
+    .where(Draft.admitted == bindparam("digest"), Draft.edits <= bindparam("new_edits"))
+    # Every change of dates makes a draft due, and so does its lock.
+    .where(Draft.due_at.is_(None) | (Draft.due_at > bindparam("now")))
+    .values(edits=bindparam("new_edits"), revision=Draft.revision + 1)
+    .returning(Draft.revision, Draft.closes_at)
+)
 
 
 def save_draft(session: Session, actor: Actor, quiz: Quiz, answer_form: AnswerForm) -> Draft:
@@ -49,7 +63,36 @@ def save_draft(session: Session, actor: Actor, quiz: Quiz, answer_form: AnswerFo
     draft.revision += 1
     if why_closed(draft.participant):
         draft.due_at = now()  # It has waited past the lock, and perhaps past the sweep.
+    elif draft.texts == answer_form.texts:
+        draft.admitted, draft.closes_at = _digest(answer_form), closes_at(draft.participant)
     return draft
+
+
+def save_again(
+    session: Session, actor: Actor, quiz_id: int, answer_form: AnswerForm
+) -> Row[int, datetime | None] | None:
+    """Save in one statement, if nothing but the text has changed since this form's last save.
+
+    Returns the draft's revision and when it closes, or None if it takes `save_draft`.
+    """
+    if answer_form.too_long:
+        return None
+    values = {
+        "quiz": quiz_id,
+        "student": actor.person.id,
+        "attempt": answer_form.number,
+        "digest": _digest(answer_form),
+        "now": now(),
+        "new_edits": answer_form.edits,
+        "texts": answer_form.texts,
+        "worded_at": min(answer_form.worded_at, now()),
+        "saved_at": answer_form.arrived_at,
+    }
+    return session.connection().execute(_SAVE_AGAIN, values).first()
+
+
+def _digest(answer_form: AnswerForm) -> str:
+    return fingerprint([answer_form.page_key, sorted(answer_form.texts)])
 
 
 def may_start_from_last(participant: Participant) -> bool:
@@ -95,11 +138,14 @@ def _lock_draft(session: Session, actor: Actor, quiz: Quiz, answer_form: AnswerF
     insert_if_absent(session, Draft, **key, due_at=due_at)
     draft = session.scalar(select(Draft).filter_by(**key).with_for_update())
 
-    session.expire(participant, ["attempts"])
+    # Waiting for the row may have let a submission, or a change of dates, in.
+    session.expire(participant)
+    session.expire(quiz, ["terms", "finalised_at", "group_terms"])
     if draft is None or answer_form.number != next_number(participant):
         raise Conflict(_("This attempt has already been submitted."))
     if reason := why_closed(participant, answer_form.arrived_at):
         raise Conflict(reason)
     if answer_form.is_behind(draft):
         raise DraftIsNewer(draft)
+    draft.admitted = ""
     return draft

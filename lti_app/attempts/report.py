@@ -196,6 +196,8 @@ def _gradebook(attempt: Attempt, delivery: Delivery | None) -> Gradebook | None:
     match delivery.state:
         case DeliveryState.PAUSED | DeliveryState.KEPT:
             return Gradebook.CHANGED_THERE
+        case _ if delivery.is_stale:
+            return Gradebook.ON_ITS_WAY
         case DeliveryState.SENT if Total(delivery.earned, delivery.possible) == total:
             return Gradebook.SENT
         case DeliveryState.WAITING | DeliveryState.SENT:

@@ -51,7 +51,7 @@ from lti_app.grades.terms import (
 from lti_app.models import Attempt, Draft, Participant, Question, Quiz, Terms
 from lti_app.second_reader.switch import tell_student
 from lti_app.web import context
-from lti_app.web.access import LAUNCH_LIFETIME, allow, launch_blueprint
+from lti_app.web.access import LAUNCH_LIFETIME, allow, fetch, launch_blueprint
 from lti_app.web.arrival import arrival_time
 
 blueprint = launch_blueprint("attempts")
@@ -135,12 +135,16 @@ def submit(quiz: Quiz) -> ResponseReturnValue:
     return redirect(url_for("reports.show", attempt=attempt), 303)
 
 
-@blueprint.post("/quizzes/<row:quiz>/draft")
+@blueprint.post("/quizzes/<int:quiz_id>/draft")
 @allow(Permission.TAKE)
-def save_draft(quiz: Quiz) -> ResponseReturnValue:
-    answer_form = _posted_form()
+def save_draft(quiz_id: int) -> ResponseReturnValue:
+    """A whole class calls this every few seconds, so the quiz is read only if it must be."""
+    session, actor, answer_form = context.session(), context.actor(), _posted_form()
+    is_launched = quiz_id == context.launch().quiz_id
+    if is_launched and (saved := drafts.save_again(session, actor, quiz_id, answer_form)):
+        return {"revision": saved.revision, "too_long": [], "locks_in": _until(saved.closes_at)}
     try:
-        draft = drafts.save_draft(context.session(), context.actor(), quiz, answer_form)
+        draft = drafts.save_draft(session, actor, fetch(Quiz, quiz_id), answer_form)
     except DraftIsNewer as newer:
         return {"error": str(newer), "texts": newer.texts, "revision": newer.revision}, newer.status
     return {
@@ -317,9 +321,12 @@ def _handed_in(
 
 
 def _locks_in(participant: Participant) -> int | None:
+    return _until(closes_at(participant))
+
+
+def _until(time: datetime | None) -> int | None:
     """Milliseconds, and not a date, as the browser's clock may be wrong."""
-    locks_at = closes_at(participant)
-    return round((locks_at - now()).total_seconds() * 1000) if locks_at else None
+    return round((time - now()).total_seconds() * 1000) if time else None
 
 
 def _last_edit(questions: list[Question]) -> datetime:

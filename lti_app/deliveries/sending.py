@@ -77,6 +77,7 @@ def _claim(session: Session, busy: list[int]) -> Lease[Delivery] | None:
     return DELIVERIES.claim_next(
         session,
         Delivery.state == DeliveryState.WAITING,
+        ~Delivery.is_stale,
         Delivery.due_at <= now(),
         Delivery.participant.has(Participant.quiz.has(Quiz.course.has(is_free))),
     )

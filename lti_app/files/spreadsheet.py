@@ -1,9 +1,11 @@
 """Writers of CSV and xlsx in which no text can run as a formula."""
 
+import codecs
 import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from typing import IO
 
 from lti_app.files.errors import FileError
 
@@ -28,51 +30,65 @@ def format_number(number: float) -> str:
 
 
 def write_csv(rows: Iterable[Sequence[Cell]], *, bom: bool = True) -> bytes:
+    write_csv_to(out := io.BytesIO(), rows, bom=bom)
+    return out.getvalue()
+
+
+def write_csv_to(file: IO[bytes], rows: Iterable[Sequence[Cell]], *, bom: bool = True) -> None:
     """UTF-8, by default with the byte-order mark that Excel needs to recognise it."""
-    out = io.StringIO()
-    csv.writer(out).writerows(
+    csv.writer(codecs.getwriter("utf-8-sig" if bom else "utf-8")(file, "replace")).writerows(
         [defuse(cell) if isinstance(cell, str) else _number(cell) for cell in row] for row in rows
     )
-    return out.getvalue().encode("utf-8-sig" if bom else "utf-8", "replace")
 
 
 def _number(cell: float | None) -> str:
     return "" if cell is None else format_number(cell)
 
 
-def write_xlsx(rows: Sequence[Sequence[Cell]], name: str = "results.xlsx") -> bytes:
+def write_xlsx(rows: Iterable[Sequence[Cell]], name: str = "results.xlsx") -> bytes:
+    write_xlsx_to(out := io.BytesIO(), rows, name)
+    return out.getvalue()
+
+
+def write_xlsx_to(file: IO[bytes], rows: Iterable[Sequence[Cell]], name: str) -> None:
     """One sheet, whose first row is the header. Text is stored as text, unchanged."""
     # Imported here because openpyxl loads NumPy.
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
-    check_fits_xlsx(rows, name)
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet("Results")
     sheet.freeze_panes = "A2"
 
-    def text_cell(text: str) -> object:
-        cell = WriteOnlyCell(sheet, _escape(text))
+    def text_cell(text: str, number: int) -> object:
+        escaped = _escape(text, name, number)
+        is_formula = _FORMULA_START.match(text)
+        # openpyxl takes "#N/A" and the like for errors.
+        if not (is_formula or text.startswith("#")):
+            return escaped or None
+        cell = WriteOnlyCell(sheet, escaped)
         cell.data_type = "s"
-        if _FORMULA_START.match(text):
-            cell.quotePrefix = True  # Keeps it text when someone edits the cell.
+        cell.quotePrefix = bool(is_formula)  # Keeps it text when someone edits the cell.
         return cell
 
-    for row in rows:
-        sheet.append([text_cell(cell) if isinstance(cell, str) else cell for cell in row])
-    out = io.BytesIO()
-    workbook.save(out)
-    return out.getvalue()
+    try:
+        for number, row in enumerate(rows, 1):
+            sheet.append([text_cell(c, number) if isinstance(c, str) else c for c in row])
+    finally:
+        workbook.save(file)  # Only this deletes the temporary file that the rows went to.
 
 
 def check_fits_xlsx(rows: Iterable[Sequence[Cell]], name: str) -> None:
-    """Refuse a cell that would be cut short."""
     for number, row in enumerate(rows, 1):
-        if any(isinstance(cell, str) and len(_escape(cell)) > MAX_XLSX_CELL_LENGTH for cell in row):
-            cause = f"a cell is over xlsx's limit of {MAX_XLSX_CELL_LENGTH:,} characters; use CSV"
-            raise FileError(name, cause, number)
+        for cell in row:
+            _escape(str(cell), name, number)
 
 
-def _escape(text: str) -> str:
+def _escape(text: str, name: str, row: int) -> str:
+    """Refuses a cell that would be cut short."""
     text = text.encode(errors="replace").decode()
-    return _NEEDS_XLSX_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+    text = _NEEDS_XLSX_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+    if len(text) > MAX_XLSX_CELL_LENGTH:
+        cause = f"a cell is over xlsx's limit of {MAX_XLSX_CELL_LENGTH:,} characters; use CSV"
+        raise FileError(name, cause, row)
+    return text

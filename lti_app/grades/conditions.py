@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, Text, case, cast, false, func, or_, select
+from sqlalchemy import ColumnElement, Select, Text, case, cast, exists, false, func, or_, select
 from sqlalchemy.orm import aliased
 
 from grader.types import UNJUDGED_REASONS, Reason
@@ -49,7 +49,12 @@ WOULD_MOVE = (REGRADABLE & (Latest.mark != Applied.mark)) | REVISED
 
 
 def counted_answers(quiz: Quiz, *columns: Any) -> Select[*tuple[Any, ...]]:
-    """Select from the answers that enter totals, joined to all that the conditions above name."""
+    """Select from the answers that enter totals."""
+    return all_answers(quiz, *columns).where(Question.scoring == Scoring.COUNTED)
+
+
+def all_answers(quiz: Quiz, *columns: Any) -> Select[*tuple[Any, ...]]:
+    """Select from its answers, joined to all that the conditions above name."""
     return (
         select(*columns)
         .select_from(Answer)
@@ -57,7 +62,7 @@ def counted_answers(quiz: Quiz, *columns: Any) -> Select[*tuple[Any, ...]]:
         .outerjoin(Applied, Answer.assessment_id == Applied.id)
         .outerjoin(Latest, Answer.latest_id == Latest.id)
         .outerjoin(Mark, Answer.mark_id == Mark.id)
-        .where(Question.quiz_id == quiz.id, Question.scoring == Scoring.COUNTED)
+        .where(Question.quiz_id == quiz.id)
     )
 
 
@@ -80,3 +85,10 @@ def held_attempts(quiz: Quiz, *columns: Any) -> Select[*tuple[Any, ...]]:
             return query.where(Attempt.id.in_(with_answers.where(DOUBTED | UNJUDGED)))
         case ReleasePolicy.AFTER_REVIEW:
             return query
+
+
+def has_been_seen() -> ColumnElement[bool]:
+    """Whether any of an attempt's grades has."""
+    own = aliased(Answer)
+    in_part = exists().where(own.attempt_id == Attempt.id, own.seen_at.is_not(None))
+    return Attempt.seen_at.is_not(None) | in_part

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from grader.evidence.version import RULES_VERSION
 from lti_app.db.database import insert_those_absent
 from lti_app.models import CachedFeatures, Question
 
 # Well within what either database lets one statement name.
 _KEYS_A_QUERY = 10_000
+_PRUNED_AT_ONCE = 5_000
 
 
 class FeatureCache:
@@ -48,3 +50,23 @@ class FeatureCache:
         ]
         insert_those_absent(self._session, CachedFeatures, rows)
         self._unsaved.clear()
+
+    def stored_keys(self) -> set[str]:
+        own = select(CachedFeatures.key).filter_by(question_id=self._question_id)
+        return set(self._session.scalars(own))
+
+    def prune(self, keys: set[str]) -> None:
+        """Once every answer has been read, delete those of these that nothing asked for."""
+        unused = sorted(keys - self._fetched.keys())
+        own = delete(CachedFeatures).filter_by(question_id=self._question_id)
+        for start in range(0, len(unused), _KEYS_A_QUERY):
+            some = CachedFeatures.key.in_(unused[start : start + _KEYS_A_QUERY])
+            self._session.execute(own.where(some))
+
+
+def forget_outdated_features(session: Session) -> None:
+    """Some of those that earlier rules left, and that no key can find any more."""
+    outdated = select(CachedFeatures.id).where(CachedFeatures.rules_version < RULES_VERSION)
+    # Looking first spares every sweep SQLite's write lock.
+    if ids := session.scalars(outdated.limit(_PRUNED_AT_ONCE)).all():
+        session.execute(delete(CachedFeatures).where(CachedFeatures.id.in_(ids)))

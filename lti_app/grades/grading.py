@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Session
 
 from grader import types
@@ -16,21 +16,36 @@ from lti_app.grades.assessments import FAILED, insert_rows, load_answers, offer_
 from lti_app.grades.examples import MAX_TRIES
 from lti_app.grades.graders import QuestionGrader
 from lti_app.grades.learning import request_grouping, request_learning
+from lti_app.grades.line import charge, next_course
 from lti_app.grades.settling import settle_answers
-from lti_app.models import Answer, Assessment, Attempt, Question
+from lti_app.models import Answer, Assessment, Question, Quiz
 
 log = logging.getLogger(__name__)
 
-BATCH_SIZE = 16
-# Long answers go a few at a time, so that a batch ends well within its lease.
-BATCH_CHARACTERS = 5_000
+BATCH_SIZE = 32
+# Long answers go a few at a time, so that no other course waits long for its turn.
+BATCH_CHARACTERS = 3_000
 # A worker that dies leaves its answers for this long, times the number of tries.
 LEASE = timedelta(seconds=20)
 ANSWERS = Backlog(Answer, Answer.grading_due_at, LEASE, Answer.grading_tries)
-# The least that even a small, busy server grades.
-MIN_ANSWERS_A_SECOND = 10
-PACE_SECONDS = 10
-MAX_GUESS_SECONDS = 600
+
+_WAITING = (
+    select(Answer.id, Answer.question_id, Answer.grading_tries)
+    .add_columns(func.length(Answer.text).label("length"))
+    .where(Answer.in_background == bindparam("in_background"))
+    .where(Answer.grading_due_at <= bindparam("now"))
+    .order_by(Answer.grading_due_at)
+    # Never waiting for a row, it cannot deadlock with whoever holds the quiz's lock.
+    .with_for_update(skip_locked=True, key_share=True, of=Answer)
+)
+_FIRST = (
+    _WAITING.join(Answer.question)
+    .join(Question.quiz)
+    .where(Quiz.course_id == bindparam("course_id"))
+).limit(1)
+_OTHERS = _WAITING.where(
+    Answer.question_id == bindparam("question_id"), Answer.grading_tries == 0
+).limit(BATCH_SIZE)
 
 
 def grade_next(database: Database) -> bool:
@@ -41,7 +56,7 @@ def grade_next(database: Database) -> bool:
         if not answers:
             return False
 
-        question = answers[0].question
+        question, began = answers[0].question, time.monotonic()
         revision = question.revision
         wording_id = question.wording.id
         # Setting the grader up may be what fails, so giving up must not need it.
@@ -50,6 +65,7 @@ def grade_next(database: Database) -> bool:
         started = time.monotonic()
         results = grader.assess(texts) if grader else [FAILED]
         seconds = (time.monotonic() - started) / len(texts)
+        charge(question.course_id, time.monotonic() - began)
         by_text = dict(zip(texts, results, strict=True))
 
         answer_ids = [answer.id for answer in answers]
@@ -73,50 +89,25 @@ def grade_next(database: Database) -> bool:
     return True
 
 
-def seconds_in_line(session: Session, attempt: Attempt) -> float:
-    """A guess at how long the answers ahead of this attempt will take.
-
-    A page that waits this long to ask again leaves the cores to the grader.
-    """
-    pace = max(_recent_pace(session), MIN_ANSWERS_A_SECOND)
-    ahead = select(Answer.id).filter_by(in_background=False)
-    ahead = ahead.where(Answer.grading_due_at <= attempt.submitted_at)
-    ahead = ahead.limit(int(MAX_GUESS_SECONDS * pace))
-    return session.scalars(select(func.count()).select_from(ahead.subquery())).one() / pace
-
-
-def _recent_pace(session: Session) -> float:
-    """First assessments a second. Only the newest rows are read, as their times have no index."""
-    newest = select(Assessment.created_at, Assessment.seconds).order_by(Assessment.id.desc())
-    rows = newest.limit(2000).subquery().c
-    is_recent = rows.created_at > now() - timedelta(seconds=PACE_SECONDS)
-    return session.scalars(select(func.count(rows.seconds)).where(is_recent)).one() / PACE_SECONDS
-
-
 def _claim(session: Session) -> list[Answer]:
-    """Lease the answer that has waited longest, and others to the same question."""
-    length = func.length(Answer.text).label("length")
-    waiting = (
-        select(Answer.id, Answer.question_id, Answer.grading_tries, length)
-        .where(Answer.grading_due_at <= now())
-        .order_by(Answer.grading_due_at)
-        # Never waiting for a row, it cannot deadlock with whoever holds the quiz's lock.
-        .with_for_update(skip_locked=True, key_share=True)
-    )
+    """Lease the longest-waiting answer of the course whose turn it is, and others like it."""
     for in_background in (False, True):
-        alike = waiting.filter_by(in_background=in_background)
-        if first := session.execute(alike.limit(1)).first():
+        if course_id := next_course(session, in_background=in_background):
             break
     else:
         return []
+    values = {"course_id": course_id, "in_background": in_background, "now": now()}
+    if (first := session.execute(_FIRST, values).first()) is None:
+        return []  # Another worker is taking them, and goes on to the rest.
     tries, ids = first.grading_tries, [first.id]
     # An answer that may have crashed a worker is tried alone, so it takes no others with it.
     if tries == 0:
-        others = alike.filter_by(question_id=first.question_id, grading_tries=0)
         characters = first.length
-        for other in session.execute(others.where(Answer.id != first.id).limit(BATCH_SIZE - 1)):
-            characters += other.length
-            if characters <= BATCH_CHARACTERS:
+        for other in session.execute(_OTHERS, values | {"question_id": first.question_id}):
+            if (
+                other.id != first.id
+                and (characters := characters + other.length) <= BATCH_CHARACTERS
+            ):
                 ids.append(other.id)
     leases = ANSWERS.claim(session, tries, Answer.id.in_(ids))
     # With none, another worker was quicker.

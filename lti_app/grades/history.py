@@ -1,10 +1,20 @@
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from sqlalchemy import insert
 from sqlalchemy.orm import Session
 
+from lti_app.core.clock import now
 from lti_app.db.actor import Actor
 from lti_app.models import Answer, Event, Participant
+
+
+class Line(NamedTuple):
+    participant_id: int
+    description: str
+    answer_id: int | None = None
+    # The answer's grade afterwards.
+    share: float | None = None
 
 
 def record(
@@ -25,15 +35,16 @@ def record_all(
     session: Session, descriptions: Mapping[Answer, str], actor: Actor | None = None
 ) -> None:
     """Like `record`, for many stored answers in one statement."""
-    rows = [
-        {
-            "participant_id": answer.attempt.participant_id,
-            "answer_id": answer.id,
-            "actor_id": actor.person.id if actor else None,
-            "description": description,
-            "share": answer.grade,
-        }
+    lines = [
+        Line(answer.attempt.participant_id, description, answer.id, answer.grade)
         for answer, description in descriptions.items()
     ]
-    if rows:
-        session.execute(insert(Event).execution_options(render_nulls=True), rows)
+    record_lines(session, lines, actor)
+
+
+def record_lines(session: Session, lines: Sequence[Line], actor: Actor | None) -> None:
+    """For a whole class, whose rows need not be loaded."""
+    common = insert(Event).values(actor_id=actor.person.id if actor else None, created_at=now())
+    if lines:
+        session.flush()
+        session.connection().execute(common, [line._asdict() for line in lines])

@@ -14,7 +14,7 @@ from lti_app.db.database import Database, lock_quiz
 from lti_app.db.leases import Backlog
 from lti_app.db.queue import Queue, wake
 from lti_app.db.retries import run_leased
-from lti_app.grades.assessments import insert_rows, load_answers, offer_all, says_the_same
+from lti_app.grades.assessments import FAILED, insert_rows, load_answers, offer_all, says_the_same
 from lti_app.grades.examples import MAX_TRIES
 from lti_app.grades.graders import QuestionGrader
 from lti_app.grades.opinions import request_missing_opinions, stored_opinions
@@ -94,6 +94,8 @@ def let_learning_pass(database: Database) -> None:
 def _learn(session: Session, question: Question) -> None:
     revision = question.revision
     grader = QuestionGrader(session, question)
+    # Before the answers are read, so that a newer answer's features are never taken for stranded.
+    cached = grader.cache.stored_keys()
     assessed = select(Answer.text).filter_by(question_id=question.id).order_by(Answer.id)
     # An answer that crashed its workers would crash this one too.
     assessed = assessed.where(Answer.latest_id.is_not(None), Answer.grading_tries <= MAX_TRIES)
@@ -104,6 +106,8 @@ def _learn(session: Session, question: Question) -> None:
 
     lock_quiz(session, question.quiz_id)
     grader.cache.save()
+    if FAILED not in results.values():
+        grader.cache.prune(cached)
     request_missing_opinions(session, question)
     # A mark given meanwhile has asked for the next pass, and does not hold this one back.
     for start in range(0, len(texts) or 1, TEXTS_A_LOCK):

@@ -15,6 +15,8 @@ class Move:
     participant: Participant
     before: Total | None
     after: Total | None
+    # In a regrade, the total if only the rises were applied.
+    after_rises: Total | None = None
 
 
 def moves_from(session: Session, quiz: Quiz, change: Callable[[], object]) -> list[Move]:

@@ -1,13 +1,21 @@
 """Keeps each student's delivery equal to their grade. Callers hold the quiz's lock."""
 
+import threading
+import time
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
-from sqlalchemy import exists, select
+from sqlalchemy import exists, select, update
 from sqlalchemy.orm import Session, joinedload, selectinload
 
 from lti_app.core.clock import now
-from lti_app.db.database import get_or_create, insert_those_absent, update_together
+from lti_app.db.database import (
+    Database,
+    get_or_create,
+    insert_those_absent,
+    lock_quiz,
+    update_together,
+)
 from lti_app.db.queue import Queue, wake
 from lti_app.db.reach import EVERYONE, Reach
 from lti_app.grades.history import record
@@ -25,6 +33,12 @@ UNDELIVERED = (
 )
 # What settling may change, apart from the tries and their cause, which few deliveries have.
 _SETTLED_COLUMNS = ("attempt_id", "earned", "possible", "revision", "state", "owed_since", "due_at")
+# More students than this are settled by a worker, as SQLite's one lock would stop every course.
+MAX_AT_ONCE = 100
+# Those who wait for that lock ask for it ten times a second.
+_PAUSE_SECONDS = 0.12
+_settling = threading.Lock()
+_STALE = select(Participant.id).join(Delivery).where(Delivery.is_stale).limit(1)
 
 
 def settle(session: Session, participant: Participant) -> None:
@@ -35,7 +49,7 @@ def settle(session: Session, participant: Participant) -> None:
 
 
 def _settle(session: Session, delivery: Delivery) -> None:
-    participant = delivery.participant
+    participant, delivery.is_stale = delivery.participant, False
     total = gradebook_total(participant)
     if total is None:
         # A kept score can still be sent on a teacher's word, so it is withdrawn too.
@@ -58,13 +72,39 @@ def settle_answers(session: Session, answers: Iterable[Answer]) -> None:
 
 
 def settle_quiz(session: Session, quiz: Quiz) -> None:
-    _settle_each(session, set(session.scalars(select(Participant.id).filter_by(quiz_id=quiz.id))))
+    settle_class(session, set(session.scalars(select(Participant.id).filter_by(quiz_id=quiz.id))))
 
 
-def _settle_each(session: Session, participant_ids: set[int]) -> None:
-    """Settle these participants, in the same few statements for any number."""
-    if not participant_ids:
+def settle_class(session: Session, participant_ids: set[int]) -> None:
+    """Settle these now if they are few. Otherwise nothing is sent for them until a worker has."""
+    if len(participant_ids) <= MAX_AT_ONCE:
+        _settle_each(session, participant_ids)
         return
+    _add_deliveries(session, participant_ids)
+    theirs = update(Delivery).where(Delivery.participant_id.in_(participant_ids))
+    session.execute(theirs.values(is_stale=True, revision=Delivery.revision + 1))
+    wake(session, Queue.DELIVERY)
+
+
+def settle_next(database: Database) -> bool:
+    """Settle a few of the students whom `settle_class` left. Returns whether there were any."""
+    if not _settling.acquire(blocking=False):
+        return False
+    try:
+        with database() as session:
+            if (quiz_id := session.scalar(_STALE.with_only_columns(Participant.quiz_id))) is None:
+                return False
+            lock_quiz(session, quiz_id)
+            theirs = _STALE.where(Participant.quiz_id == quiz_id).limit(MAX_AT_ONCE // 2)
+            _settle_each(session, set(session.scalars(theirs)))
+            session.commit()
+        time.sleep(_PAUSE_SECONDS)
+        return True
+    finally:
+        _settling.release()
+
+
+def _add_deliveries(session: Session, participant_ids: set[int]) -> None:
     without_delivery = (
         select(Participant.id)
         .join(Participant.student)
@@ -74,6 +114,12 @@ def _settle_each(session: Session, participant_ids: set[int]) -> None:
     rows = [{"participant_id": each} for each in session.scalars(without_delivery)]
     insert_those_absent(session, Delivery, rows)
 
+
+def _settle_each(session: Session, participant_ids: set[int]) -> None:
+    """Settle these participants, in the same few statements for any number."""
+    if not participant_ids:
+        return
+    _add_deliveries(session, participant_ids)
     work = joinedload(Delivery.participant).joinedload(Participant.attempts)
     query = select(Delivery).where(Delivery.participant_id.in_(participant_ids))
     deliveries = session.scalars(query.options(work.joinedload(Attempt.answers))).unique().all()

@@ -1,9 +1,18 @@
 """What an attempt is worth, whether the student may see it, and which attempt counts."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from lti_app.grades.terms import is_late
-from lti_app.models import Answer, Attempt, CountingPolicy, Participant, ReleasePolicy, Scoring
+from lti_app.models import (
+    Answer,
+    Attempt,
+    CountingPolicy,
+    Participant,
+    Question,
+    ReleasePolicy,
+    Scoring,
+)
 
 
 @dataclass(frozen=True)
@@ -18,12 +27,15 @@ class Total:
 
 def total_of(attempt: Attempt) -> Total | None:
     """The total over the questions that the student was asked; None while one has no grade."""
+    return sum_up((answer.question, answer.grade) for answer in attempt.answers)
+
+
+def sum_up(grades: Iterable[tuple[Question, float | None]]) -> Total | None:
     earned = possible = 0.0
-    for answer in attempt.answers:
-        question = answer.question
-        if question.scoring is Scoring.DROPPED:
+    for question, given in grades:
+        if (scoring := question.scoring) is Scoring.DROPPED:
             continue
-        grade = 1.0 if question.scoring is Scoring.CREDITED else answer.grade
+        grade = 1.0 if scoring is Scoring.CREDITED else given
         if grade is None:
             return None
         earned += grade * question.points

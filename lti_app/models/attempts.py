@@ -6,6 +6,7 @@ from typing import NotRequired, TypedDict
 from sqlalchemy import JSON, CheckConstraint, ForeignKey, Index, UniqueConstraint, exists, select
 from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
 
+from grader.evidence.version import RULES_VERSION
 from grader.remarks import Remarks, Sentence, in_english, teachers
 from grader.types import UNJUDGED_REASONS, Label, Reason
 from lti_app.core.clock import now
@@ -382,3 +383,4 @@ class CachedFeatures(Base):
     question_id: Mapped[int] = mapped_column(ForeignKey("questions.id", ondelete="CASCADE"))
     key: Mapped[str]
     value: Mapped[bytes]
+    rules_version: Mapped[int] = mapped_column(default=RULES_VERSION, index=True)

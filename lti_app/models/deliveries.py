@@ -41,6 +41,9 @@ class Delivery(Base):
     # Goes up whenever what is owed changes, so that a worker can tell that its copy is stale.
     revision: Mapped[int] = mapped_column(default=0)
 
+    # The grade has changed with a large class's, and a worker has yet to work out what is owed.
+    is_stale: Mapped[bool] = mapped_column(default=False, index=True)
+
     state: Mapped[DeliveryState] = mapped_column(default=DeliveryState.WITHDRAWN)
     cause: Mapped[str] = mapped_column(default="")
     owed_since: Mapped[datetime] = mapped_column(default=now)

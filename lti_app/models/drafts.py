@@ -42,6 +42,11 @@ class Draft(Base):
     # When a worker should next see whether the quiz has locked; None if there is no need.
     due_at: Mapped[datetime | None] = mapped_column(index=True)
 
+    # A digest of the form whose last save passed every check, and when its attempt then closed.
+    # Its next saves skip the checks until a worker is due to look, and that worker clears it.
+    admitted: Mapped[str] = mapped_column(default="")
+    closes_at: Mapped[datetime | None]
+
     participant: Mapped[Participant] = relationship()
 
 
@@ -51,7 +56,7 @@ class Draft(Base):
 
 @event.listens_for(Quiz, "after_update")
 def _follow_quiz(_mapper: object, connection: Connection, quiz: Quiz) -> None:
-    if _changed(quiz, "terms", "lms_terms", "finalised_at"):
+    if _changed(quiz, "terms", "lms_terms", "finalised_at", "takes_answers"):
         in_quiz = Draft.participant_id.in_(select(Participant.id).filter_by(quiz_id=quiz.id))
         connection.execute(update(Draft).where(in_quiz).values(due_at=now()))
 

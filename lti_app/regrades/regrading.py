@@ -1,9 +1,10 @@
 """Applies the grader's newest assessments, and a changed rubric, where they wait for a teacher."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any, NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from lti_app.core.clock import now
@@ -12,87 +13,145 @@ from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
 from lti_app.db.database import lock_quiz
 from lti_app.db.queue import Queue, wake
-from lti_app.grades.conditions import REGRADABLE, REVISED, UNJUDGED, counted_answers
+from lti_app.grades.conditions import (
+    GRADE,
+    REGRADABLE,
+    REVISED,
+    UNJUDGED,
+    Applied,
+    Latest,
+    counted_answers,
+    has_been_seen,
+    has_reasons,
+)
 from lti_app.grades.examples import MAX_TRIES
-from lti_app.grades.history import record
+from lti_app.grades.history import Line, record, record_lines
 from lti_app.grades.learning import request_learning
 from lti_app.grades.moves import Move
-from lti_app.grades.settling import settle_answers
+from lti_app.grades.settling import settle_class
 from lti_app.grades.totals import Total, gradebook_total
-from lti_app.models import Answer, Attempt, Base, Participant, Question, Quiz
-from lti_app.regrades.previews import Preview, Shift, StudentChange, temporary_values
-from lti_app.results.students import load_participants
+from lti_app.models import Answer, Attempt, Base, Mark, Participant, Question, Quiz
+from lti_app.regrades.previews import Preview, Shift, temporary_values
+
+# Well within what either database lets one statement name.
+_IDS_A_STATEMENT = 10_000
+
+
+class Pending(NamedTuple):
+    """An answer whose newest assessment is not applied, or whose ticks earn more or less."""
+
+    answer_id: int
+    participant_id: int
+    attempt_id: int
+    question_id: int
+    mark_id: int | None
+    latest_id: int
+    grade: float | None
+    new_grade: float
+    is_seen: bool
+    # It takes a doubt from an attempt that may be held for it.
+    may_release: bool
+    is_edited: bool
+    is_new_model: bool
+    model_version: str
+    # Only an assessment that weighed an opinion has the grader's own mark beside it.
+    had_opinion: bool
+    has_opinion: bool
 
 
 class Regrade:
-    """The answers whose newest assessment is not applied, or whose ticks earn more or less."""
-
     def __init__(self, session: Session, quiz: Quiz) -> None:
-        query = counted_answers(quiz, Answer.id, Attempt.participant_id).join(Answer.attempt)
-        owners = {row[0]: row[1] for row in session.execute(query.where(REGRADABLE | REVISED))}
-        self.answers: list[Answer] = []
-        changes = []
-        for participant in load_participants(session, sorted(set(owners.values()))):
-            theirs = [a for t in participant.attempts for a in t.answers if a.id in owners]
-            self.answers += theirs
-            changes.append(_change(participant, theirs))
+        self._quiz = quiz
+        self.pending = {each.answer_id: each for each in _pending(session, quiz)}
+        points = {question.id: question.points for question in quiz.questions}
 
-        self.rising = [answer for answer in self.answers if _shift(answer).rises]
+        @cache
+        def total(question_id: int, grade: float | None) -> Total | None:
+            worth = points[question_id]
+            return None if grade is None else Total(grade * worth, worth)
+
+        rows = self.pending.values()
+        self.shifts = {
+            row.answer_id: Shift(
+                *(row.participant_id, row.attempt_id, row.answer_id),
+                *(total(row.question_id, row.grade), total(row.question_id, row.new_grade)),
+                row.is_seen,
+            )
+            for row in rows
+            if row.grade != row.new_grade
+        }
         # These keep their grade, and get the newer explanation.
-        self.unmoved = len(self.answers) - sum(len(change.shifts) for change in changes)
-        basis = [
-            (a.id, a.assessment_id, a.latest_id, a.mark_id, _new_grade(a)) for a in self.answers
+        self.unmoved = len(self.pending) - len(self.shifts)
+        shown = [
+            (row.answer_id, row.mark_id, row.latest_id, row.grade, row.new_grade) for row in rows
         ]
-        self.preview = Preview(changes, basis)
+        self.preview = Preview(
+            [*self.shifts.values()],
+            self._move_of,
+            may_move={row.participant_id for row in rows if row.may_release},
+            basis=(shown, points, quiz.counting, quiz.release),
+        )
+
+    def rises(self, answer_id: int) -> bool:
+        return answer_id in self.shifts and self.shifts[answer_id].direction > 0
+
+    def cause_of(self, answer_id: int) -> str:
+        """Why the newest assessment differs. It finishes "Regraded after ..."."""
+        row = self.pending[answer_id]
+        if row.mark_id:
+            return "a change to the rubric that a teacher had ticked"
+        causes = []
+        if row.is_edited:
+            causes.append("an edit to the question")
+        if row.is_new_model:
+            causes.append("a change of model")
+        if row.has_opinion and not row.had_opinion:
+            causes.append("the second reader's opinion")
+        if row.had_opinion and not self._quiz.uses_second_reader:
+            causes.append("switching the second reader off")
+        return " and ".join(causes) or "learning from teachers' marks"
+
+    def line_for(self, row: Pending) -> Line:
+        why = f"after {self.cause_of(row.answer_id)}"
+        why += "" if row.mark_id else f" (model {row.model_version})"
+        if shift := self.shifts.get(row.answer_id):
+            done = f"Regraded from {number(shift.before.earned) if shift.before else 'no grade'}"
+        else:
+            done = "Explanation updated"
+        return Line(row.participant_id, f"{done} {why}", row.answer_id, row.new_grade)
+
+    def _move_of(self, participant: Participant) -> Move:
+        def total_with(applied: Iterable[Answer]) -> Total | None:
+            with temporary_values(map(self._update, applied)):
+                return gradebook_total(participant)
+
+        answers = [a for each in participant.attempts for a in each.answers if a.id in self.pending]
+        rising = (answer for answer in answers if self.rises(answer.id))
+        return Move(participant, total_with([]), total_with(answers), total_with(rising))
+
+    def _update(self, answer: Answer) -> tuple[Base, str, Any]:
+        """The row, the attribute and the value that regrade it."""
+        if answer.mark and answer.mark.revised_share is not None:
+            return answer.mark, "share", answer.mark.revised_share
+        return answer, "assessment", answer.latest
 
 
-def _update(answer: Answer) -> tuple[Base, str, Any]:
-    """The row, the attribute and the value that regrade it."""
-    if answer.mark:
-        return answer.mark, "share", answer.mark.revised_share
-    return answer, "assessment", answer.latest
-
-
-def _new_grade(answer: Answer) -> float:
-    grade = answer.mark.revised_share if answer.mark else answer.latest and answer.latest.mark
-    assert isinstance(grade, float | int)
-    return grade
-
-
-def _shift(answer: Answer) -> Shift:
-    points = answer.question.points
-    before = None if answer.grade is None else Total(answer.grade * points, points)
-    return Shift(answer.attempt, before, Total(_new_grade(answer) * points, points), answer)
-
-
-def _change(participant: Participant, answers: list[Answer]) -> StudentChange:
-    def total_with(applied: Iterable[Answer]) -> Total | None:
-        with temporary_values(map(_update, applied)):
-            return gradebook_total(participant)
-
-    # Even with the same mark, an assessment that ends a doubt can release a held attempt.
-    move = Move(participant, gradebook_total(participant), total_with(answers))
-    shifts = [shift for shift in map(_shift, answers) if shift.before != shift.after]
-    return StudentChange(move, shifts, total_with(a for a in answers if _shift(a).rises))
-
-
-def cause_of(answer: Answer) -> str:
-    """Why the newest assessment differs. It finishes "Regraded after ..."."""
-    if answer.mark:
-        return "a change to the rubric that a teacher had ticked"
-    applied, latest = answer.assessment, answer.latest
-    assert applied and latest
-    causes = []
-    if latest.wording_id != applied.wording_id:
-        causes.append("an edit to the question")
-    if latest.model_version != applied.model_version:
-        causes.append("a change of model")
-    # Only an assessment that weighed an opinion has the grader's own mark beside it.
-    if applied.local_mark is None and latest.local_mark is not None:
-        causes.append("the second reader's opinion")
-    if applied.local_mark is not None and not answer.question.quiz.uses_second_reader:
-        causes.append("switching the second reader off")
-    return " and ".join(causes) or "learning from teachers' marks"
+def _pending(session: Session, quiz: Quiz) -> Iterator[Pending]:
+    is_held = Attempt.seen_at.is_(None) & Attempt.released_at.is_(None)
+    query = counted_answers(
+        quiz,
+        *(Answer.id, Attempt.participant_id, Answer.attempt_id, Answer.question_id),
+        *(Answer.mark_id, Answer.latest_id, GRADE, func.coalesce(Mark.revised_share, Latest.mark)),
+        has_been_seen(),
+        is_held & has_reasons(Applied) & ~has_reasons(Latest),
+        Latest.wording_id != Applied.wording_id,
+        Latest.model_version != Applied.model_version,
+        Latest.model_version,
+        *(Applied.local_mark.is_not(None), Latest.local_mark.is_not(None)),
+    )
+    query = query.join(Answer.attempt).where(REGRADABLE | REVISED).order_by(Answer.id)
+    session.flush()
+    return map(Pending._make, session.connection().execute(query).all())
 
 
 def apply_regrade(
@@ -106,23 +165,19 @@ def apply_regrade(
     if not only_rises:
         regrade.preview.require_confirmation(confirmed)
 
-    applied, moved = regrade.rising if only_rises else regrade.answers, 0
-    for answer in applied:
-        shift, why = _shift(answer), f"after {cause_of(answer)}"
-        setattr(*_update(answer))
-        if answer.mark:
-            answer.mark.revised_share = None
-        elif answer.latest:
-            why += f" (model {answer.latest.model_version})"
-        if shift.before == shift.after:
-            record(session, answer, f"Explanation updated {why}", actor)
-        else:
-            before = number(shift.before.earned) if shift.before else "no grade"
-            record(session, answer, f"Regraded from {before} {why}", actor)
-            moved += 1
-    with session.no_autoflush:  # One write for the class keeps the lock short.
-        settle_answers(session, applied)
-    return moved
+    applied = [row for key, row in regrade.pending.items() if not only_rises or regrade.rises(key)]
+    # A few statements for the whole class keep the lock short.
+    write = session.connection().execute
+    for start in range(0, len(applied), _IDS_A_STATEMENT):
+        some = applied[start : start + _IDS_A_STATEMENT]
+        answers = Answer.id.in_([row.answer_id for row in some if not row.mark_id])
+        write(update(Answer).where(answers).values(assessment_id=Answer.latest_id))
+        marks = Mark.id.in_([row.mark_id for row in some if row.mark_id])
+        write(update(Mark).where(marks).values(share=Mark.revised_share, revised_share=None))
+    record_lines(session, [*map(regrade.line_for, applied)], actor)
+    session.expire_all()
+    settle_class(session, {row.participant_id for row in applied})
+    return sum(row.answer_id in regrade.shifts for row in applied)
 
 
 def assess_again(session: Session, actor: Actor, quiz: Quiz) -> None:

@@ -1,5 +1,9 @@
 """Drops a question, credits it to everyone, counts it again, or changes its points."""
 
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lti_app.core.errors import Refusal
@@ -7,14 +11,15 @@ from lti_app.core.formatting import counted, number
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
 from lti_app.db.database import lock_quiz
-from lti_app.grades.history import record
+from lti_app.grades.conditions import DOUBTED, GRADE, all_answers, has_been_seen
+from lti_app.grades.history import Line, record_lines
 from lti_app.grades.moves import Move
-from lti_app.grades.settling import participants_with_work, settle
-from lti_app.grades.totals import gradebook_total, total_of
-from lti_app.models import Participant, Question, Scoring
+from lti_app.grades.settling import settle_class
+from lti_app.grades.totals import gradebook_total, sum_up
+from lti_app.models import Answer, Attempt, Base, Participant, Question, Scoring
 from lti_app.quizzes.questions import pool_of
 from lti_app.quizzes.values import MAX_POINTS, MIN_POINTS
-from lti_app.regrades.previews import Preview, Shift, StudentChange, temporary_values
+from lti_app.regrades.previews import Preview, Shift, temporary_values
 
 _VERBS = {
     Scoring.COUNTED: "counted again",
@@ -32,23 +37,53 @@ class Rescoring:
         _check(question, scoring, points)
         self.scoring, self.points = scoring, points
         self.description = _describe(question, scoring, points)
-        everyone = participants_with_work(session, question.quiz)
-        self.participants = [p for p in everyone if p.attempts or p.zeroed]
-        before = {p: gradebook_total(p) for p in self.participants}
-        totals = {attempt: total_of(attempt) for p in self.participants for attempt in p.attempts}
-
+        self._values: list[tuple[Base, str, Any]] = [(question, "scoring", scoring)]
+        self._values += [(each, "points", points) for each in pool_of(question)]
+        attempts, may_move = _attempts(session, question)
+        before = {key: sum_up(grades) for key, grades in attempts.items()}
         # Attempts that do not count are compared too, as their students have seen them.
-        def change(participant: Participant) -> StudentChange:
-            move = Move(participant, before[participant], gradebook_total(participant))
-            shifts = [Shift(each, totals[each], total_of(each)) for each in participant.attempts]
-            return StudentChange(move, [shift for shift in shifts if shift.before != shift.after])
-
-        repointed = [(each, "points", points) for each in pool_of(question)]
-        with temporary_values([(question, "scoring", scoring), *repointed]):
-            changes = [change(participant) for participant in self.participants]
+        with temporary_values(self._values):
+            shifts = [
+                Shift(key.participant_id, key.id, None, before[key], after, key.is_seen)
+                for key, grades in attempts.items()
+                if (after := sum_up(grades)) != before[key]
+            ]
             self.quiz_points = question.quiz.points
-        basis = (question.id, question.scoring, question.points, scoring, points)
-        self.preview = Preview(changes, basis)
+        zeroed = select(Participant.id).filter_by(quiz_id=question.quiz_id, zeroed=True)
+        may_move |= set(session.scalars(zeroed))
+        self.participant_ids = {key.participant_id for key in attempts} | may_move
+        shown = [(shift.attempt_id, shift.before, shift.after) for shift in shifts]
+        basis = (question.id, question.scoring, question.points, scoring, points, shown)
+        self.preview = Preview(shifts, self._move_of, may_move=may_move, basis=basis)
+
+    def _move_of(self, participant: Participant) -> Move:
+        before = gradebook_total(participant)
+        with temporary_values(self._values):
+            return Move(participant, before, gradebook_total(participant))
+
+
+class _Attempt(NamedTuple):
+    id: int
+    participant_id: int
+    is_seen: bool
+
+
+def _attempts(
+    session: Session, question: Question
+) -> tuple[dict[_Attempt, list[tuple[Question, float | None]]], set[int]]:
+    """Each attempt's grades, and the participants whose answer to this question is in doubt."""
+    questions = {each.id: each for each in question.quiz.questions}
+    is_in_doubt = (Answer.question_id == question.id) & DOUBTED
+    query = all_answers(question.quiz, Answer.question_id, GRADE, is_in_doubt)
+    query = query.add_columns(Attempt.id, Attempt.participant_id, has_been_seen())
+    attempts, doubted = defaultdict(list), set()
+    for question_id, grade, is_doubted, *rest in session.execute(
+        query.join(Answer.attempt).order_by(Answer.id)
+    ):
+        attempts[attempt := _Attempt._make(rest)].append((questions[question_id], grade))
+        if is_doubted:
+            doubted.add(attempt.participant_id)
+    return attempts, doubted
 
 
 def _check(question: Question, scoring: Scoring, points: float) -> None:
@@ -91,8 +126,7 @@ def apply_scoring(
     question.scoring = scoring
     for each in pool_of(question):
         each.points = points
-    with session.no_autoflush:  # One write for the class keeps the lock short.
-        for participant in rescoring.participants:
-            settle(session, participant)
-            record(session, participant, rescoring.description, actor)
+    lines = [Line(each, rescoring.description) for each in sorted(rescoring.participant_ids)]
+    record_lines(session, lines, actor)
+    settle_class(session, rescoring.participant_ids)
     return rescoring.description

@@ -1,4 +1,6 @@
+from dataclasses import replace
 from math import nan
+from typing import Any
 
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -13,10 +15,11 @@ from lti_app.grades.settling import edited_in_lms
 from lti_app.models import Question, Quiz, Scoring
 from lti_app.quizzes.values import MAX_POINTS, MIN_POINTS
 from lti_app.regrades import regrading
+from lti_app.regrades.previews import Preview
 from lti_app.regrades.scoring import Rescoring, apply_scoring
 from lti_app.web import context
 from lti_app.web.access import allow, launch_blueprint
-from lti_app.web.paging import requested_page
+from lti_app.web.paging import Page, requested_page
 
 blueprint = launch_blueprint("regrades")
 
@@ -63,12 +66,17 @@ def _regrade_page(quiz: Quiz, *, may_wait: bool, error: str = "") -> str:
         quiz=quiz,
         at_work=at_work,
         regrade=regrade,
-        listed=requested_page(regrade.preview.changes if regrade else []),
+        listed=_listed(regrade.preview if regrade else None),
         unjudged=session.scalar(counted_answers(quiz, func.count()).where(UNJUDGED)),
         edited=edited_in_lms(session, quiz),
-        cause_of=regrading.cause_of,
         error=error,
     )
+
+
+def _listed(preview: Preview | None) -> Page[Any]:
+    """The students on the page in view."""
+    page: Page[Any] = requested_page(preview.participant_ids(context.session()) if preview else [])
+    return replace(page, items=preview.changes(context.session(), page.items)) if preview else page
 
 
 @blueprint.get("/questions/<row:question>/scoring")
@@ -116,7 +124,7 @@ def _scoring_page(question: Question, refusal: Refusal | None = None) -> Respons
         quiz=question.quiz,
         question=question,
         rescoring=rescoring,
-        listed=requested_page(rescoring.preview.changes if rescoring else []),
+        listed=_listed(rescoring.preview if rescoring else None),
         edited=edited_in_lms(context.session(), question.quiz),
         min_points=MIN_POINTS,
         max_points=MAX_POINTS,

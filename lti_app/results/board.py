@@ -1,12 +1,15 @@
 """One archive for an exam board: how a quiz was marked, and how exact its grades are."""
 
+from collections.abc import Iterable, Iterator, Sequence
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZipFile
+
 from sqlalchemy import select
 from sqlalchemy.orm import Session, aliased
 
 from grader.stopping.bound import PROBABILITY
 from lti_app.core.clock import now
-from lti_app.files.archive import zipped
-from lti_app.files.spreadsheet import Cell, write_csv
+from lti_app.files.spreadsheet import Cell, write_csv_to
 from lti_app.grades.rubrics import Rubric
 from lti_app.marking.progress import MarkingProgress, progress_of
 from lti_app.models import Answer, Attempt, Event, Participant, Person, Quiz, SampledAnswer
@@ -15,9 +18,9 @@ from lti_app.results.export import answers_table, time_text, totals_table
 Table = list[list[Cell]]
 
 
-def board_archive(session: Session, quiz: Quiz) -> bytes:
+def write_board_archive(file: IO[bytes], session: Session, quiz: Quiz) -> None:
     progress = progress_of(session, quiz)
-    tables = {
+    tables: dict[str, Iterable[Sequence[Cell]]] = {
         "bound": _bound(progress),
         "rubric": _rubric(quiz),
         "checks": _checks(session, progress),
@@ -25,7 +28,10 @@ def board_archive(session: Session, quiz: Quiz) -> bytes:
         "answers": answers_table(session, quiz),
         "totals": totals_table(session, quiz),
     }
-    return zipped({f"{name}.csv": write_csv(table) for name, table in tables.items()})
+    with ZipFile(file, "w", ZIP_DEFLATED) as archive:
+        for name, table in tables.items():
+            with archive.open(f"{name}.csv", "w") as member:
+                write_csv_to(member, table)
 
 
 def _bound(progress: MarkingProgress) -> Table:
@@ -101,7 +107,7 @@ def _checks(session: Session, progress: MarkingProgress) -> Table:
     return table
 
 
-def _history(session: Session, quiz: Quiz) -> Table:
+def _history(session: Session, quiz: Quiz) -> Iterator[list[Cell]]:
     actor, numbers = aliased(Person), _numbers(quiz)
     points = {question.id: question.points for question in quiz.questions}
     rows = session.execute(
@@ -114,13 +120,13 @@ def _history(session: Session, quiz: Quiz) -> Table:
         .outerjoin(actor, Event.actor_id == actor.id)
         .where(Participant.quiz_id == quiz.id)
         .order_by(Participant.id, Event.id)
+        .execution_options(yield_per=1000)
     )
-    table: Table = [["student", "sis_id", "attempt", "question_id", "at", "by", "what", "points"]]
+    yield ["student", "sis_id", "attempt", "question_id", "at", "by", "what", "points"]
     for student, sis_id, attempt, question_id, at, actor_id, name, what, share in rows:
         done = [time_text(at), name if actor_id else "Shortmark", what]
         after = share and share * points[question_id]
-        table.append([student, sis_id, attempt, numbers.get(question_id), *done, after])
-    return table
+        yield [student, sis_id, attempt, numbers.get(question_id), *done, after]
 
 
 def _numbers(quiz: Quiz) -> dict[int, int]:

@@ -1,5 +1,6 @@
 """A quiz's results as tables: one of answers, which `shortmark train` reads, and one of totals."""
 
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from string import ascii_lowercase
 
@@ -19,6 +20,7 @@ from lti_app.imports.students import imported_students
 from lti_app.models import (
     Answer,
     Attempt,
+    DeliveryState,
     ImportedStudent,
     Person,
     Question,
@@ -26,10 +28,13 @@ from lti_app.models import (
     Scoring,
     Wording,
 )
-from lti_app.results.students import participant_ids, standings, state_of
+from lti_app.results.students import StudentResult, participant_ids, standings, state_of
 
 Row = dict[str, Cell]
+# The header, and then each row.
+Table = Iterator[Sequence[Cell]]
 
+_STUDENTS_AT_ONCE = 50
 _STUDENT = ("student", "email", "sis_id")
 _ATTEMPT = ("attempt", "submitted_at", "late", "state", "total", "max_total")
 # The released total on the scale of the gradebook's column.
@@ -42,47 +47,48 @@ _ANSWER = (
 )
 
 
-def answers_table(session: Session, quiz: Quiz, reach: Reach = EVERYONE) -> list[list[Cell]]:
+def answers_table(session: Session, quiz: Quiz, reach: Reach = EVERYONE) -> Table:
     numbers = {question.id: str(number) for number, question in enumerate(quiz.questions, 1)}
     asked = {q.id: {"question_id": numbers[q.id]} | _question(q.wording) for q in quiz.questions}
     unmatched = _unmatched(session, quiz)
-    rows: list[Row] = []
-    for standing in standings(session, participant_ids(session, quiz, reach=reach)):
+    yield (header := [*_STUDENT, *_ATTEMPT, "counts", *_ANSWER])
+    for standing in _standings(session, quiz, reach):
         for attempt in standing.participant.attempts:
             shared = _student(standing.participant.student, unmatched) | _attempt(attempt)
             shared["counts"] = _truth(attempt is standing.attempt)
-            rows += [
-                shared | asked[answer.question_id] | _answer(answer)
-                for answer in sorted(attempt.answers, key=lambda a: a.question.position)
-            ]
-    return _table((*_STUDENT, *_ATTEMPT, "counts", *_ANSWER), rows)
+            for answer in sorted(attempt.answers, key=lambda a: a.question.position):
+                yield [*map((shared | asked[answer.question_id] | _answer(answer)).get, header)]
 
 
-def totals_table(session: Session, quiz: Quiz, reach: Reach = EVERYONE) -> list[list[Cell]]:
+def totals_table(session: Session, quiz: Quiz, reach: Reach = EVERYONE) -> Table:
     columns = {q.id: f"question_{number}" for number, q in enumerate(quiz.questions, 1)}
-    unmatched = _unmatched(session, quiz)
-    rows: dict[int, Row] = {}
-    for standing in standings(session, participant_ids(session, quiz, reach=reach)):
+    unmatched, listed = _unmatched(session, quiz), set()
+    yield (header := [*_STUDENT, "attempts", *_ATTEMPT, "gradebook", *columns.values(), *_SCALED])
+    for standing in _standings(session, quiz, reach):
         participant = standing.participant
-        row = rows[participant.student_id] = _student(participant.student, unmatched)
-        row |= _total(standing.total)
+        listed.add(participant.student_id)
+        row = _student(participant.student, unmatched) | _total(standing.total)
         row["attempts"] = len(participant.attempts)
         row["state"] = standing.state
-        row["gradebook"] = standing.delivery.state.value if standing.delivery else None
+        if delivery := standing.delivery:
+            row["gradebook"] = DeliveryState.WAITING if delivery.is_stale else delivery.state.value
         if scaled := in_column(quiz, gradebook_total(participant)):
             row |= {"scaled_total": scaled.earned, "column_maximum": scaled.possible}
         if attempt := standing.attempt:
             row |= _attempt(attempt)
             row |= {columns[answer.question_id]: _points(answer) for answer in attempt.answers}
+        yield [*map(row.get, header)]
     for person in not_submitted(session, quiz, reach):
-        absent: Row = {"attempts": 0, "state": "not_submitted"}
-        rows.setdefault(person.id, _student(person, unmatched) | absent)
-    header = (*_STUDENT, "attempts", *_ATTEMPT, "gradebook", *columns.values(), *_SCALED)
-    return _table(header, list(rows.values()))
+        if person.id not in listed:
+            row = _student(person, unmatched) | {"attempts": 0, "state": "not_submitted"}
+            yield [*map(row.get, header)]
 
 
-def _table(header: tuple[str, ...], rows: list[Row]) -> list[list[Cell]]:
-    return [list(header), *([row.get(column) for column in header] for row in rows)]
+def _standings(session: Session, quiz: Quiz, reach: Reach) -> Iterator[StudentResult]:
+    """A few at a time, so that memory does not grow with the class."""
+    ids = participant_ids(session, quiz, reach=reach)
+    for start in range(0, len(ids), _STUDENTS_AT_ONCE):
+        yield from standings(session, ids[start : start + _STUDENTS_AT_ONCE])
 
 
 def _unmatched(session: Session, quiz: Quiz) -> dict[int, ImportedStudent]:
@@ -144,7 +150,8 @@ def _answer(answer: Answer) -> Row:
         "points": _points(answer),
         "scoring": question.scoring.value,
     }
-    if (seen := _prompt(answer.wording)) != _prompt(question.wording):
+    is_earlier = answer.wording_id != question.wording.id
+    if is_earlier and (seen := _prompt(answer.wording)) != _prompt(question.wording):
         row["question_as_seen"] = seen
     if mark := answer.mark:
         # `score` is trained on, so it never holds the grader's own mark, nor a penalty.

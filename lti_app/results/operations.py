@@ -1,5 +1,6 @@
 """Releasing held attempts, and marking one answer in points."""
 
+from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from lti_app.core.clock import now
@@ -10,12 +11,11 @@ from lti_app.db.actor import Actor
 from lti_app.db.database import lock_quiz
 from lti_app.db.reach import EVERYONE, Reach
 from lti_app.grades.conditions import held_attempts
-from lti_app.grades.history import record
+from lti_app.grades.history import Line, record, record_lines
 from lti_app.grades.marks import give_mark
-from lti_app.grades.settling import settle
+from lti_app.grades.settling import settle, settle_class
 from lti_app.grades.totals import is_held
 from lti_app.models import Answer, Attempt, Quiz
-from lti_app.results.students import load_participants
 
 
 def release(
@@ -31,7 +31,8 @@ def release(
             "The student has changed this attempt since your page was shown, so it was not "
             "released. Look at it again."
         )
-    _release(session, actor, attempt)
+    attempt.released_at = now()
+    record(session, attempt.participant, _line(attempt.number), actor)
     settle(session, attempt.participant)
     return True
 
@@ -44,23 +45,20 @@ def release_all(
     lock_quiz(session, quiz.id)
     is_newer = Attempt.answers.any(Answer.id > last_answer_id)
     rows = session.execute(
-        held_attempts(quiz, Attempt.id, Attempt.participant_id).where(
+        held_attempts(quiz, Attempt.id, Attempt.participant_id, Attempt.number).where(
             ~is_newer, reach.has_attempt(Attempt.id)
         )
     )
-    held = {row.id: row.participant_id for row in rows}
-    with session.no_autoflush:  # One write for the class keeps the lock short.
-        for participant in load_participants(session, sorted(set(held.values()))):
-            for attempt in participant.attempts:
-                if attempt.id in held:
-                    _release(session, actor, attempt)
-            settle(session, participant)
+    held = rows.all()
+    released = update(Attempt).where(Attempt.id.in_([each.id for each in held]))
+    session.execute(released.values(released_at=now()))
+    record_lines(session, [Line(each.participant_id, _line(each.number)) for each in held], actor)
+    settle_class(session, {each.participant_id for each in held})
     return len(held)
 
 
-def _release(session: Session, actor: Actor, attempt: Attempt) -> None:
-    attempt.released_at = now()
-    record(session, attempt.participant, f"Released attempt {attempt.number}", actor)
+def _line(number: int) -> str:
+    return f"Released attempt {number}"
 
 
 def mark_in_points(

@@ -1,6 +1,7 @@
-import io
 import re
-from typing import Any
+from contextlib import ExitStack
+from tempfile import TemporaryFile
+from typing import IO, Any
 
 from flask import redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
@@ -13,13 +14,13 @@ from lti_app.core.roles import Permission
 from lti_app.courses.roster import not_submitted
 from lti_app.db.reach import EVERYONE, Reach
 from lti_app.files.errors import FileError
-from lti_app.files.spreadsheet import write_csv, write_xlsx
+from lti_app.files.spreadsheet import write_csv_to, write_xlsx_to
 from lti_app.grades.marks import undo_mark
 from lti_app.grades.terms import is_late
 from lti_app.grades.totals import total_of
 from lti_app.models import Answer, Appeal, Attempt, Event, Mark, Quiz, StudentGroup
 from lti_app.results import export, identical, operations, students
-from lti_app.results.board import board_archive
+from lti_app.results.board import write_board_archive
 from lti_app.results.waiting import may_need_regrade, what_waits
 from lti_app.web import context
 from lti_app.web.access import allow, fetch, launch_blueprint
@@ -89,22 +90,36 @@ def release_all(quiz: Quiz) -> ResponseReturnValue:
 @blueprint.post("/quizzes/<row:quiz>/results/export")
 @allow(Permission.MARK)
 def download(quiz: Quiz) -> ResponseReturnValue:
-    file = request.form.get("file", "")
-    table, _, extension = file.partition(".")
-    name = "-".join([*re.findall(r"\w+", quiz.title[:80]), file])
-    if file == "board.zip":
-        context.actor().require_whole_class()
-        archive = io.BytesIO(board_archive(context.session(), quiz))
-        return send_file(archive, "application/zip", as_attachment=True, download_name=name)
+    chosen = request.form.get("file", "")
+    name = "-".join([*re.findall(r"\w+", quiz.title[:80]), chosen])
+    # On disk and nameless, so that a large class takes no memory and leaves nothing behind.
+    with ExitStack() as on_failure:
+        file = on_failure.enter_context(TemporaryFile())
+        try:
+            kind = _write_export(file, quiz, chosen, name)
+        except FileError as error:
+            raise Refusal(str(error)) from error
+        on_failure.pop_all()
+    file.seek(0)
+    return send_file(file, kind, as_attachment=True, download_name=name)
+
+
+def _write_export(file: IO[bytes], quiz: Quiz, chosen: str, name: str) -> str:
+    """Returns the file's media type."""
+    session, actor = context.session(), context.actor()
+    table, _, extension = chosen.partition(".")
+    if chosen == "board.zip":
+        actor.require_whole_class()
+        write_board_archive(file, session, quiz)
+        return "application/zip"
     if table not in _TABLES or extension not in {"csv", "xlsx"}:
         raise Refusal("Choose answers or totals, as CSV or xlsx.")
-    rows = _TABLES[table](context.session(), quiz, context.actor().reach)
-    try:
-        data = write_csv(rows) if extension == "csv" else write_xlsx(rows, name)
-    except FileError as error:
-        raise Refusal(str(error)) from error
-    kind = "text/csv" if extension == "csv" else _XLSX
-    return send_file(io.BytesIO(data), kind, as_attachment=True, download_name=name)
+    rows = _TABLES[table](session, quiz, actor.reach)
+    if extension == "csv":
+        write_csv_to(file, rows)
+        return "text/csv"
+    write_xlsx_to(file, rows, name)
+    return _XLSX
 
 
 @blueprint.get("/results/<row:attempt>")

@@ -77,7 +77,7 @@ def what_waits(session: Session, quiz: Quiz, reach: Reach = EVERYONE) -> Waiting
     is_stuck = Delivery.state.in_([DeliveryState.HELD, DeliveryState.FAILED])
     sending, undelivered, paused, stray = session.execute(
         select(
-            _count(is_waiting & (Delivery.cause == "")),
+            _count(Delivery.is_stale | (is_waiting & (Delivery.cause == ""))),
             _count(is_stuck | (is_waiting & (Delivery.cause != ""))),
             _count(Delivery.state == DeliveryState.PAUSED),
             _count((Delivery.state == DeliveryState.WITHDRAWN) & Delivery.stray_share.is_not(None)),

@@ -7,7 +7,8 @@ import { send, stored } from "./shortmark.js";
 
 const BOXES = "textarea, choice-box";
 const PAUSE = 1000;
-const LONGEST_UNSAVED = 5000;
+// Saves are this far apart while they type. With the time to send one, five seconds are at risk.
+const BETWEEN_SAVES = 4500;
 const RETRY = 5000;
 const TIMEOUT = 20000;
 // Saves this long before the lock wait for no pause and no reply. A whole class makes them at once,
@@ -140,8 +141,14 @@ customElements.define("draft-keeper", class extends HTMLElement {
     this.keepCopy();
     this.report(this.hasFailed ? this.warning.textContent : _("Saving…"), this.hasFailed);
     if (this.other) return;
-    this.unsavedSince ??= Date.now();
-    this.saveIn(Math.min(PAUSE, this.unsavedSince + LONGEST_UNSAVED - Date.now()));
+    this.unsavedSince ??= performance.now();
+    this.saveSoon();
+  }
+
+  saveSoon() {
+    const until = (since) => since + BETWEEN_SAVES - performance.now();
+    const atPause = Math.min(PAUSE, until(this.unsavedSince ?? Infinity));
+    this.saveIn(Math.max(atPause, until(this.sentAt ?? -Infinity)));
   }
 
   keepCopy() {
@@ -177,6 +184,7 @@ customElements.define("draft-keeper", class extends HTMLElement {
     const body = new URLSearchParams(new FormData(this.form));
     this.isSaving = true;
     this.unsavedSince = null;
+    this.sentAt = performance.now();
     let status = 0, reply = {};
     try {
       const response = await send(this.dataset.url, {
@@ -200,9 +208,10 @@ customElements.define("draft-keeper", class extends HTMLElement {
   saved(edits, { revision, too_long: tooLong, locks_in: locksIn, is_timed: isTimed }) {
     // The date may have moved, or the computer slept. Near the lock, a slow reply would mislead.
     if (locksIn > TIMEOUT) this.planLastSaves(locksIn);
-    if (locksIn > TIMEOUT && isTimed) this.querySelector("quiz-clock")?.set(locksIn);
+    const clock = this.querySelector("quiz-clock");
+    if (locksIn > TIMEOUT && (isTimed ?? !clock?.hidden)) clock?.set(locksIn);
     this.form.revision.value = Math.max(revision, this.get("revision"));
-    if (edits !== this.get("edits")) return this.isUnsaved && this.saveIn(PAUSE);
+    if (edits !== this.get("edits")) return this.isUnsaved && this.saveSoon();
     if (tooLong.length) return this.warn(_("An answer is over %(limit)s characters.", { limit: count(Number(this.dataset.limit)) }));
     this.savedEdits = edits;
     if (readCopy(this.dataset.key)?.pageKey === this.form.page_key.value) stored("localStorage", this.dataset.key, null);

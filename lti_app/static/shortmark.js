@@ -210,7 +210,8 @@ function keepingFocus(part, replace) {
 }
 
 // Fetches itself again every data-every milliseconds, until it comes back without that attribute.
-// It is found by its id in the page at data-src, or in this page.
+// It is found by its id in the page at data-src, or in this page. The address in data-probe, if it
+// has one, says more cheaply that there is nothing new yet.
 customElements.define("live-part", class extends HTMLElement {
   connectedCallback() {
     this.source = this.dataset.src ?? location.href;
@@ -225,15 +226,25 @@ customElements.define("live-part", class extends HTMLElement {
     if (this.dataset.every && this.isConnected) this.timer = setTimeout(() => this.refresh(), this.dataset.every);
   }
 
+  async isUpToDate() {
+    const reply = await send(this.dataset.probe, { headers: { Accept: "application/json" } })
+      .then((response) => response.json()).catch(() => null);
+    if (reply?.every) this.dataset.every = reply.every;
+    return Boolean(reply?.every);
+  }
+
   async refresh() {
+    if (this.dataset.probe && await this.isUpToDate()) return this.wait();
     const page = await send(this.source, { headers: { "X-Live-Part": "1" } }).then(parse).catch(() => null);
     const fresh = page?.getElementById(this.id);
     if (fresh) {
       localiseTimes(fresh);
       showImages(fresh);
       if (fresh.innerHTML !== this.innerHTML) keepingFocus(this, () => this.replaceChildren(...fresh.childNodes));
-      if (fresh.dataset.every) this.dataset.every = fresh.dataset.every;
-      else delete this.dataset.every;
+      for (const name of ["every", "probe"]) {
+        if (fresh.dataset[name]) this.dataset[name] = fresh.dataset[name];
+        else delete this.dataset[name];
+      }
     }
     if (!page?.querySelector("resume-launch")) this.wait();
   }

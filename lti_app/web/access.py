@@ -13,7 +13,7 @@ from typing import Any
 
 from flask import Blueprint, Response, g, request
 from flask_babel import _
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, bindparam, exists, select
 from werkzeug.routing import BaseConverter
 
 from lti_app.core.clock import now
@@ -32,6 +32,8 @@ TOKEN_HEADER = "X-Launch-Token"
 TOKEN_NAME = "launch_token"
 
 View = Callable[..., Any]
+# Built once, as every request needs it.
+_LAUNCH = select(Launch).filter_by(key=bindparam("key"))
 
 
 class NoLaunch(Refusal):
@@ -110,7 +112,7 @@ def model_named(name: str) -> type[Base]:
 
 
 def _admit(launch_key: str) -> None:
-    launch = context.session().scalar(select(Launch).filter_by(key=launch_key))
+    launch = context.session().scalar(_LAUNCH, {"key": launch_key})
     if launch:
         # Even a refusal: in a frame without cookies, it goes on to fetch the page.
         allow_frames_from(launch.frame_origins)
@@ -128,15 +130,23 @@ def _admit(launch_key: str) -> None:
 def act_as(launch: Launch, token: str) -> None:
     membership = launch.membership
     role = membership.acting_role(launch.role)
-    in_course = select(StudentGroup.id).filter_by(course_id=membership.course_id)
     confined_to = reach = EVERYONE
     if role is Role.ASSISTANT and membership.is_confined:
-        in_course = in_course.join(GroupMember).where(GroupMember.person_id == membership.person_id)
-        confined_to = reach = Reach(frozenset(context.session().scalars(in_course)))
-    if launch.shown_group_id and launch.shown_group_id in set(context.session().scalars(in_course)):
-        reach = Reach(frozenset([launch.shown_group_id]))
+        is_theirs = exists().where(
+            GroupMember.group_id == StudentGroup.id, GroupMember.person_id == membership.person_id
+        )
+        confined_to = reach = Reach(_group_ids(membership.course_id, is_theirs))
+    if shown := launch.shown_group_id:
+        allowed = confined_to.group_ids
+        if shown in (_group_ids(membership.course_id) if allowed is None else allowed):
+            reach = Reach(frozenset([shown]))
     g.launch, g.launch_token = launch, token
     g.actor = Actor(membership.person, role, confined_to, reach)
+
+
+def _group_ids(course_id: int, *conditions: ColumnElement[bool]) -> frozenset[int]:
+    in_course = select(StudentGroup.id).filter_by(course_id=course_id)
+    return frozenset(context.session().scalars(in_course.where(*conditions)))
 
 
 def start_launch(launch: Launch) -> None:

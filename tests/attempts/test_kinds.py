@@ -213,7 +213,7 @@ def test_an_exported_choice_reads_back_as_one(site):
     quiz = quiz_of(site, PRIMES, **typed)
     answer(quiz.launch("student-1"), "2")
     with site.database() as session:
-        table = answers_table(session, session.get_one(Quiz, quiz.id))
+        table = [*answers_table(session, session.get_one(Quiz, quiz.id))]
     [row] = read_answers(write_csv(table), "answers.csv")[1]
     assert row.question.prompt == f"{PRIMES}\n(a) 2\n(b) 3\n(c) 4"
     assert (row.question.answer_kind, row.question.marking_notes) == ("choice", "1 is not.")

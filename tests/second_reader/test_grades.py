@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from lti_app.db.queue import Queue
-from lti_app.models import Answer, ReleasePolicy
-from lti_app.regrades.regrading import cause_of
+from lti_app.models import Answer, Quiz, ReleasePolicy
+from lti_app.regrades.regrading import Regrade
 from tests.second_reader.steps import RIGHT, end_the_wait, hand_in, launch_in, run
 from tests.support.assessing import deliver
 from tests.support.browser import check_page
@@ -60,7 +60,10 @@ def test_the_wait_is_bounded_and_a_late_opinion_moves_no_seen_grade(site, reader
     assert (answer.grade, quiz.score("student-1")) == (1, 2)
     assert DISAGREE in answer.latest.reasons
     with site.database() as session:
-        assert cause_of(session.get(Answer, answer.id)) == "the second reader's opinion"
+        assert (
+            Regrade(session, session.get(Quiz, quiz.id)).cause_of(answer.id)
+            == "the second reader's opinion"
+        )
 
 
 def test_nobody_waits_for_a_worker_that_is_not_running(site):
@@ -100,7 +103,10 @@ def test_a_regrade_names_the_switch_that_took_an_opinion_away(site, reader):
     quiz.launch("teacher").send(f"/quizzes/{quiz.id}/second-reader", switch="off")
     site.work()
     with site.database() as session:
-        assert cause_of(session.get(Answer, 1)) == "switching the second reader off"
+        assert (
+            Regrade(session, session.get(Quiz, quiz.id)).cause_of(1)
+            == "switching the second reader off"
+        )
 
 
 def test_nothing_that_it_writes_is_stored_or_shown(site, reader):

@@ -98,7 +98,7 @@ def routes(site, prefix):
             return str(row_id)
 
         return [
-            (method, rule, re.sub(r"<(\w+):(\w+)>", first_id, rule.rule))
+            (method, rule, re.sub(r"<(\w+)[^:>]*:(\w+)>", first_id, rule.rule))
             for rule in site.app.url_map.iter_rules()
             if rule.rule.startswith(prefix)
             for method in rule.methods - {"HEAD", "OPTIONS"}
@@ -114,7 +114,7 @@ def walk(site, user):
 
 
 def names_a_row(rule):
-    return "<row:" in rule.rule or "<int:course_id>" in rule.rule or "<string:key>" in rule.rule
+    return re.search(r"<row:|:(course|quiz|attempt)_id>|<string:key>", rule.rule)
 
 
 def stored(site):
