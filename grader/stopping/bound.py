@@ -7,7 +7,7 @@ every mark. Other marks are left out, as a marker who is shown a suggestion tend
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import sqrt
 from statistics import NormalDist
 
@@ -55,7 +55,7 @@ class Calibration:
     def after_checks(self, rates: float) -> "Calibration":
         """If further checks, of these rates in all, went as those so far have."""
         more = rates / self.lump
-        return replace(self, found=self.found + self.multiple * more, expected=self.expected + more)
+        return Calibration(self.lump, self.found + self.multiple * more, self.expected + more)
 
     def bound(self, exposure: float, squares: float) -> float:
         """The most points, probably, that some answers are off by in all.

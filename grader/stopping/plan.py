@@ -50,7 +50,7 @@ class Plan:
     @cached_property
     def required(self) -> list[Entry]:
         """Those that are to be marked whatever the bound."""
-        return [entry for entry in self.open if entry.needs_a_person or entry.is_check]
+        return [entry for entry in self.open if _is_required(entry)]
 
     @cached_property
     def near_boundaries(self) -> list[Entry]:
@@ -70,17 +70,17 @@ class Plan:
         if self.is_done:
             return 0
         distinct = {(entry.question, entry.text): entry for entry in self.open}.values()
-        order = sorted(distinct, key=lambda e: (e in self._required, self.gain(e)), reverse=True)
         if self.is_within_tolerance:
             return len({(e.question, e.text) for e in self.required + self.near_boundaries})
+        order = sorted(distinct, key=lambda e: (_is_required(e), self.gain(e)), reverse=True)
         exposure, squares = self._exposure(self.open)
         mean_rate = sum(map(self.calibration.rate, order)) / len(order)
         taught = self._decisions.total() + len({entry.question for entry in order})
-        least = max(sum(entry in self._required for entry in order), self._checks_lacking)
+        least = max(sum(map(_is_required, order)), self._checks_lacking)
         for count, entry in enumerate(order, 1):
             copies = self._copies[entry.question, entry.text]
-            gone, gone_squares = self._exposure([entry] * copies)
-            exposure, squares = exposure - gone, squares - gone_squares
+            gone = copies * entry.points * self.calibration.rate(entry)
+            exposure, squares = exposure - gone, squares - gone * entry.points * copies
             left = (taught / (taught + count)) ** _LEARNING_RATE
             checked = self.calibration.after_checks(mean_rate * count / CHECK_EVERY)
             bound = checked.bound(left * exposure, left * squares) / self._points
@@ -129,12 +129,8 @@ class Plan:
         return max(entries, key=urgency)
 
     @cached_property
-    def _required(self) -> set[Entry]:
-        return set(self.required)
-
-    @cached_property
     def _checkable(self) -> list[Entry]:
-        return [entry for entry in self.open if not (entry.needs_a_person or entry.is_check)]
+        return [entry for entry in self.open if not _is_required(entry)]
 
     @property
     def _checks_lacking(self) -> int:
@@ -153,3 +149,7 @@ class Plan:
             for e in entries
         ]
         return sum(rate for rate, _ in rates), sum(rate * points for rate, points in rates)
+
+
+def _is_required(entry: Entry) -> bool:
+    return entry.needs_a_person or entry.is_check

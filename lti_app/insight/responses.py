@@ -35,7 +35,8 @@ def responses_to(
     testers = select(Membership.person_id).filter_by(
         course_id=quiz.course_id, role=Role.TEST_STUDENT
     )
-    rows = session.execute(
+    session.flush()
+    rows = session.connection().execute(
         select_answers(
             Answer.question_id,
             Answer.id,

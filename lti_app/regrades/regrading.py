@@ -111,7 +111,11 @@ class Regrade:
             causes.append("switching the second reader off")
         return " and ".join(causes) or "learning from teachers' marks"
 
-    def line_for(self, row: Pending) -> Line:
+    def lines(self) -> dict[int, Line]:
+        """For each grade's history, by the answer's id."""
+        return {answer_id: self._line(row) for answer_id, row in self.pending.items()}
+
+    def _line(self, row: Pending) -> Line:
         why = f"after {self.cause_of(row.answer_id)}"
         why += "" if row.mark_id else f" (model {row.model_version})"
         if shift := self.shifts.get(row.answer_id):
@@ -154,13 +158,27 @@ def _pending(session: Session, quiz: Quiz) -> Iterator[Pending]:
     return map(Pending._make, session.connection().execute(query).all())
 
 
+def _sources(session: Session, quiz: Quiz) -> list[object]:
+    """All that a regrade is worked out from, read quickly. No assessment is ever edited."""
+    ids = Answer.id, Answer.assessment_id, Answer.latest_id, Answer.mark_id
+    rows = select(*ids, Mark.revised_share, Answer.seen_at.is_(None), Attempt.seen_at.is_(None))
+    rows = rows.join(Answer.attempt).outerjoin(Answer.mark).order_by(Answer.id)
+    questions = {each.id: (each.points, each.scoring) for each in quiz.questions}
+    answers = session.connection().execute(rows.where(Answer.question_id.in_(questions))).all()
+    return [questions, quiz.counting, quiz.release, answers]
+
+
 def apply_regrade(
     session: Session, actor: Actor, quiz: Quiz, *, digest: str, only_rises: bool, confirmed: bool
 ) -> int:
     """Apply the regrade whose preview had this digest. Returns how many grades changed."""
     actor.require(Permission.MANAGE)
+    # The slow part comes before the lock, and is repeated under it only if a grade has changed.
+    sources, regrade = _sources(session, quiz), Regrade(session, quiz)
+    lines = regrade.lines()
     lock_quiz(session, quiz.id)
-    regrade = Regrade(session, quiz)
+    if _sources(session, quiz) != sources:
+        lines = (regrade := Regrade(session, quiz)).lines()
     regrade.preview.require_unchanged(digest)
     if not only_rises:
         regrade.preview.require_confirmation(confirmed)
@@ -174,7 +192,7 @@ def apply_regrade(
         write(update(Answer).where(answers).values(assessment_id=Answer.latest_id))
         marks = Mark.id.in_([row.mark_id for row in some if row.mark_id])
         write(update(Mark).where(marks).values(share=Mark.revised_share, revised_share=None))
-    record_lines(session, [*map(regrade.line_for, applied)], actor)
+    record_lines(session, [lines[row.answer_id] for row in applied], actor)
     session.expire_all()
     settle_class(session, {row.participant_id for row in applied})
     return sum(row.answer_id in regrade.shifts for row in applied)
