@@ -14,6 +14,9 @@ from lti_app.models import Terms
 
 CANVAS = "canvas"
 MOODLE = "moodle"
+BRIGHTSPACE = "desire2learn"
+# By its version, Sakai calls itself this or "sakailms.org".
+SAKAI = "sakai"
 
 
 def is_test_site(issuer: str) -> bool:

@@ -26,6 +26,9 @@ INVITATION_LIFETIME = timedelta(days=7)
 _PLATFORM_CONFIGURATION = "https://purl.imsglobal.org/spec/lti-platform-configuration"
 # Hosted Canvas has one issuer, and serves each institution from a name under this domain.
 _CANVAS_DOMAIN = ".instructure.com"
+# Every Blackboard has one issuer too, and tools are registered in its maker's developer portal.
+_BLACKBOARD_HOST = "blackboard.com"
+_BLACKBOARD_PORTALS = ("developer.blackboard.com", "developer.anthology.com")
 
 
 def invite(session: Session, settings: Settings, note: str = "") -> str:
@@ -79,7 +82,7 @@ def register(
             http.headers["Authorization"] = f"Bearer {registration_token}"
         lms = _ask(http, "GET", configuration_url)
         issuer = _required(lms, "issuer")
-        _check_issuer(issuer, configuration_url)
+        check_issuer(issuer, configuration_url)
         urls = {
             "auth_url": _required(lms, "authorization_endpoint"),
             "token_url": _required(lms, "token_endpoint"),
@@ -174,7 +177,7 @@ def _part(reply: dict[str, Any], name: str) -> dict[str, Any]:
     return part if isinstance(part, dict) else {}
 
 
-def _check_issuer(issuer: str, configuration_url: str) -> None:
+def check_issuer(issuer: str, configuration_url: str) -> None:
     """An LMS may register only as itself.
 
     Canvas is the exception: hosted or not, it calls itself canvas.instructure.com. That is safe
@@ -184,9 +187,10 @@ def _check_issuer(issuer: str, configuration_url: str) -> None:
         issuer_parts = urlsplit(issuer)
     except ValueError:
         raise Refusal(f"The LMS's issuer, {issuer!r}, is not a web address.") from None
-    is_own = issuer_parts.netloc == urlsplit(configuration_url).netloc
+    host = urlsplit(configuration_url).netloc
+    is_blackboard = issuer_parts.netloc == _BLACKBOARD_HOST and host in _BLACKBOARD_PORTALS
+    is_own = issuer_parts.netloc == host or is_blackboard
     if not is_own and not issuer_parts.netloc.endswith(_CANVAS_DOMAIN):
         raise Refusal(
-            f"The LMS calls itself {issuer}, but its configuration is on another host, "
-            f"{urlsplit(configuration_url).netloc}."
+            f"The LMS calls itself {issuer}, but its configuration is on another host, {host}."
         )

@@ -24,12 +24,15 @@ from lti_app.lti.deep_linking import BACKDATE_SECONDS
 from lti_app.lti.failures import Handling, LmsFailure, failure_from
 from lti_app.lti.http import LmsSession, UnsafeAddress
 from lti_app.lti.keys import registration_for
+from lti_app.lti.message import BRIGHTSPACE, SAKAI
 from lti_app.lti.text import storable
 from lti_app.models import Platform
 
 EXPIRE_EARLY_SECONDS = 60
 # Canvas starts each client with an allowance of about 700.
 LOW_ALLOWANCE = 100
+# Other LMSs want their token address here.
+BRIGHTSPACE_AUDIENCE = "https://api.brightspace.com/auth/token"
 
 # By token address, client id and scopes: the access token, and when it expires.
 _access_tokens: dict[str, tuple[str, float]] = {}
@@ -104,7 +107,10 @@ class Services:
 
     def __init__(self, session: Session, platform: Platform, product: str) -> None:
         self._http = LmsSession.to(platform)
-        self.connector = Connector(registration_for(session, platform), self._http)
+        registration = registration_for(session, platform)
+        if product == BRIGHTSPACE:
+            registration.set_auth_audience(BRIGHTSPACE_AUDIENCE)
+        self.connector = Connector(registration, self._http)
         self._token_url = platform.token_url
         self._product = product
 
@@ -116,7 +122,7 @@ class Services:
         query = "&".join(filter(None, [parts.query, urlencode({"user_id": user_id})]))
         line_item = LineItem().set_id(parts._replace(query=query).geturl())
         with self._failures():
-            for result in self._gradebook(names.RESULT_SCOPE).get_grades(line_item):
+            for result in self._results(line_item):
                 if str(result.get("userId")) == user_id:
                     score = result.get("resultScore")
                     maximum = float(result.get("resultMaximum") or 1)
@@ -167,6 +173,15 @@ class Services:
         )
         with self._failures():
             return roster.get_members(link_id)
+
+    def _results(self, line_item: LineItem) -> list[Any]:
+        try:
+            return list(self._gradebook(names.RESULT_SCOPE).get_grades(line_item))
+        except LtiServiceException as error:
+            # Sakai makes its column when the first score arrives, and has no results until then.
+            if error.response.status_code == 404 and self._product.startswith(SAKAI):
+                return []
+            raise
 
     def _gradebook(self, scope: str, **urls: str) -> AssignmentsGradesService:
         # One scope at a time: asking for one that an admin has removed would cost us the others.

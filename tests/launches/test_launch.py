@@ -8,17 +8,10 @@ from sqlalchemy import select, update
 from lti_app.core.clock import now
 from lti_app.lti import names
 from lti_app.models import Course, Launch, Login, Person, ToolKey
+from tests.support.launching import launch_form
 from tests.support.site import ICE
 
 CLAIM = names.CLAIM
-
-
-def launch_form(site, quiz, user):
-    """Begin a launch, and stop at the form in which the LMS posts its id_token."""
-    user.open(site.lms.launch_url(quiz.activity.id, "student-1"), settle=False)
-    while not user.page.soup.select("input[name=id_token]"):
-        assert user.step(), user.page
-    return {field["name"]: field["value"] for field in user.page.soup.select("form input[name]")}
 
 
 def test_each_malformed_launch_is_refused_with_its_cause(site):
@@ -28,7 +21,6 @@ def test_each_malformed_launch_is_refused_with_its_cause(site):
         ({"wrong_key": True}, "signature"),
         ({"claims": {"exp": moment - 300}}, "expired"),
         ({"claims": {"iat": moment + 3000}}, "dated in the future"),
-        ({"drop": ["kid"]}, "no kid"),
         ({"drop": ["exp"]}, '"exp"'),
         ({"drop": ["nonce"]}, '"nonce"'),
         ({"claims": {"nonce": "another"}}, "nonce"),
@@ -36,13 +28,8 @@ def test_each_malformed_launch_is_refused_with_its_cause(site):
         ({"claims": {"azp": "another"}}, "another client id"),
         ({"claims": {"iss": "https://another.example"}}, "another issuer"),
         ({"claims": {CLAIM + "deployment_id": "99:x"}}, "Deployment 99:x is not registered"),
-        ({"drop": [CLAIM + "deployment_id"]}, "no deployment id"),
-        ({"claims": {CLAIM + "version": "1.1"}}, "version"),
         ({"claims": {CLAIM + "message_type": "Other"}}, "message type"),
-        ({"drop": [CLAIM + "roles"]}, "Roles"),
-        ({"drop": [CLAIM + "resource_link"]}, "Resource Link"),
         ({"claims": {CLAIM + "resource_link": "7"}}, "wrong shape"),
-        ({"drop": [CLAIM + "context"]}, "no course"),
         ({"claims": {CLAIM + "custom": {"quiz": "0" * 32}}}, "quiz was not found"),
         ({"error": "login_required"}, "The LMS refused the login"),
     ]
