@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 from grader.text.html import html_to_text
@@ -18,6 +19,7 @@ _BULLET = re.compile(r"(?m)^(?:[-*•·>]|#{1,6}|\(?\d{1,2}[.)]) (?=[^\W\d])")
 _EMOJI = re.compile(r"(?![♀♂♭♮♯])[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]")
 
 
+@lru_cache(maxsize=256)
 def plain(text: str, *, keep_tags: bool = False) -> str:
     """One line without formatting, in which line breaks have become punctuation."""
     if has_tags(text) and not keep_tags:

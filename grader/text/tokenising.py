@@ -180,10 +180,15 @@ def is_in_lexicon(word: str) -> bool:
     return word in lexicon
 
 
+@lru_cache(maxsize=20_000)
+def _plain_word(word: str) -> str:
+    return normalise(word).lower()
+
+
 def _pieces(text: str, sentence: Sentence) -> Iterator[tuple[int, int, str]]:
     for match in _TOKEN.finditer(text, sentence.start, sentence.end):
         start, end = match.span()
-        word = normalise(match[0]).lower()
+        word = _plain_word(match[0])
         if len(word) > 1:
             word = word.replace("`", "'")
         head, _, clitic = word.rpartition("'")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, inspect, select
 from sqlalchemy.orm import Session, joinedload
 from werkzeug.datastructures import MultiDict
 
@@ -17,6 +17,17 @@ from lti_app.db.database import get_or_create
 from lti_app.models import Attempt, Draft, Participant, Question, Quiz, Scoring, Wording
 
 _ANSWER_FIELD = re.compile(r"answer-([0-9]{1,9})")
+# Built once, as that takes longer than running them.
+_QUIZ = (
+    select(Quiz)
+    .filter_by(id=bindparam("id"))
+    .options(joinedload(Quiz.questions).joinedload(Question.wordings), joinedload(Quiz.group_terms))
+)
+_PARTICIPANT = (
+    select(Participant)
+    .filter_by(quiz_id=bindparam("quiz_id"), student_id=bindparam("student_id"))
+    .options(joinedload(Participant.attempts).joinedload(Attempt.answers))
+)
 
 
 @dataclass(frozen=True)
@@ -76,17 +87,15 @@ def read_answer_form(
 
 def load_questions(session: Session, quiz: Quiz) -> list[Question]:
     """The quiz's questions, with all their wordings fetched at once."""
-    query = select(Quiz).filter_by(id=quiz.id)
-    with_wordings = joinedload(Quiz.questions).joinedload(Question.wordings)
-    return session.scalars(query.options(with_wordings)).unique().one().questions
+    # Reading an expired quiz's id would take a query of its own.
+    (quiz_id,) = inspect(quiz).identity or ()
+    return session.scalars(_QUIZ, {"id": quiz_id}).unique().one().questions
 
 
 def load_participant(session: Session, quiz_id: int, student_id: int) -> Participant:
     """The student in the quiz, with all their attempts and answers fetched at once."""
     key = {"quiz_id": quiz_id, "student_id": student_id}
-    with_answers = joinedload(Participant.attempts).joinedload(Attempt.answers)
-    query = select(Participant).filter_by(**key).options(with_answers)
-    participant = session.scalars(query).unique().one_or_none()
+    participant = session.scalars(_PARTICIPANT, key).unique().one_or_none()
     return participant or get_or_create(session, Participant, **key)
 
 

@@ -3,12 +3,13 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, exists, select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from lti_app.attempts.report import SLOW_AFTER
 from lti_app.core.clock import now
-from lti_app.models import Answer, Attempt, Delivery, Participant, Question, Quiz, Scoring
+from lti_app.grades.conditions import IS_UNREAD
+from lti_app.models import Attempt, Delivery, Participant, Quiz
 from lti_app.quizzes.values import fingerprint
 
 # With the time to fetch the page, feedback shows within three seconds.
@@ -16,15 +17,13 @@ MIN_SECONDS, MAX_SECONDS = 0.4, 2.5
 # In a long line a page waits this share of the guess, which may be far out, and then asks again.
 SHARE_OF_GUESS = 1 / 3
 
-_IS_UNREAD = (
-    exists()
-    .where(
-        Answer.attempt_id == Attempt.id, Answer.assessment_id.is_(None), Answer.mark_id.is_(None)
-    )
-    .where(Question.id == Answer.question_id, Question.scoring == Scoring.COUNTED)
-)
 _STAGE = (
-    select(Attempt.submitted_at, _IS_UNREAD, Attempt.awaits_opinions_until, Attempt.released_at)
+    select(
+        Attempt.submitted_at,
+        Attempt.answers.any(IS_UNREAD),
+        Attempt.awaits_opinions_until,
+        Attempt.released_at,
+    )
     .add_columns(Delivery.state, Delivery.revision, Delivery.tries, Delivery.is_stale)
     .join(Attempt.participant)
     .join(Participant.quiz)

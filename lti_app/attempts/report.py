@@ -8,7 +8,7 @@ from enum import StrEnum
 from sqlalchemy import distinct, func, select
 from sqlalchemy.orm import Session
 
-from lti_app.attempts.answer_form import load_participant
+from lti_app.attempts.answer_form import load_participant, load_questions
 from lti_app.attempts.news import in_order
 from lti_app.core.clock import now
 from lti_app.db.database import lock_quiz
@@ -81,7 +81,9 @@ def note_seen(session: Session, participant: Participant) -> None:
     """
     key = participant.quiz_id, participant.student_id
     if any(map(_newly_seen, load_participant(session, *key).attempts)):
-        lock_quiz(session, participant.quiz_id)
+        quiz = participant.quiz
+        lock_quiz(session, quiz.id)
+        load_questions(session, quiz)
         for attempt in load_participant(session, *key).attempts:
             for row in _newly_seen(attempt):
                 row.seen_at = now()

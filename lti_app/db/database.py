@@ -5,7 +5,16 @@ from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from sqlalchemy import ColumnElement, Engine, create_engine, delete, event, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Engine,
+    bindparam,
+    create_engine,
+    delete,
+    event,
+    select,
+    update,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session, sessionmaker
@@ -24,6 +33,7 @@ if TYPE_CHECKING:
 Database = sessionmaker[Session]
 Row = TypeVar("Row", bound=Base)
 
+_LOCK = update(Quiz).where(Quiz.id == bindparam("quiz_id")).values(title=Quiz.title)
 _SQLITE_PRAGMAS = (
     "busy_timeout=30000",
     "journal_mode=WAL",
@@ -131,7 +141,7 @@ def lock_quiz(session: Session, quiz_id: int) -> None:
     UPDATE takes the lock on both databases, where SELECT FOR UPDATE would not on SQLite.
     """
     session.flush()
-    session.connection().execute(update(Quiz).where(Quiz.id == quiz_id).values(title=Quiz.title))
+    session.connection().execute(_LOCK, {"quiz_id": quiz_id})
     session.expire_all()
 
 

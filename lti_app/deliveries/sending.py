@@ -6,8 +6,8 @@ from collections import Counter
 from contextlib import closing
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, or_, update
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, bindparam, or_, select, update
+from sqlalchemy.orm import Session, joinedload
 
 from lti_app.core.clock import now
 from lti_app.core.formatting import number
@@ -44,6 +44,19 @@ OVERRIDDEN = (
     "Unticking “Overridden” also works, but Moodle then erases the feedback."
 )
 
+# All that sending reads, in one query and not one for each row.
+_WHOLE = (
+    select(Delivery)
+    .filter_by(id=bindparam("id"))
+    .options(
+        joinedload(Delivery.attempt),
+        joinedload(Delivery.participant).options(
+            joinedload(Participant.student),
+            joinedload(Participant.quiz).joinedload(Quiz.course).joinedload(Course.institution),
+        ),
+    )
+)
+
 _in_flight: Counter[int] = Counter()
 _claiming = threading.Lock()
 
@@ -59,6 +72,7 @@ def _send_next(database: Database, settings: Settings) -> bool:
             busy = [key for key, count in _in_flight.items() if count >= MAX_IN_FLIGHT]
             if (lease := _claim(session, busy)) is None:
                 return False
+            session.scalar(_WHOLE, {"id": lease.row_id})
             institution_id = lease.row.participant.quiz.course.institution_id
             session.commit()
             _in_flight[institution_id] += 1
@@ -100,7 +114,7 @@ class _Sending:
         self.lease = lease
         self.delivery = lease.row
         self.quiz = self.delivery.participant.quiz
-        self.revision = self.delivery.revision
+        self._quiz_id, self.revision = self.quiz.id, self.delivery.revision
         self._institution = update(Institution).filter_by(id=self.quiz.course.institution_id)
 
     def run(self) -> None:
@@ -152,17 +166,19 @@ class _Sending:
         self._post(services, url, found)
         if can_read and may_ignore_scores(course.institution.product):
             self.session.commit()
-            if not services.read_result(url, user_id).shows(share):
-                self._lock()
+            shown = services.read_result(url, user_id)
+            self._lock()
+            if not shown.shows(share):
                 self.delivery.expected_shares = [share, found.share]
                 raise LmsFailure(Handling.HOLD, OVERRIDDEN)
-        if self._lock():
+        if self._is_current():
             self.delivery.state = DeliveryState.SENT
             self.delivery.cause = ""
         if services.connector.is_near_rate_limit:
             self._rest_until(now() + RATE_LIMIT_REST)
 
     def _post(self, services: Services, url: str, found: Result) -> None:
+        """The quiz's lock is held before and after."""
         delivery, attempt = self.delivery, self.delivery.attempt
         is_new = attempt is not None and attempt.id not in delivery.sent_attempt_ids
         score = score_for(self.settings, delivery, found, is_new=is_new)
@@ -229,7 +245,11 @@ class _Sending:
 
     def _lock(self) -> bool:
         """Take the quiz's lock, and say whether this is still the delivery to make."""
-        lock_quiz(self.session, self.quiz.id)
+        lock_quiz(self.session, self._quiz_id)
+        self.session.scalar(_WHOLE, {"id": self.lease.row_id})
+        return self._is_current()
+
+    def _is_current(self) -> bool:
         return self.delivery.revision == self.revision and self.lease.is_held
 
     def _note_failure(self, failure: LmsFailure) -> None:

@@ -35,6 +35,8 @@ def has_reason(assessment: type[Assessment], reason: Reason) -> ColumnElement[bo
 
 
 UNMARKED = Answer.mark_id.is_(None)
+# It counts, and neither the grader nor a teacher has come to it.
+IS_UNREAD = UNMARKED & Answer.assessment_id.is_(None) & Answer.question.has(scoring=Scoring.COUNTED)
 GRADE = func.coalesce(Mark.share, case((is_judged(Applied), Applied.mark)))
 _IS_DOUBTED = has_reasons(Latest) & ~(Answer.is_accepted & is_judged(Latest))
 FLAGGED = UNMARKED & Answer.latest_id.is_not(None) & (_IS_DOUBTED | Answer.pulled_out)

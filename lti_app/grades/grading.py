@@ -13,6 +13,7 @@ from lti_app.core.clock import now
 from lti_app.db.database import Database, lock_quiz, update_together
 from lti_app.db.leases import Backlog
 from lti_app.grades.assessments import FAILED, insert_rows, load_answers, offer_all
+from lti_app.grades.conditions import IS_UNREAD
 from lti_app.grades.examples import MAX_TRIES
 from lti_app.grades.graders import QuestionGrader
 from lti_app.grades.learning import request_grouping, request_learning
@@ -83,7 +84,8 @@ def grade_next(database: Database) -> bool:
         update_together(answers, "expected_error")
         offer_all(session, {answer: rows[answer.text_hash] for answer in new})
         _follow_up(session, question, answers, revision)
-        settle_answers(session, answers)
+        # An answer's first assessment changes nothing that is owed while another lacks its own.
+        settle_answers(session, _of_assessed_attempts(session, answers))
         session.commit()
         log.info("Assessed %d answers to question %d", len(answers), question.id)
     return True
@@ -149,6 +151,13 @@ def _known_assessments(
         .order_by(Assessment.id)
     )
     return {(each.text_hash, each.model_version): each for each in applied}
+
+
+def _of_assessed_attempts(session: Session, answers: Sequence[Answer]) -> list[Answer]:
+    unread = select(Answer.attempt_id).where(IS_UNREAD)
+    unread = unread.where(Answer.attempt_id.in_({answer.attempt_id for answer in answers}))
+    waiting = set(session.scalars(unread))
+    return [answer for answer in answers if answer.attempt_id not in waiting]
 
 
 def _follow_up(

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
-from sqlalchemy import exists, select, update
+from sqlalchemy import bindparam, exists, select, update
 from sqlalchemy.orm import Session, joinedload, selectinload
 
 from lti_app.core.clock import now
@@ -35,9 +35,20 @@ UNDELIVERED = (
 _SETTLED_COLUMNS = ("attempt_id", "earned", "possible", "revision", "state", "owed_since", "due_at")
 # More students than this are settled by a worker, as SQLite's one lock would stop every course.
 MAX_AT_ONCE = 100
+_SETTLED_AT_ONCE = 50
 # Those who wait for that lock ask for it ten times a second.
 _PAUSE_SECONDS = 0.12
 _settling = threading.Lock()
+_DELIVERY = select(Delivery).filter_by(participant_id=bindparam("participant_id"))
+_WITH_WORK = (
+    select(Delivery)
+    .where(Delivery.participant_id.in_(bindparam("ids", expanding=True)))
+    .options(
+        joinedload(Delivery.participant)
+        .joinedload(Participant.attempts)
+        .joinedload(Attempt.answers)
+    )
+)
 _STALE = select(Participant.id).join(Delivery).where(Delivery.is_stale).limit(1)
 
 
@@ -45,7 +56,11 @@ def settle(session: Session, participant: Participant) -> None:
     """Call after anything that may change what the gradebook should show for this student."""
     if not participant.student.in_lms:
         return
-    _settle(session, get_or_create(session, Delivery, participant_id=participant.id))
+    key = {"participant_id": participant.id}
+    if delivery := session.scalar(_DELIVERY, key):
+        _settle(session, delivery)
+    elif gradebook_total(participant):
+        _settle(session, get_or_create(session, Delivery, **key))
 
 
 def _settle(session: Session, delivery: Delivery) -> None:
@@ -95,7 +110,7 @@ def settle_next(database: Database) -> bool:
             if (quiz_id := session.scalar(_STALE.with_only_columns(Participant.quiz_id))) is None:
                 return False
             lock_quiz(session, quiz_id)
-            theirs = _STALE.where(Participant.quiz_id == quiz_id).limit(MAX_AT_ONCE // 2)
+            theirs = _STALE.where(Participant.quiz_id == quiz_id).limit(_SETTLED_AT_ONCE)
             _settle_each(session, set(session.scalars(theirs)))
             session.commit()
         time.sleep(_PAUSE_SECONDS)
@@ -120,9 +135,7 @@ def _settle_each(session: Session, participant_ids: set[int]) -> None:
     if not participant_ids:
         return
     _add_deliveries(session, participant_ids)
-    work = joinedload(Delivery.participant).joinedload(Participant.attempts)
-    query = select(Delivery).where(Delivery.participant_id.in_(participant_ids))
-    deliveries = session.scalars(query.options(work.joinedload(Attempt.answers))).unique().all()
+    deliveries = session.scalars(_WITH_WORK, {"ids": list(participant_ids)}).unique().all()
     with session.no_autoflush:
         for delivery in deliveries:
             _settle(session, delivery)

@@ -1,6 +1,7 @@
 """Template filters."""
 
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from babel.dates import format_datetime
 from babel.numbers import format_decimal
@@ -12,6 +13,7 @@ from grader.types import Reason
 from lti_app.core import formatting
 from lti_app.core.formatting import counted, percent
 from lti_app.prose.rendering import Renderer
+from lti_app.prose.syntax import IMAGE_SCHEME
 from lti_app.web.language import ENGLISH, page_locale
 
 
@@ -25,10 +27,18 @@ _WORDS = Renderer(lambda _key, words: escape(f"[{words}]"), lambda latex, _: esc
 
 
 def markdown(text: str) -> Markup:
+    # A picture's address holds the launch's key, so it cannot be shared between students.
+    return _markdown(text) if IMAGE_SCHEME in text else _remembered_markdown(text)
+
+
+def _markdown(text: str) -> Markup:
     # Followed inside the LMS's frame, a link would take the quiz away.
     html = _PAGE.markdown(text).replace("<a href=", '<a target="_blank" rel="noopener" href=')
     # A page's policy allows no styles in its markup.
     return Markup(html.replace(' style="text-align:', ' class="align-'))
+
+
+_remembered_markdown = lru_cache(maxsize=256)(_markdown)
 
 
 def with_maths(text: str) -> Markup:

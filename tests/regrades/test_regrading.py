@@ -1,13 +1,18 @@
 from sqlalchemy import update
 
 from grader.types import Reason
+from lti_app.core.clock import now
 from lti_app.db.database import lock_quiz
+from lti_app.deliveries.sending import deliver_next
+from lti_app.grades import settling
 from lti_app.grades.examples import MAX_TRIES
 from lti_app.grades.learning import request_learning
-from lti_app.models import Answer, Question, Wording
+from lti_app.models import Answer, Delivery, Question, Wording
 from tests.support.assessing import answers_of, assess, deliver, finish_learning
 from tests.support.browser import open_tool
+from tests.support.queries import before_the_lock
 from tests.support.site import ICE, LEAVES, OFF_TOPIC
+from tests.support.staff import mark
 
 
 def grades(site, *attempts):
@@ -51,6 +56,43 @@ def test_a_seen_grade_never_drops_unconfirmed(site):
     assert grades(site, ada, ben) == [[1, 0], [1, 1]]
     history = teacher.follow("Ada Acorn").text
     assert "Regraded from 3 after a change of model (model third) 0 / 3 Tess Teacher" in history
+
+
+def awaiting_regrade(site, *students):
+    """Each has seen no marks, and would get two."""
+    quiz = site.place_quiz(ICE)
+    attempts = [assess(site, quiz.submit(each, each), 0) for each in students]
+    deliver(quiz, dict.fromkeys(students, 0))
+    for attempt in attempts:
+        assess(site, attempt, 1, model="second")
+    teacher = quiz.launch("teacher")
+    teacher.visit(f"/quizzes/{quiz.id}/regrade")
+    return quiz, teacher, attempts
+
+
+def test_a_mark_given_while_a_regrade_is_worked_out_stands(site):
+    _quiz, teacher, attempts = awaiting_regrade(site, "student-1", "student-2")
+    with before_the_lock(site, lambda: mark(site, attempts[0], 0.5)):
+        assert teacher.submit("Apply").status == 409
+    assert grades(site, *attempts) == [[0.5], [0]]
+
+
+def test_a_large_class_is_settled_by_a_worker_and_nothing_outdated_is_sent(site, monkeypatch):
+    monkeypatch.setattr(settling, "MAX_AT_ONCE", 2)
+    students = ["student-1", "student-2", "student-3"]
+    quiz, teacher, attempts = awaiting_regrade(site, *students)
+    with site.database.begin() as session:
+        settling.send_again(session, session.get(Delivery, 1))
+        session.execute(update(Delivery).values(leased_until=now()))
+    teacher.submit("Apply")
+    assert grades(site, *attempts) == [[1]] * 3
+    while deliver_next(site.database, site.settings):
+        pass
+    assert len(site.lms.received_scores()) == 3
+    assert "Sent" not in teacher.visit(f"/quizzes/{quiz.id}/results").soup.table.text
+
+    deliver(quiz, dict.fromkeys(students, 2))
+    assert len(site.lms.received_scores()) == 6
 
 
 def test_assessing_again_gives_a_grade_where_the_grader_had_failed(site):

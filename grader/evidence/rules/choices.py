@@ -1,6 +1,7 @@
 """Answers that take one of two sides: true or false, this or that, more or less."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from grader.evidence.rules import RuleResult
@@ -122,6 +123,7 @@ def _wanted(prompt: str, reference: str) -> _Claim | None:
     )
 
 
+@lru_cache(maxsize=256)
 def _options(prompt: str, reference: str) -> tuple[set[str], set[str]]:
     """The stems that set apart the option that the reference chooses, and those of the other."""
     chosen = content_stems(_CLAUSE_BREAK.split(reference)[0])

@@ -124,7 +124,7 @@ def compare_items(prompt: str, reference: str, answer: str) -> RuleResult:
     """Decides answers that only name items of a reference that only lists them."""
     spans = list_items(reference)
     items = [{t.stem for t in key_words(prompt, reference[start:end])} for start, end in spans]
-    if not all(items) or has_negation(f"{reference} {answer}"):
+    if not all(items) or has_negation(reference) or has_negation(answer):
         return RuleResult.NO_FINDING
     offered = [token.stem for token in key_words(prompt, answer)]
     named = [item for item in items if item <= set(offered)]
