@@ -19,7 +19,7 @@ from tests.support.deployment import Deployment
 from tests.support.servers import Postgres, Redis
 from tests.support.site import Site, practice_lms, serving
 
-pytest_plugins = ["tests.support.reuse"]
+pytest_plugins = ["tests.support.reader", "tests.support.reuse"]
 
 # Each full collection walks the grader's word lists, and by default they take a sixth of the run.
 gc.set_threshold(50_000)

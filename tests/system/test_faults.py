@@ -26,12 +26,17 @@ from lti_app.models import (
     Draft,
     Event,
     Institution,
+    Opinion,
     Question,
     Quiz,
     Terms,
 )
-from tests.support.drafts import save
+from tests.marking.rubrics import DENSE
+from tests.second_reader.steps import end_the_wait
+from tests.support.drafts import pass_minutes, save
+from tests.support.exam import MINUTES, Candidate, place_exam
 from tests.support.site import ICE, LEAVES, OFF_TOPIC, wait_until
+from tests.support.staff import mark
 from tests.support.students import form_fields
 
 FATAL = "Ice floats because this sentence crashes the grader."
@@ -99,6 +104,11 @@ class Rush:
         with self.site.database() as session:
             return session.scalar(select(func.count(model.id)).where(*conditions))
 
+    def kill_graders(self):
+        for name in self.deployment.programs:
+            if name.startswith("grading"):
+                self.deployment.restart(name)
+
     def expire_leases(self):
         """As if the workers that died had been gone for some minutes."""
         with self.site.database.begin() as session:
@@ -138,7 +148,8 @@ class Rush:
 
 
 @pytest.fixture
-def worker_app(environment):
+def worker_app(environment, reader_environment):
+    environment |= reader_environment
     environment |= {"FATAL_ANSWER": FATAL, "PYTHONPATH": str(Path(__file__).parents[2])}
     return "tests.support.fragile_worker"
 
@@ -186,9 +197,7 @@ def the_lms_has_a_bad_day(rush):
 def workers_are_killed_at_work(rush):
     def kill_graders():
         rush.wait(lambda: rush.count(Answer, Answer.grading_tries > 0) > taken, "one is grading")
-        for name in rush.deployment.programs:
-            if name.startswith("grading"):
-                rush.deployment.restart(name)
+        rush.kill_graders()
 
     taken = rush.count(Answer)
     rush.submit(first="Ice is full of little holes. " * 60, during=kill_graders)
@@ -302,7 +311,66 @@ def a_class_submits_as_the_quiz_locks(rush):
     assert not rush.count(Attempt, in_quiz, Attempt.submitted_at > locks_at)
 
 
-def test_every_acknowledged_attempt_ends_with_one_grade_in_the_gradebook(deployed_site, servers):
+def an_exam_ends_as_processes_die(rush, reader):
+    """With a timer, draws, every answer kind of the exam, a rubric and a second reader."""
+    site, quiz = rush.site, place_exam(rush.site)
+    candidates = [Candidate(quiz, each) for each in site.lms.add_students(8)]
+
+    def at_random():
+        return [rush.random.random() < 0.6 for _ in range(3)]
+
+    def until_acknowledged(action, are_right):
+        def is_acknowledged():
+            with suppress(requests.RequestException):
+                return action(are_right)
+
+        rush.wait(is_acknowledged, "the web server has it")
+
+    for candidate in candidates:
+        candidate.open()
+        assert candidate.type(at_random())
+    reader.gate.clear()
+    actions = [each.submit for each in candidates[:3]] + [each.type for each in candidates[3:]]
+    posts = [rush.pool.submit(until_acknowledged, action, at_random()) for action in actions]
+    posts[0].result()
+    rush.deployment.restart("web")
+    for post in posts:
+        post.result()
+
+    rush.wait(lambda: reader.bodies, "the second reader has been asked")
+    rush.deployment.restart("opinions")
+    reader.gate.set()
+    pass_minutes(site, MINUTES + 1)
+    in_exam = Attempt.participant.has(quiz_id=quiz.id)
+    rush.wait(lambda: rush.count(Attempt, in_exam) == len(candidates), "every draft is taken")
+    rush.kill_graders()
+    with site.database() as session:
+        (attempt,) = candidates[0].attempts(session)
+        written = [each.question_id for each in attempt.answers].index(quiz.question_ids[0])
+    mark(site, attempt.id, 0.5, question=written, ticked={DENSE})
+    rush.expire_leases()
+    with site.database.begin() as session:
+        lost = update(Opinion).where(Opinion.due_at > now())
+        session.execute(lost.values(due_at=now(), leased_until=None))
+
+    busy = Opinion.due_at.is_not(None) | Opinion.weighing_due_at.is_not(None)
+    rush.wait(lambda: not rush.count(Opinion, busy), "every opinion is weighed")
+    learning = Question.learning_due_at.is_not(None)
+    rush.wait(lambda: not rush.count(Question, learning), "all is learnt")
+    end_the_wait(site)
+    rush.hurry_until(lambda: len(site.lms.gradebook(quiz.activity.id)) == 8, "all have scores")
+    rush.wait_until_settled()
+    assert rush.count(Opinion, Opinion.mark.is_(None)) == 0
+    with site.database() as session:
+        assert session.get(Attempt, attempt.id).answers[written].grade == 0.5
+        for candidate in candidates:
+            candidate.stop()
+            assert [quiz.score(candidate.id)] == pytest.approx(candidate.check(session))
+
+
+def test_every_acknowledged_attempt_ends_with_one_grade_in_the_gradebook(
+    deployed_site, servers, reader
+):
     rush = Rush(deployed_site)
     an_answer_kills_every_worker_that_reads_it(rush)
     the_lms_has_a_bad_day(rush)
@@ -334,5 +402,6 @@ def test_every_acknowledged_attempt_ends_with_one_grade_in_the_gradebook(deploye
             assert gradebook[student_id].score == pytest.approx(earned)
             assert gradebook[student_id].attempts == 1
 
-    # Last, as it has a quiz and checks of its own. It shares the processes to save starting more.
+    # These have quizzes and checks of their own, and share the processes to save starting more.
     a_class_submits_as_the_quiz_locks(rush)
+    an_exam_ends_as_processes_die(rush, reader)

@@ -4,7 +4,6 @@ from contextlib import contextmanager
 from itertools import count
 
 import pytest
-from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -12,7 +11,6 @@ from hypothesis.stateful import (
     invariant,
     precondition,
     rule,
-    run_state_machine_as_test,
 )
 from sqlalchemy import select, update
 from sqlalchemy.orm import joinedload
@@ -45,6 +43,7 @@ from lti_app.quizzes.values import QuestionValues
 from lti_app.regrades.regrading import Regrade, apply_regrade
 from lti_app.results.operations import release
 from lti_app.work import do_due_work
+from tests.support.machines import pick, play
 from tests.support.site import ICE, OFF_TOPIC
 from tests.support.staff import actor
 
@@ -201,8 +200,8 @@ class Course(RuleBasedStateMachine):
         for student, score in list(self.edited_in_lms.items()):
             with self.site.database.begin() as session:
                 own = select(Delivery).filter_by(participant=self.participant(session, student))
-                delivery = session.scalars(own).one()
-                if delivery.state is DeliveryState.PAUSED:
+                delivery = session.scalar(own)
+                if delivery and delivery.state is DeliveryState.PAUSED:
                     replace_lms_score(session, actor(session), delivery)
                     was_shown = delivery.found_share == pytest.approx(score / ICE[2])
                     # Moodle goes on showing its override, whatever it is sent.
@@ -320,29 +319,13 @@ class Course(RuleBasedStateMachine):
         return session.scalars(select(Participant).filter_by(**key)).one()
 
 
-def pick(things, place):
-    return things[place % len(things)]
-
-
 def decision(answer):
     """The mark that this answer's came from."""
     return answer.mark and (answer.mark.source_id or answer.mark.id)
 
 
 @pytest.mark.both_manners
-def test_the_rules_of_grades_hold_in_any_order_of_events(site, monkeypatch):
+def test_the_rules_of_grades_hold_in_any_order_of_events(site):
     # Moodle refuses two scores in one second. With its clock behind, nobody has to wait.
     site.lms.configure(clock_offset=-3)
-    monkeypatch.setattr(submitting, "MAX_SUBMISSIONS_A_MINUTE", 1000)
-    run_state_machine_as_test(
-        lambda: Course(site),
-        settings=settings(
-            max_examples=8,
-            stateful_step_count=30,
-            derandomize=True,
-            database=None,
-            deadline=None,
-            phases=[Phase.generate],
-            suppress_health_check=list(HealthCheck),
-        ),
-    )
+    play(lambda: Course(site), examples=8)
