@@ -11,6 +11,7 @@ from grader.evaluation.common import as_marked
 from grader.evaluation.datasets import SPLITS, load
 
 QUESTIONS = 5
+LONG_CHARACTERS = 1000
 _MIN_ANSWERS = 30
 
 
@@ -54,3 +55,16 @@ class Exam:
             others = self._random.sample(everything, len(everything))
             columns.append(islice(cycle(dict.fromkeys(self._answers[question] + others)), students))
         return Section(questions, list(zip(*columns, strict=True)))
+
+
+def with_long_answers(section: Section, every: int = 10, length: int = LONG_CHARACTERS) -> Section:
+    """Each such answer goes on with the words of the class's other answers to its question."""
+    random, columns = Random(0), []
+    for offset, column in enumerate(zip(*section.sheets, strict=True)):
+        texts = list(column)
+        for place in range(offset % every, len(texts), every):
+            while len(texts[place]) < length:
+                texts[place] += f" {random.choice(column)}"
+            texts[place] = texts[place][:length].strip()
+        columns.append(texts)
+    return Section(section.questions, list(zip(*columns, strict=True)))

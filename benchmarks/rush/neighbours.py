@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
-from benchmarks.rush.exam import Exam
+from benchmarks.rush.exam import Exam, with_long_answers
 from benchmarks.rush.stage import Stage
 from benchmarks.rush.students import submit_and_leave
+from grader.types import MAX_TEXT_LENGTH
 from lti_app.db.manager import COMMAND_LINE
 from lti_app.models import Answer, Course, JobState, TrainingJob, Upload, UploadState, UploadUse
 from lti_app.practice.visitor import Upload as File
@@ -17,6 +19,7 @@ from tests.support.strict_course import as_table
 
 IMPORTED_STUDENTS = 3000
 TRAINING_MARKS = 5000
+LONG_ANSWERS = 20
 SLOW_STUDENTS, SLOW_SECONDS = 30, 10
 
 Ongoing = Iterator[Callable[[], bool]]
@@ -32,6 +35,16 @@ def slow_lms(stage: Stage, exam: Exam) -> Ongoing:
     wait_until(lambda: not stage.has(Answer.grading_due_at.is_not(None)), "they are graded")
     yield lambda: not stage.is_settled()
     site.lms.clear_faults()
+
+
+@contextmanager
+def long_answers(stage: Stage, exam: Exam) -> Ongoing:
+    section = with_long_answers(exam.sections(30)[0], every=1, length=MAX_TEXT_LENGTH)
+    section = replace(section, sheets=section.sheets[: LONG_ANSWERS // len(section.questions)])
+    for student in stage.seat([section], course_id=stage.site.lms.add_course("Essays")):
+        submit_and_leave(student)
+    yield lambda: stage.has(Answer.grading_due_at.is_not(None))
+    wait_until(stage.is_settled, "they are graded", 900)
 
 
 @contextmanager
@@ -84,6 +97,10 @@ def big_import(stage: Stage, exam: Exam) -> Ongoing:
 
 NEIGHBOURS = {
     "slow-lms": (f"Another LMS takes {SLOW_SECONDS} s over each call", slow_lms),
+    "long-answers": (
+        f"Another course has {LONG_ANSWERS} answers of {MAX_TEXT_LENGTH:,} characters",
+        long_answers,
+    ),
     "training": (f"A model is trained on {TRAINING_MARKS:,} marks", training),
     "import": (f"{IMPORTED_STUDENTS:,} students' answers are imported", big_import),
 }

@@ -9,35 +9,26 @@ from benchmarks.rush.students import Waits
 from benchmarks.rush.usage import Usage
 from grader.evaluation.metrics import markdown_table
 
-SIZES = (300, 1_000, 3_000, 10_000, 30_000, 100_000)
-WINDOW_SECONDS = 600
-HEADROOM = 0.7
-# The parts that each column of the sizing table stands for.
-ROLES = {
-    "Web processes": ("web",),
-    "Grading cores": ("grading", "training"),
-    "Delivery workers": ("delivery",),
-    "Database cores": ("database", "broker"),
-}
-
 
 @dataclass(frozen=True)
 class Rush:
     waits: Sequence[Waits]
-    seconds: float
     # From the first submission.
     last_assessment: float
     last_score: float
     scores: int
+    # For each student, from their last assessment to a page that shows it.
+    feedback_lags: Sequence[float]
     cpu_seconds: Mapping[str, float]
     usage: Mapping[str, Usage]
+    stored_bytes: int
 
 
 def p95(values: Sequence[float]) -> float:
     return sorted(values)[ceil(0.95 * len(values)) - 1]
 
 
-def summary(rush: Rush, idle: Sequence[Waits], bare_rate: float) -> str:
+def summary(rush: Rush, idle: Sequence[Waits], bare_rate: float, seconds: float) -> str:
     students = len(rush.waits)
     rate = QUESTIONS * students / rush.last_assessment
     acknowledged = p95([w.acknowledged for w in rush.waits])
@@ -47,20 +38,34 @@ def summary(rush: Rush, idle: Sequence[Waits], bare_rate: float) -> str:
         ("Every score in the gradebook", f"{rush.last_score:,.0f} s"),
         ("Share of the bare grader's throughput", share),
         ("Submission to feedback when idle, p95", f"{p95([w.feedback for w in idle]):.1f} s"),
+        *common_rows(rush),
+    ]
+    notes = outcome(rush)
+    if QUESTIONS * students / seconds < bare_rate:
+        notes += " Answers arrived more slowly than the bare grader works, which caps the share."
+    return f"{markdown_table(['', 'Measured'], rows)}\n\n{notes}"
+
+
+def common_rows(rush: Rush) -> list[tuple[str, str]]:
+    lags, answers = rush.feedback_lags, QUESTIONS * len(rush.waits)
+    return [
+        ("Feedback ready to shown, p95 and slowest", f"{p95(lags):.1f} s, {max(lags):.1f} s"),
         ("Web process, peak memory", f"{rush.usage['web'].largest_megabytes:,.0f} MB"),
         ("Grading worker, peak memory", f"{rush.usage['grading'].peak_megabytes:,.0f} MB"),
+        ("Growth of the database, an answer", f"{rush.stored_bytes / answers / 1000:.1f} KB"),
     ]
-    table = markdown_table(["", "Measured"], rows)
-    notes = (
+
+
+def outcome(rush: Rush) -> str:
+    students = len(rush.waits)
+    return (
         f"{rush.scores:,} of {students:,} scores were sent and equal the database; any others wait "
         "for a teacher to mark an answer that could not be judged. At p95, students had their next "
         f"page after {p95([w.next_page for w in rush.waits]):.2f} s and their feedback after "
-        f"{p95([w.feedback for w in rush.waits]):.1f} s. They loaded that page "
-        f"{sum(w.pages for w in rush.waits) / students:.1f} times each."
+        f"{p95([w.feedback for w in rush.waits]):.1f} s. Each loaded that page "
+        f"{sum(w.pages for w in rush.waits) / students:.1f} times, and probed "
+        f"{sum(w.probes for w in rush.waits) / students:.1f} times."
     )
-    if QUESTIONS * students / rush.seconds < bare_rate:
-        notes += " Answers arrived more slowly than the bare grader works, which caps the share."
-    return f"{table}\n\n{notes}"
 
 
 def costs(rush: Rush, idle_cores: Mapping[str, float], bare_cpu: float) -> str:
@@ -93,12 +98,8 @@ def delays(waits: Mapping[str, Sequence[Waits]]) -> str:
     return markdown_table(header, rows)
 
 
-def sizing(rush: Rush) -> str:
-    roles = {role: parts for role, parts in ROLES.items() if parts[0] in rush.cpu_seconds}
-    seconds = [sum(map(rush.cpu_seconds.get, parts)) / len(rush.waits) for parts in roles.values()]
-    rows = [
-        (f"{size:,}", *(ceil(size * each / WINDOW_SECONDS / HEADROOM) for each in seconds))
-        for size in SIZES
-    ]
-    table = markdown_table([f"Students in {WINDOW_SECONDS // 60} minutes", *roles], rows)
-    return f"Calculated from the CPU times above, not measured:\n\n{table}"
+def polls(probe_seconds: float, page_seconds: float) -> str:
+    return (
+        f"In the web server and the database, a probe takes {1000 * probe_seconds:.1f} ms of CPU "
+        f"and the page of feedback {1000 * page_seconds:.0f} ms."
+    )

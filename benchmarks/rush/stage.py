@@ -9,11 +9,11 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import requests
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, func, select, text
 from tqdm import tqdm
 
+from benchmarks.rush.client import Student
 from benchmarks.rush.exam import Section
-from benchmarks.rush.students import Student
 from benchmarks.rush.usage import Usage, usage_of
 from lti_app.cli.processes import claim_port
 from lti_app.cli.serving import set_up
@@ -71,14 +71,20 @@ class Stage:
         site.install()
         return site
 
-    def seat(self, sections: list[Section], site: Site | None = None) -> list[Student]:
+    def seat(
+        self,
+        sections: list[Section],
+        site: Site | None = None,
+        course_id: int = 1,
+        **settings: object,
+    ) -> list[Student]:
         """Give each section a quiz, and have its students open it and type."""
         site = site or self.site
         seats = []
         for section in sections:
-            student_ids = site.lms.add_students(len(section.sheets))
+            student_ids = site.lms.add_students(len(section.sheets), course_id)
             questions = [(each.prompt, each.references[0], 2) for each in section.questions]
-            quiz = site.place_quiz(*questions)
+            quiz = site.place_quiz(*questions, course_id=course_id, **settings)
             seats += [(quiz, *each) for each in zip(student_ids, section.sheets, strict=True)]
         with ThreadPoolExecutor(2) as pool:
             return list(
@@ -99,10 +105,22 @@ class Stage:
     def usage(self) -> dict[str, Usage]:
         return usage_of(self._pids) | usage_of({"students": os.getpid()}, with_children=False)
 
+    def cpu_since(self, before: dict[str, Usage]) -> dict[str, float]:
+        return {name: u.cpu_seconds - before[name].cpu_seconds for name, u in self.usage().items()}
+
+    def database_bytes(self) -> int:
+        with self.database() as session:
+            if session.get_bind().dialect.name == "postgresql":
+                return session.scalars(select(func.pg_database_size(func.current_database()))).one()
+            size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+            return session.scalars(text(size)).one()
+
 
 def _open_quiz(seat: tuple[PlacedQuiz, str, tuple[str, ...]]) -> Student:
     quiz, student_id, sheet = seat
     with User() as user:
         user.launch(quiz.site.lms.launch_url(quiz.activity.id, student_id))
+        if not user.page.soup.textarea:
+            user.submit("Start")
         url = quiz.site.url + user.page.soup.form["action"]
         return Student(url, user.token, form_fields(user.page, *sheet))

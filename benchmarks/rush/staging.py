@@ -2,6 +2,7 @@
 
 import argparse
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -26,3 +27,13 @@ def staged(parser: argparse.ArgumentParser) -> Iterator[tuple[Stage, Exam, argpa
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with ExitStack() as exits:
         yield Stage(exits, embedded=options.embedded), exam, options
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def say(news: str) -> None:
+    print(f"{news}...", file=sys.stderr)

@@ -1,49 +1,45 @@
-"""Students who submit, and then poll as their page does. Cheap, as they share the cores."""
+"""Students who submit, and then poll as their page does."""
 
 import asyncio
+import json
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Coroutine, Sequence
 from dataclasses import dataclass
 from random import Random
-from urllib.parse import urlencode, urlsplit
 
 from tqdm import tqdm
 
-from lti_app.web.access import TOKEN_HEADER
+from benchmarks.rush.client import Student
 
 GIVE_UP_SECONDS = 3600
-_REPLY_SECONDS = 120
-_POLL = re.compile(r'<live-part id="feedback"[^>]* data-every="(\d+)"')
-
-
-@dataclass(frozen=True)
-class Student:
-    url: str
-    token: str
-    fields: dict[str, str]
+_POLL = re.compile(r'<live-part id="feedback"[^>]*?(?: data-probe="(\S+)")? data-every="(\d+)"')
 
 
 @dataclass(frozen=True)
 class Waits:
-    """Seconds from pressing Submit until the student has each."""
+    """Seconds from pressing Submit, or from the end of their time, until the student has each."""
 
+    attempt_id: int
+    started_at: float
     acknowledged: float
     next_page: float
     feedback: float
     # The page says that the score was sent to the gradebook, or that a teacher must mark first.
     finished: float
     pages: int
+    probes: int
 
 
 def rush(students: Sequence[Student], seconds: float) -> list[Waits]:
     """Each submits at a random moment within these seconds, whether or not others have a reply."""
-    random = Random(0)
+    random, start = Random(0), time.time()
     delays = [0.0, *(random.uniform(0, seconds) for _ in students[1:])]
+    return together([submit(s, start + delay) for s, delay in zip(students, delays, strict=True)])
 
+
+def together(visits: Sequence[Coroutine[None, None, Waits]]) -> list[Waits]:
     async def everyone() -> list[Waits]:
-        start = time.monotonic()
-        visits = [_submit(s, start + delay) for s, delay in zip(students, delays, strict=True)]
         done = asyncio.as_completed(visits, timeout=GIVE_UP_SECONDS)
         return [await each for each in tqdm(done, "Rush", len(visits), leave=False, disable=None)]
 
@@ -51,49 +47,35 @@ def rush(students: Sequence[Student], seconds: float) -> list[Waits]:
 
 
 def submit_alone(student: Student) -> Waits:
-    return asyncio.run(asyncio.wait_for(_submit(student, time.monotonic()), GIVE_UP_SECONDS))
+    return asyncio.run(asyncio.wait_for(submit(student, time.time()), GIVE_UP_SECONDS))
 
 
 def submit_and_leave(student: Student) -> None:
-    asyncio.run(_post(student))
+    asyncio.run(student.post(student.path(), student.fields, 303))
 
 
-async def _submit(student: Student, start: float) -> Waits:
-    await asyncio.sleep(start - time.monotonic())
-    path = await _post(student)
-    acknowledged = time.monotonic() - start
-    times, feedback = [], None
+async def submit(student: Student, at: float) -> Waits:
+    await asyncio.sleep(at - time.time())
+    reply = await student.post(student.path(), student.fields, 303)
+    return await wait_for_feedback(student, reply.location, at)
+
+
+async def wait_for_feedback(student: Student, path: str, start: float) -> Waits:
+    acknowledged = time.time() - start
+    times, feedback, probes = [], None, 0
     while True:
-        page = await _request(student, "GET", path, 200)
-        times.append(time.monotonic() - start)
-        is_marking = "Marking your answers" in page
-        if feedback is None and not is_marking:
+        page = (await student.get(path)).body
+        times.append(time.time() - start)
+        if feedback is None and "Marking your answers" not in page:
             feedback = times[-1]
         if feedback is not None and not re.search("on its way to|not reached the gradebook", page):
-            return Waits(acknowledged, times[0], feedback, times[-1], len(times))
+            break
         poll = _POLL.search(page)
         assert poll, "the page is waiting, and does not poll"
-        await asyncio.sleep(int(poll[1]) / 1000)
-
-
-async def _post(student: Student) -> str:
-    """Returns the path of the student's next page."""
-    reply = await _request(student, "POST", urlsplit(student.url).path, 303, student.fields)
-    return re.findall(r"Location: (\S+)", reply)[0]
-
-
-async def _request(
-    student: Student, method: str, path: str, status: int, fields: dict[str, str] | None = None
-) -> str:
-    address, body = urlsplit(student.url), urlencode(fields or {})
-    head = [f"{method} {path} HTTP/1.1", f"Host: {address.netloc}", "Connection: close"]
-    head += [f"{TOKEN_HEADER}: {student.token}", f"Content-Length: {len(body)}"]
-    head += ["Content-Type: application/x-www-form-urlencoded"]
-    async with asyncio.timeout(_REPLY_SECONDS):
-        reader, writer = await asyncio.open_connection(address.hostname, address.port)
-        writer.write("\r\n".join([*head, "", body]).encode())
-        reply = (await reader.read()).decode()
-        writer.close()
-    if not reply.startswith(f"HTTP/1.1 {status}"):
-        raise RuntimeError(f"{method} {path} got {reply[:40]!r}")
-    return reply
+        probe, every = poll[1], int(poll[2])
+        while every:
+            await asyncio.sleep(every / 1000)
+            every = probe and json.loads((await student.get(probe)).body)["every"]
+            probes += bool(probe)
+    attempt_id = int(path.rpartition("/")[2])
+    return Waits(attempt_id, start, acknowledged, times[0], feedback, times[-1], len(times), probes)

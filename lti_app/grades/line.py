@@ -1,7 +1,5 @@
 """The line of answers that wait for the grader, in which courses take turns by cost."""
 
-import time
-from collections import Counter, deque
 from datetime import datetime, timedelta
 
 from sqlalchemy import bindparam, func, select
@@ -17,12 +15,10 @@ COST = func.length(Answer.text) + _OVERHEAD
 MIN_PACE = 2000
 PACE_SECONDS = 10
 MAX_GUESS_SECONDS = 600
-# A course is charged for what it has had within so many seconds.
-MEMORY_SECONDS = 30
 
-# When this process finished each batch, for which course, and the seconds that it took. If every
-# worker is fair by itself, so are they all, and they need share nothing.
-_served: deque[tuple[float, int, float]] = deque()
+# By course, the seconds that this process has spent on it beyond the course that has had least. If
+# every worker is fair by itself, so are they all, and they need share nothing.
+_leads: dict[int, float] = {}
 
 _WAITING = (
     select(Quiz.course_id)
@@ -39,18 +35,18 @@ _WITH_COSTS = _WAITING.add_columns(
 
 
 def next_course(session: Session, *, in_background: bool) -> int | None:
-    """Of the courses with answers waiting, the one that has lately had least."""
-    while _served and _served[0][0] < time.monotonic() - MEMORY_SECONDS:
-        _served.popleft()
-    had: Counter[int] = Counter()
-    for _, course_id, seconds in list(_served):
-        had[course_id] += round(1000 * seconds)
+    """Of the courses with answers waiting, the one that has had least."""
     waiting = session.scalars(_BY_LONGEST_WAIT, {"in_background": in_background, "now": now()})
-    return min(waiting, key=had.__getitem__, default=None)
+    course_id = min(waiting, key=lambda each: _leads.get(each, 0), default=None)
+    # Time that no other course was waiting for is held against nobody.
+    if course_id and (least := _leads.get(course_id)):
+        for each, lead in list(_leads.items()):
+            _leads[each] = max(lead - least, 0)
+    return course_id
 
 
 def charge(course_id: int, seconds: float) -> None:
-    _served.append((time.monotonic(), course_id, seconds))
+    _leads[course_id] = _leads.get(course_id, 0) + seconds
 
 
 def seconds_in_line(session: Session, attempt: Attempt) -> float:

@@ -1,4 +1,3 @@
-from collections import deque
 from datetime import timedelta
 
 import pytest
@@ -17,7 +16,7 @@ LONG = "Ice is less dense than water, and so it floats on a pond. " * 30
 
 @pytest.fixture(autouse=True)
 def fresh_worker(monkeypatch):
-    monkeypatch.setattr(line, "_served", deque())
+    monkeypatch.setattr(line, "_leads", {})
 
 
 def costs_ahead(site, *attempt_ids):
@@ -38,7 +37,7 @@ def test_a_short_answer_waits_for_one_turn_of_another_courses_long_ones(site):
     assert [bool(each.assessment) for each in rows(site, Answer)] == [1, 0, 0, 0, 1, 0]
 
 
-def test_turns_go_by_cost_and_old_ones_are_forgotten(site, monkeypatch):
+def test_turns_go_by_cost(site):
     site.place_quiz().submit("student-1", "a")
     site.place_quiz(course_id=site.lms.add_course("Chemistry")).submit("student-1", "b")
     with site.database() as session:
@@ -47,8 +46,20 @@ def test_turns_go_by_cost_and_old_ones_are_forgotten(site, monkeypatch):
             line.charge(2, 0.5)
         assert line.next_course(session, in_background=False) == 2
         assert line.next_course(session, in_background=True) is None
-        monkeypatch.setattr(line, "MEMORY_SECONDS", 0)
+        line.charge(2, 1)
         assert line.next_course(session, in_background=False) == 1
+
+
+def test_a_course_owes_nothing_for_time_that_no_other_wanted(site):
+    def turn(seconds):
+        with site.database() as session:
+            line.charge(course_id := line.next_course(session, in_background=False), seconds)
+        return course_id
+
+    site.place_quiz().submit("student-1", "a")
+    assert [turn(1) for _ in range(30)] == [1] * 30
+    site.place_quiz(course_id=site.lms.add_course("Chemistry")).submit("student-1", "b")
+    assert [turn(1) for _ in range(4)] == [2, 1, 2, 1]
 
 
 def test_the_guess_counts_length_and_only_another_courses_share(site):
