@@ -43,6 +43,7 @@ VIEWS = [
     "lti_app.bank.views",
     "lti_app.attempts.views",
     "lti_app.attempts.report_views",
+    "lti_app.attempts.polling_views",
     "lti_app.attempts.reading_views",
     "lti_app.attempts.try_views",
     "lti_app.results.views",

@@ -112,7 +112,7 @@ def time_polls(stage: Stage, student: Student, waits: Waits) -> list[float]:
             await student.get(path)
 
     costs = []
-    for path in (f"{page}/probe", page):
+    for path in (f"/probe/{waits.attempt_id}/outdated", page):
         before = stage.usage()
         asyncio.run(poll(path))
         spent = stage.cpu_since(before)

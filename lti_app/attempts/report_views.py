@@ -3,17 +3,15 @@
 from dataclasses import replace
 
 from flask import render_template, request, url_for
-from flask_babel import _
 
 from lti_app.attempts.answer_form import load_questions
 from lti_app.attempts.news import note_shown
-from lti_app.attempts.polling import SHARE_OF_GUESS, Stage, stage_of
+from lti_app.attempts.polling import SHARE_OF_GUESS, stage_of
 from lti_app.attempts.report import SLOW_AFTER, AttemptReport, Gradebook, report_on
 from lti_app.attempts.standing import appeals_of, is_answering, standing_of, storage_key
 from lti_app.attempts.submitting import saved_texts, texts_of
-from lti_app.core.errors import NotFound
 from lti_app.core.roles import Permission
-from lti_app.grades.line import seconds_in_line
+from lti_app.grades.line import Guess, seconds_in_line
 from lti_app.grades.numbering import next_number
 from lti_app.models import Attempt
 from lti_app.web import context
@@ -28,18 +26,19 @@ def show(attempt: Attempt) -> str:
     session, participant = context.session(), attempt.participant
     is_poll = "X-Live-Part" in request.headers
     # First, so that whatever happens while the page is made is news to the next poll.
-    stage = _stage_of(attempt.id)
+    stage = stage_of(session.connection(), attempt.id)
     load_questions(session, participant.quiz)
     report = report_on(session, attempt)
     appeals = appeals_of(session, participant)
     own_appeals = (each for answer in attempt.answers for each in appeals.get(answer.id, ()))
     has_open_appeal = any(not each.replied_at for each in own_appeals)
     probe, poll_seconds = None, _idle_poll_seconds(report, has_open_appeal)
-    if report.is_marking or report.gradebook is Gradebook.ON_ITS_WAY:
-        in_line = seconds_in_line(session, attempt) if report.is_marking else 0
-        probe = url_for(".probe", attempt_id=attempt.id, shown=stage.digest)
-        poll_seconds = max(stage.poll_seconds, SHARE_OF_GUESS * in_line)
-        report = replace(report, is_slow=report.is_slow or in_line > SLOW_AFTER.total_seconds())
+    if stage and (report.is_marking or report.gradebook is Gradebook.ON_ITS_WAY):
+        in_line = seconds_in_line(session, attempt) if report.is_marking else Guess()
+        probe = url_for("polling.probe", attempt_id=attempt.id, digest=stage.digest)
+        poll_seconds = max(stage.poll_seconds, SHARE_OF_GUESS * in_line.soonest)
+        is_far_back = in_line.in_turn > SLOW_AFTER.total_seconds()
+        report = replace(report, is_slow=report.is_slow or is_far_back)
     page = render_template(
         "attempts/show.html",
         attempt=attempt,
@@ -57,22 +56,6 @@ def show(attempt: Attempt) -> str:
     if not report.is_marking:
         note_shown(attempt, appeals, is_poll=is_poll)
     return page
-
-
-@blueprint.get("/attempts/<int(max=2147483647):attempt_id>/probe")
-@allow(Permission.TAKE)
-def probe(attempt_id: int) -> dict[str, int | None]:
-    """The milliseconds until the page should ask again, or None if it is out of date."""
-    stage = _stage_of(attempt_id)
-    is_same = stage.digest == request.args.get("shown")
-    return {"every": round(1000 * stage.poll_seconds) if is_same else None}
-
-
-def _stage_of(attempt_id: int) -> Stage:
-    member = context.launch().membership
-    if stage := stage_of(context.session(), attempt_id, member.person_id, member.course_id):
-        return stage
-    raise NotFound(_("That was not found in this course."))
 
 
 def _idle_poll_seconds(report: AttemptReport, has_open_appeal: bool) -> float | None:

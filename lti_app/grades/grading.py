@@ -17,15 +17,12 @@ from lti_app.grades.conditions import IS_UNREAD
 from lti_app.grades.examples import MAX_TRIES
 from lti_app.grades.graders import QuestionGrader
 from lti_app.grades.learning import request_grouping, request_learning
-from lti_app.grades.line import charge, next_course
+from lti_app.grades.line import BATCH_CHARACTERS, BATCH_SIZE, charge, next_course
 from lti_app.grades.settling import settle_answers
 from lti_app.models import Answer, Assessment, Question, Quiz
 
 log = logging.getLogger(__name__)
 
-BATCH_SIZE = 32
-# Long answers go a few at a time, so that no other course waits long for its turn.
-BATCH_CHARACTERS = 3_000
 # A worker that dies leaves its answers for this long, times the number of tries.
 LEASE = timedelta(seconds=20)
 ANSWERS = Backlog(Answer, Answer.grading_due_at, LEASE, Answer.grading_tries)

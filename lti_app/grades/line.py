@@ -1,6 +1,7 @@
 """The line of answers that wait for the grader, in which courses take turns by cost."""
 
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Session
@@ -8,6 +9,10 @@ from sqlalchemy.orm import Session
 from lti_app.core.clock import now
 from lti_app.models import Answer, Attempt, Event, Question, Quiz
 
+# Answers to one question are read together.
+BATCH_SIZE = 32
+# Long answers go a few at a time, so that no other course waits long for its turn.
+BATCH_CHARACTERS = 3_000
 # Reading an answer costs about as much as this many more characters would.
 _OVERHEAD = 100
 COST = func.length(Answer.text) + _OVERHEAD
@@ -30,8 +35,25 @@ _WAITING = (
 )
 _BY_LONGEST_WAIT = _WAITING.order_by(func.min(Answer.grading_due_at))
 _WITH_COSTS = _WAITING.add_columns(
-    func.sum(COST), func.sum(COST).filter(Answer.grading_due_at <= bindparam("submitted_at"))
+    func.sum(COST),
+    func.sum(COST).filter(Answer.grading_due_at <= bindparam("batched_at")),
+    func.sum(COST).filter(Answer.grading_due_at <= bindparam("queued_at")),
 )
+_JUST_AHEAD = (
+    select(Answer.grading_due_at, func.length(Answer.text))
+    .where(Answer.question_id == bindparam("question_id"), ~Answer.in_background)
+    .where(Answer.grading_due_at <= bindparam("queued_at"))
+    .order_by(Answer.grading_due_at.desc())
+    .limit(BATCH_SIZE)
+)
+
+
+class Guess(NamedTuple):
+    """At the seconds until an attempt is marked."""
+
+    # If its answers are taken along with earlier ones to the same questions.
+    soonest: float = 0
+    in_turn: float = 0
 
 
 def next_course(session: Session, *, in_background: bool) -> int | None:
@@ -49,20 +71,27 @@ def charge(course_id: int, seconds: float) -> None:
     _leads[course_id] = _leads.get(course_id, 0) + seconds
 
 
-def seconds_in_line(session: Session, attempt: Attempt) -> float:
-    """A guess at how long it is until this attempt is marked."""
-    values = {"in_background": False, "now": now(), "submitted_at": _queued_at(attempt)}
-    courses = session.execute(_WITH_COSTS, values).all()
-    own = sum(ahead or 0 for course_id, _, ahead in courses if course_id == attempt.course_id)
+def seconds_in_line(session: Session, attempt: Attempt) -> Guess:
+    waiting = [each for each in attempt.answers if each.grading_due_at and not each.grading_tries]
+    if not waiting:
+        return Guess()
+    times = _places_of(session, max(waiting, key=lambda answer: len(answer.text)))
+    courses = session.execute(_WITH_COSTS, {"in_background": False, "now": now(), **times}).all()
+    ahead = next((row[2:] for row in courses if row[0] == attempt.course_id), (0, 0))
     # Each other course gets as much meanwhile, or all that it has.
-    cost = sum(min(waiting, own) for _, waiting, _ in courses)
-    pace = _recent_pace(session) if cost > PACE_SECONDS * MIN_PACE else 0
-    return min(cost / max(pace, MIN_PACE), MAX_GUESS_SECONDS)
+    costs = [sum(min(row[1], own or 0) for row in courses) for own in ahead]
+    pace = _recent_pace(session) if max(costs) > PACE_SECONDS * MIN_PACE else 0
+    return Guess(*(min(cost / max(pace, MIN_PACE), MAX_GUESS_SECONDS) for cost in costs))
 
 
-def _queued_at(attempt: Attempt) -> datetime:
-    waiting = (answer.grading_due_at for answer in attempt.answers if not answer.grading_tries)
-    return max(filter(None, waiting), default=attempt.submitted_at)
+def _places_of(session: Session, answer: Answer) -> dict[str, datetime | None]:
+    """When it joined the line, and when the first answer did whose batch could have room for it."""
+    queued_at = batched_at = answer.grading_due_at
+    key, characters = {"question_id": answer.question_id, "queued_at": queued_at}, 0
+    for due_at, length in session.execute(_JUST_AHEAD, key):
+        if (characters := characters + length) <= BATCH_CHARACTERS:
+            batched_at = due_at
+    return {"queued_at": queued_at, "batched_at": batched_at}
 
 
 def _recent_pace(session: Session) -> float:

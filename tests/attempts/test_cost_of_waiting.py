@@ -92,14 +92,16 @@ def probe_of(student):
     return lambda: student.session.get(student.page.url.partition("/l/")[0] + url, timeout=60)
 
 
-def test_a_probe_takes_two_statements_and_tells_of_each_step(site):
+def test_a_probe_takes_one_statement_and_tells_of_each_step(site):
     quiz = site.place_quiz()
     student = quiz.launch("student-1")
     submit(student, ICE[1])
     probe = probe_of(student)
     with statements(site) as sent:
         assert probe().json()["every"] <= 2500
-    assert len(sent) == 2
+    assert len(sent) == 1
+    for path in ("/probe/1/guess", "/probe/2/guess"):
+        assert site.app.test_client().get(path).json == {"every": None}
 
     assess(site, rows(site, Attempt)[0].id, 1)
     assert probe().json() == {"every": None}
@@ -109,8 +111,6 @@ def test_a_probe_takes_two_statements_and_tells_of_each_step(site):
     deliver(quiz, {"student-1": 2})
     assert probe().json() == {"every": None}
     assert not student.reload().soup.select("[data-probe]")
-
-    assert quiz.launch("student-2").visit("/attempts/1/probe").status == 404
 
 
 def test_a_waiting_page_only_probes_until_there_is_feedback(site, page):

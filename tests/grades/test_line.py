@@ -19,10 +19,12 @@ def fresh_worker(monkeypatch):
     monkeypatch.setattr(line, "_leads", {})
 
 
-def costs_ahead(site, *attempt_ids):
+def costs_ahead(site, *attempt_ids, guess="in_turn"):
     with site.database() as session:
         attempts = (session.get(Attempt, each) for each in attempt_ids)
-        return [round(seconds_in_line(session, each) * MIN_PACE) for each in attempts]
+        return [
+            round(getattr(seconds_in_line(session, each), guess) * MIN_PACE) for each in attempts
+        ]
 
 
 def test_a_short_answer_waits_for_one_turn_of_another_courses_long_ones(site):
@@ -74,6 +76,15 @@ def test_the_guess_counts_length_and_only_another_courses_share(site):
     assert costs_ahead(site, second) == [400]
 
 
+def test_an_answer_may_be_taken_as_soon_as_an_earlier_one_to_its_question(site):
+    quiz, other = site.place_quiz(), site.place_quiz(LEAVES)
+    quiz.submit("student-1", "x" * 100)
+    other.submit("student-1", "y" * 4900)
+    short, long = quiz.submit("student-2", "z" * 100), quiz.submit("student-3", "z" * 2900)
+    assert costs_ahead(site, short, long) == [5400, 8400]
+    assert costs_ahead(site, short, long, guess="soonest") == [200, 5400]
+
+
 def test_the_line_is_quicker_the_more_has_just_been_graded(site):
     quiz = site.place_quiz()
     *_, last = (quiz.submit(f"student-{number}", "x" * 9900) for number in (1, 2, 3))
@@ -82,7 +93,7 @@ def test_the_line_is_quicker_the_more_has_just_been_graded(site):
         def wait_after_grading(offset):
             done = {"participant_id": 1, "answer_id": 1, "created_at": now() + offset}
             session.add_all(Event(description="Assessed", **done) for _ in range(3))
-            return seconds_in_line(session, session.get(Attempt, last))
+            return seconds_in_line(session, session.get(Attempt, last)).in_turn
 
         assert wait_after_grading(-timedelta(minutes=1)) == 30_000 / MIN_PACE
         # Dated ahead, so that they stay recent however slowly this test runs.
