@@ -28,7 +28,7 @@ from lti_app.models import Draft, Participant, Terms
 
 MINUTES = 600
 # In seconds, one after another: every draft's first saves, typing alone, and submitting too.
-SETTLING, TYPING, SUBMITTING = 20, 60, 30
+SETTLING, TYPING, SUBMITTING = 15, 45, 60
 
 SIZES = (300, 1_000, 3_000, 10_000, 30_000, 100_000)
 WINDOW_SECONDS = 600
@@ -98,7 +98,7 @@ def summary(
     rows = [
         ("Cores for typing: web server and database", f"{typing:.2f}"),
         (
-            "CPU time a save, with the clock's requests",
+            "CPU time a save",
             f"{1000 * typing * TYPING / len(saves):.1f} ms",
         ),
         ("Draft saved, p95", f"{1000 * report.p95(saves):,.0f} ms"),

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import time
 from dataclasses import dataclass
 from urllib.parse import urlencode, urlsplit
 
@@ -15,6 +16,7 @@ class Reply:
     status: int
     location: str
     body: str
+    sent_at: float
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,16 @@ class Student:
         head = [f"{method} {path} HTTP/1.1", f"Host: {address.netloc}", "Connection: close"]
         head += [f"{TOKEN_HEADER}: {self.token}", f"Content-Length: {len(body)}"]
         head += ["Content-Type: application/x-www-form-urlencoded"]
+        head += ["Accept: application/json"] if path.endswith("/draft") else []
         async with asyncio.timeout(_REPLY_SECONDS):
             reader, writer = await asyncio.open_connection(address.hostname, address.port)
             writer.write("\r\n".join([*head, "", body]).encode())
-            headers, _, content = (await reader.read()).decode().partition("\r\n\r\n")
+            sent_at = time.time()
+            headers = (await reader.readuntil(b"\r\n\r\n")).decode()
+            # Like a browser, it closes without waiting for the server to.
+            (length,) = re.findall(r"Content-Length: (\d+)", headers)
+            content = (await reader.readexactly(int(length))).decode()
             writer.close()
         if (status := int(headers.split()[1])) not in statuses:
             raise RuntimeError(f"{method} {path} got {status}: {content[:200]!r}")
-        return Reply(status, "".join(re.findall(r"Location: (\S+)", headers)), content)
+        return Reply(status, "".join(re.findall(r"Location: (\S+)", headers)), content, sent_at)

@@ -86,7 +86,7 @@ class Stage:
             questions = [(each.prompt, each.references[0], 2) for each in section.questions]
             quiz = site.place_quiz(*questions, course_id=course_id, **settings)
             seats += [(quiz, *each) for each in zip(student_ids, section.sheets, strict=True)]
-        with ThreadPoolExecutor(2) as pool:
+        with ThreadPoolExecutor(4) as pool:
             return list(
                 tqdm(
                     pool.map(_open_quiz, seats), "Launching", len(seats), leave=False, disable=None

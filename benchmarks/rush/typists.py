@@ -3,14 +3,16 @@
 import asyncio
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from random import Random
 
 from benchmarks.rush.client import Student
 from benchmarks.rush.students import Waits, submit, together, wait_for_feedback
 
 # In seconds, as in drafts.js and clock.js.
-BETWEEN_SAVES, LAST_SAVES, ASK_EVERY, AFTER_END = 4.5, (1.5, 0.6, 0.2), 60, 1.5
+BETWEEN_SAVES, LAST_SAVES, AFTER_END = 4.5, (1.5, 0.6, 0.2), 1.5
+# The kernel dates a request to within this long.
+_TICK = 0.02
 
 
 @dataclass
@@ -19,59 +21,64 @@ class Sitting:
 
     ends_at: float
     submitting_seconds: float
-    # For each save, when it was sent and the seconds until its reply.
+    # For each save that was taken, when it was due and the seconds until its reply.
     saves: list[tuple[float, float]] = field(default_factory=list)
 
     def run(self, students: Sequence[Student]) -> list[Waits]:
-        random = Random(0)
-        return together(
-            [
-                self._sit(student, random.random(), random.random() if n % 2 else None)
-                for n, student in enumerate(students)
-            ]
-        )
+        random, visits = Random(0), []
+        for number, student in enumerate(students):
+            if number % 2:
+                early_by = random.uniform(BETWEEN_SAVES, self.submitting_seconds)
+                visits.append(_Typist(self, student, random.random(), early_by).submit())
+            else:
+                visits.append(_Typist(self, student, random.random(), LAST_SAVES[0]).time_out())
+        return together(visits)
 
-    async def _sit(self, student: Student, phase: float, early_by: float | None) -> Waits:
-        if early_by is not None:
-            submits_at = self.ends_at - 2 - early_by * (self.submitting_seconds - 2)
-            edits = await self._type(student, phase, submits_at)
-            return await submit(replace(student, fields=_typed(student, 1, edits)), submits_at)
 
-        edits = await self._type(student, phase, self.ends_at - LAST_SAVES[0])
-        # The first of the last saves has all their text, and the others may come too late.
-        await asyncio.gather(
-            *(
-                self._save(student, self.ends_at - lead, 1, edits + n, 200, *[409] * bool(n))
-                for n, lead in enumerate(LAST_SAVES)
-            )
-        )
-        await asyncio.sleep(self.ends_at + AFTER_END - time.time())
+class _Typist:
+    """The student's `fields` end as the last text that Shortmark took from them."""
+
+    def __init__(self, sitting: Sitting, student: Student, phase: float, early_by: float) -> None:
+        self.sitting, self.student, self.phase = sitting, student, phase
+        self.start, self.until = time.time(), sitting.ends_at - early_by
+        self.whole = dict(student.fields)
+
+    async def submit(self) -> Waits:
+        typing = asyncio.create_task(self._type())
+        await asyncio.sleep(self.until - time.time())
+        typing.cancel()
+        self.student.fields.update(self._typed(self.until))
+        return await submit(self.student, self.until)
+
+    async def time_out(self) -> Waits:
+        student, ends_at = self.student, self.sitting.ends_at
+        # The last saves wait for no reply.
+        await asyncio.gather(self._type(), *(self._save(ends_at - lead) for lead in LAST_SAVES))
+        await asyncio.sleep(ends_at + AFTER_END - time.time())
         await student.get(student.path("clock?number=1"))
         reply = await student.get(student.path("take?ended=1"), 302)
-        return await wait_for_feedback(student, reply.location, self.ends_at)
+        return await wait_for_feedback(student, reply.location, ends_at)
 
-    async def _type(self, student: Student, phase: float, until: float) -> int:
-        """Returns the number of their next edit."""
-        start, edits = time.time(), 1
-        saves_at, asks_at = start + phase * BETWEEN_SAVES, start + phase * ASK_EVERY
-        while saves_at < until:
-            await self._save(student, saves_at, (saves_at - start) / (until - start), edits, 200)
-            if asks_at < time.time():
-                await student.get(student.path("clock?number=1"))
-                asks_at += ASK_EVERY
-            saves_at, edits = max(saves_at + BETWEEN_SAVES, time.time()), edits + 1
-        return edits
+    async def _type(self) -> None:
+        saves_at = self.start + self.phase * BETWEEN_SAVES
+        while saves_at < self.until:
+            await self._save(saves_at)
+            saves_at = max(saves_at + BETWEEN_SAVES, time.time())
 
-    async def _save(
-        self, student: Student, at: float, share: float, edits: int, *statuses: int
-    ) -> None:
+    async def _save(self, at: float) -> None:
         await asyncio.sleep(at - time.time())
-        await student.post(student.path("draft"), _typed(student, share, edits), *statuses)
-        self.saves.append((at, time.time() - at))
+        student, fields = self.student, self._typed(at)
+        reply = await student.post(student.path("draft"), fields, 200, 409)
+        if reply.status == 200:
+            self.sitting.saves.append((at, time.time() - at))
+            if int(fields["edits"]) >= int(student.fields["edits"]):
+                student.fields.update(fields)
+        # This process shares the cores, and can itself be late.
+        elif reply.sent_at < self.sitting.ends_at - _TICK:
+            raise RuntimeError(f"A save that was sent in time was refused: {reply.body}")
 
-
-def _typed(student: Student, share: float, edits: int) -> dict[str, str]:
-    """The form, with this share of each answer in it."""
-    answers = {name: text for name, text in student.fields.items() if name.startswith("answer-")}
-    begun = {name: text[: round(share * len(text))] for name, text in answers.items()}
-    return student.fields | begun | {"edits": str(edits)}
+    def _typed(self, at: float) -> dict[str, str]:
+        share = min((at - self.start) / (self.until - self.start), 1)
+        answers = {name: text for name, text in self.whole.items() if name.startswith("answer-")}
+        begun = {name: text[: round(share * len(text))] for name, text in answers.items()}
+        return self.whole | begun | {"edits": str(round(1000 * (at - self.start)))}

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from uuid import uuid4
 
 from flask_babel import _
-from sqlalchemy import Row, bindparam, select, update
+from sqlalchemy import Row, bindparam, or_, select, update
 from sqlalchemy.orm import Session
 
 from lti_app.attempts.answer_form import (
@@ -33,12 +33,17 @@ FIRST_CHECK = timedelta(minutes=1)
 _WHOSE = select(Participant.id).filter_by(
     quiz_id=bindparam("quiz"), student_id=bindparam("student")
 )
+# Every change of dates makes a draft due. So does its close, which a save may have beaten.
+_HAS_SAME_DATES = or_(
+    Draft.due_at.is_(None),
+    Draft.due_at > bindparam("now"),
+    (Draft.due_at == Draft.closes_at) & (Draft.closes_at >= bindparam("arrived_at")),
+)
 _SAVE_AGAIN = (
     update(Draft)
     .where(Draft.participant_id == _WHOSE.scalar_subquery(), Draft.number == bindparam("attempt"))
     .where(Draft.admitted == bindparam("digest"), Draft.edits <= bindparam("new_edits"))
-    # Every change of dates makes a draft due, and so does its lock.
-    .where(Draft.due_at.is_(None) | (Draft.due_at > bindparam("now")))
+    .where(_HAS_SAME_DATES)
     .values(edits=bindparam("new_edits"), revision=Draft.revision + 1)
     .returning(Draft.revision, Draft.closes_at)
 )
@@ -83,6 +88,7 @@ def save_again(
         "attempt": answer_form.number,
         "digest": _digest(answer_form),
         "now": now(),
+        "arrived_at": answer_form.arrived_at,
         "new_edits": answer_form.edits,
         "texts": answer_form.texts,
         "worded_at": min(answer_form.worded_at, now()),

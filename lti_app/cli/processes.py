@@ -40,6 +40,8 @@ def web_program(host: str, port: int, processes: int = 1) -> Program:
     options = [f"--bind={host}:{port}", f"--workers={processes}", f"--threads={WEB_THREADS}"]
     # A proxy may reuse an idle connection just as it is closed, which would fail a submission.
     options += ["--keep-alive=0", "--config=python:lti_app.web.gunicorn_hooks"]
+    # A process that is killed for being slow takes the submissions that it has accepted with it.
+    options += ["--timeout=300"]
     # There is no access log, as a registration's address holds its tokens.
     quiet = ["--log-level=warning", "--no-control-socket"]
     return Program("web", ["gunicorn", *options, *quiet, "lti_app.wsgi:app"])

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 
+from lti_app.attempts import collecting, drafts
 from lti_app.core.clock import now
 from lti_app.models import Attempt, Participant, Quiz, Terms
 from tests.support.assessing import assess, deliver
@@ -84,6 +85,19 @@ def test_a_later_save_tells_of_a_new_lock_date(site, quiz, typist):
     for edits in (2, 3):
         assert round(save(typist.page, "Ice is", edits=edits).json()["locks_in"] / 60_000) == 5
         sweep(site)
+
+
+def test_a_later_save_that_came_in_time_and_waited_past_the_lock_is_submitted(site, monkeypatch):
+    quiz = site.place_quiz()
+    page = quiz.launch("student-1").page
+    lock(quiz, locks_at := now() + timedelta(seconds=30))
+    assert save(page, "Ice").ok
+    for module in (drafts, collecting):
+        monkeypatch.setattr(module, "now", lambda: locks_at + timedelta(seconds=5))
+    with statements(site) as sent:
+        assert save(page, "Ice is", edits=2).ok
+    assert len(sent) == 2
+    assert sweep(site) == ["Ice is"]
 
 
 def probe_of(student):
