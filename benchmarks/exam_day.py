@@ -28,7 +28,7 @@ from lti_app.models import Draft, Participant, Terms
 
 MINUTES = 600
 # In seconds, one after another: every draft's first saves, typing alone, and submitting too.
-SETTLING, TYPING, SUBMITTING = 15, 45, 60
+SETTLING, TYPING, SUBMITTING = 30, 40, 60
 
 SIZES = (300, 1_000, 3_000, 10_000, 30_000, 100_000)
 WINDOW_SECONDS = 600

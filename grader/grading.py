@@ -20,7 +20,7 @@ from grader.scoring import by_kind
 from grader.scoring.by_kind import by_meaning
 from grader.scoring.groups import group_by_meaning
 from grader.scoring.opinions import validate_opinion
-from grader.scoring.scorer import Records, Scorer, text_key
+from grader.scoring.scorer import Records, Scorer, identity_key
 from grader.text.languages import ENGLISH, language_of
 from grader.types import Assessment, Cache, MarkedAnswer, Opinion, Question, Reason
 
@@ -118,7 +118,7 @@ class Grader:
         """
         keys: list[object]
         if by_kind.settings_of(question).kind.is_final:
-            keys = list(map(text_key, answers))
+            keys = list(map(identity_key, answers))
         elif assessments:
             keys = group_by_meaning(self._evidence(by_meaning(question), answers), assessments)
         else:
@@ -148,11 +148,11 @@ class Grader:
         answers: Sequence[str],
         marks: Sequence[MarkedAnswer],
     ) -> list[Assessment]:
-        identical = {text_key(each.answer): each for each in by_kind.marks_on(question, marks)}
+        identical = {identity_key(each.answer): each for each in by_kind.marks_on(question, marks)}
         results = self._mark(question, settings, answers)
         return [
             by_kind.with_teachers_mark(result, marked, self.model.version)
-            if (marked := identical.get(text_key(str(answer))))
+            if (marked := identical.get(identity_key(str(answer))))
             else by_kind.assessment_of(result, answer, self.model.version)
             for answer, result in zip(answers, results, strict=True)
         ]

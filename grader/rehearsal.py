@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from random import Random
 
 from grader.grading import Grader
-from grader.scoring.scorer import text_key
+from grader.scoring.scorer import identity_key
 from grader.stopping.entries import OTHER_MARKS, REASONS_FOR_A_PERSON, Entry
 from grader.stopping.plan import Choice, Plan
 from grader.types import Assessment, MarkedAnswer, Opinion, Question, Reason
@@ -116,7 +116,7 @@ class Simulation:
                 id=row,
                 question=self._numbers[question],
                 attempt=row,
-                text=text_key(script.answer),
+                text=identity_key(script.answer),
                 points=script.points,
                 suggested=said.mark,
                 expected_error=said.expected_error,

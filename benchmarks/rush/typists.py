@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
 
 from benchmarks.rush.client import Student
@@ -44,11 +44,11 @@ class _Typist:
         self.whole = dict(student.fields)
 
     async def submit(self) -> Waits:
-        typing = asyncio.create_task(self._type())
-        await asyncio.sleep(self.until - time.time())
-        typing.cancel()
-        self.student.fields.update(self._typed(self.until))
-        return await submit(self.student, self.until)
+        # Submit waits for no save.
+        last = replace(self.student, fields=self._typed(self.until))
+        _, waits = await asyncio.gather(self._type(), submit(last, self.until))
+        self.student.fields.update(last.fields)
+        return waits
 
     async def time_out(self) -> Waits:
         student, ends_at = self.student, self.sitting.ends_at
@@ -74,7 +74,7 @@ class _Typist:
             if int(fields["edits"]) >= int(student.fields["edits"]):
                 student.fields.update(fields)
         # This process shares the cores, and can itself be late.
-        elif reply.sent_at < self.sitting.ends_at - _TICK:
+        elif reply.sent_at < self.sitting.ends_at - _TICK and "submitted" not in reply.body:
             raise RuntimeError(f"A save that was sent in time was refused: {reply.body}")
 
     def _typed(self, at: float) -> dict[str, str]:

@@ -9,7 +9,7 @@ from functools import cached_property
 from safetensors import SafetensorError
 
 from grader.courses import file
-from grader.courses.words import PARTS, Words
+from grader.courses.words import PARTS, CourseWords
 from grader.grading import Grader
 from grader.model import Model, from_files, to_files
 from grader.types import Assessment, Cache, MarkedAnswer, ModelError, Opinion, Question
@@ -18,7 +18,7 @@ from grader.types import Assessment, Cache, MarkedAnswer, ModelError, Opinion, Q
 @dataclass(frozen=True)
 class CourseModel:
     model: Model
-    words: Words | None = None
+    words: CourseWords | None = None
 
     @classmethod
     def base(cls) -> "CourseModel":
@@ -44,7 +44,7 @@ class CourseModel:
         parts = file.unpack(data, name)
         model = from_files(parts, name)
         try:
-            return cls(model, Words.from_parts(parts) if parts.keys() & PARTS else None)
+            return cls(model, CourseWords.from_parts(parts) if parts.keys() & PARTS else None)
         except (ValueError, KeyError, TypeError, SafetensorError) as error:
             raise ModelError(f"{name} is damaged: its word vectors cannot be read.") from error
 

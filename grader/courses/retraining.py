@@ -9,7 +9,7 @@ from grader.courses.model import CourseModel
 from grader.courses.report import Json
 from grader.courses.trials import (
     Fold,
-    Trial,
+    HeldOutMark,
     current_for,
     grade,
     make_folds,
@@ -18,7 +18,7 @@ from grader.courses.trials import (
     surrogate,
 )
 from grader.courses.tricks import try_tricks
-from grader.courses.words import Words, WordVectors, train_word_vectors
+from grader.courses.words import CourseWords, WordVectors, train_word_vectors
 from grader.scoring.opinions import latest_reader
 from grader.training import train
 from grader.types import Cache, MarkedAnswer, Question
@@ -34,7 +34,7 @@ class _Round:
     name: str
     fold: Fold
     candidate: CourseModel
-    trials: list[Trial]
+    trials: list[HeldOutMark]
 
 
 def retrain(
@@ -107,14 +107,14 @@ def _cross_validate(
                 progress("Comparing the models", done, len(plan))
                 before = grade(rival, fold, cache, with_marks=name == "answers")
                 after = grade(candidate, fold, cache, with_marks=name == "answers")
-                trials = list(map(Trial, fold.tested, before, after))
+                trials = list(map(HeldOutMark, fold.tested, before, after))
                 rounds.append(_Round(name, fold, candidate, trials))
     return rounds
 
 
 def _try_words(
     vectors: WordVectors, rounds: list[_Round], cache: Cache, progress: Progress
-) -> tuple[Words | None, list[_Round], Json]:
+) -> tuple[CourseWords | None, list[_Round], Json]:
     """The words if they measure better, the rounds as the chosen model grades them, and why."""
     # They are fitted on what the model misses with no marks to go by, which is where they count.
     cold = [trial for each in rounds if each.name != "answers" for trial in each.trials]
@@ -127,9 +127,11 @@ def _try_words(
         for trial in cold or [trial for each in rounds for trial in each.trials]
     ]
 
-    def fit(without: Sequence[CourseMark]) -> Words:
+    def fit(without: Sequence[CourseMark]) -> CourseWords:
         held_out = set(without)
-        return Words.fit(vectors, [(row, miss) for of, row, miss in misses if of not in held_out])
+        return CourseWords.fit(
+            vectors, [(row, miss) for of, row, miss in misses if of not in held_out]
+        )
 
     replayed = []
     for done, each in enumerate(rounds):
@@ -154,7 +156,7 @@ def _try_words(
 
 
 def _report(examples: Sequence[CourseMark], rounds: Sequence[_Round], tried: list[Json]) -> Json:
-    trials: dict[str, list[Trial]] = {"answers": [], "questions": [], "next_term": []}
+    trials: dict[str, list[HeldOutMark]] = {"answers": [], "questions": [], "next_term": []}
     for each in rounds:
         # An answer that could not be judged gets no mark, so it has no error.
         trials[each.name] += [t for t in each.trials if t.current.judged and t.candidate.judged]

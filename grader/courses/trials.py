@@ -34,7 +34,7 @@ class Fold:
 
 
 @dataclass(frozen=True)
-class Trial:
+class HeldOutMark:
     example: CourseMark
     current: Assessment
     candidate: Assessment

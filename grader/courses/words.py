@@ -59,7 +59,7 @@ class WordVectors:
 
 
 @dataclass(frozen=True)
-class Words:
+class CourseWords:
     """Word vectors, with the weights that turn their features into a lean."""
 
     vectors: WordVectors
@@ -67,7 +67,9 @@ class Words:
     weights: Array
 
     @classmethod
-    def fit(cls, vectors: WordVectors, misses: Sequence[tuple[Array | None, float]]) -> "Words":
+    def fit(
+        cls, vectors: WordVectors, misses: Sequence[tuple[Array | None, float]]
+    ) -> "CourseWords":
         """Each miss is an answer's features, and its mark less the mark that was expected."""
         usable = [(features, miss) for features, miss in misses if features is not None]
         if not usable:
@@ -90,7 +92,7 @@ class Words:
         return {_VOCABULARY: json.dumps(self.vectors.words).encode(), _ARRAYS: save(arrays)}
 
     @classmethod
-    def from_parts(cls, parts: Mapping[str, bytes]) -> "Words":
+    def from_parts(cls, parts: Mapping[str, bytes]) -> "CourseWords":
         words, arrays = tuple(map(str, json.loads(parts[_VOCABULARY]))), load(parts[_ARRAYS])
         shapes = {
             "vectors": (len(words), _DIMENSIONS),

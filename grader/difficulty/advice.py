@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from grader.difficulty.locating import Place
 from grader.difficulty.passage import Field
-from grader.difficulty.types import Metrics, Remark
+from grader.difficulty.types import Metrics, QuestionRemark
 
 # One shared word is usually just the topic.
 _CLUSTER = 2
@@ -14,10 +14,10 @@ _LONG_ANSWER = 4
 _LONG_PASSAGE = 400
 
 
-def passage_remarks(metrics: Metrics, field: Field, place: Place) -> Iterator[Remark]:
+def passage_remarks(metrics: Metrics, field: Field, place: Place) -> Iterator[QuestionRemark]:
     yield _on_density(metrics, field)
     if metrics.get("competing_ner") == 1:
-        yield Remark(
+        yield QuestionRemark(
             "only_candidate",
             "The answer is the only name, date or amount of its kind in the passage.",
             "It can be picked out without reading. Use a passage with others like it.",
@@ -45,7 +45,7 @@ def passage_remarks(metrics: Metrics, field: Field, place: Place) -> Iterator[Re
         )
 
 
-def _on_density(metrics: Metrics, field: Field) -> Remark:
+def _on_density(metrics: Metrics, field: Field) -> QuestionRemark:
     peak = max(field.counts)
     if not peak:
         return _note(
@@ -56,7 +56,7 @@ def _on_density(metrics: Metrics, field: Field) -> Remark:
     is_near_the_peak = metrics["proximity"] <= _BESIDE or metrics["density"] >= 0.75 * peak
     if is_near_the_peak and peak >= _CLUSTER:
         where = "right beside" if metrics["nearest"] <= _BESIDE else "close to"
-        return Remark(
+        return QuestionRemark(
             "beside_question_words",
             f"The answer sits {where} the question's own words.",
             "A text search leads to it. To test understanding, use other words, or ask for "
@@ -75,5 +75,5 @@ def _on_density(metrics: Metrics, field: Field) -> Remark:
     )
 
 
-def _note(name: str, text: str, advice: str) -> Remark:
-    return Remark(name, text, advice, is_warning=False)
+def _note(name: str, text: str, advice: str) -> QuestionRemark:
+    return QuestionRemark(name, text, advice, is_warning=False)

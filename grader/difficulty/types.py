@@ -30,7 +30,7 @@ PARSED_METRICS = _names(
 Metrics = dict[str, float]
 
 
-class Remark(NamedTuple):
+class QuestionRemark(NamedTuple):
     """Something that the check found, and what a teacher might do about it."""
 
     name: str
@@ -54,7 +54,7 @@ class CheckReport:
     difficulty: float | None = None
     message: str = ""
     metrics: Metrics = field(default_factory=dict)
-    remarks: list[Remark] = field(default_factory=list)
+    remarks: list[QuestionRemark] = field(default_factory=list)
     # Every warning about the prompt and references was tried, and none applies.
     is_wording_sound: bool = False
     stretches: list[Stretch] = field(default_factory=list)

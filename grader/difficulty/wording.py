@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from grader.difficulty.locating import is_verdict
 from grader.difficulty.passage import content_stems, words_of
-from grader.difficulty.types import Remark
+from grader.difficulty.types import QuestionRemark
 from grader.text.tokenising import sentences, tokens
 from grader.types import Assessment, Question
 
@@ -30,34 +30,38 @@ _ASKING = re.compile(
 )
 
 
-def wording_remarks(question: Question) -> list[Remark]:
+def wording_remarks(question: Question) -> list[QuestionRemark]:
     """Each kind once, however many references earn it."""
     remarks = [r for text in question.references for r in _on_reference(question, text)]
     for idea in question.ideas:
         if _is_within(idea.text, question.prompt):
             text = f"The prompt gives away the idea “{idea.text}”."
-            remarks.append(Remark("gives_away", text, "Credit only what a student must add."))
-    first: dict[str, Remark] = {}
+            remarks.append(
+                QuestionRemark("gives_away", text, "Credit only what a student must add.")
+            )
+    first: dict[str, QuestionRemark] = {}
     for remark in remarks:
         first.setdefault(remark.name, remark)
     return list(first.values())
 
 
-def _on_reference(question: Question, reference: str) -> Iterator[Remark]:
+def _on_reference(question: Question, reference: str) -> Iterator[QuestionRemark]:
     words = words_of(reference)
     number = question.references.index(reference) + 1
     name = "the reference" if len(question.references) == 1 else f"reference {number}"
     if is_verdict(reference):
         advice = "Ask for the reason too, and put it in the reference."
-        yield Remark("guessable", f"“{reference.strip()}” can be guessed half the time.", advice)
+        yield QuestionRemark(
+            "guessable", f"“{reference.strip()}” can be guessed half the time.", advice
+        )
     elif _is_within(reference, question.prompt):
-        yield Remark(
+        yield QuestionRemark(
             "gives_away",
             f"The prompt gives {name} away: it has all of its key words.",
             "Take them out of the prompt. If it offers a choice, ask for the reason too.",
         )
     if len(words) > (MAX_WORDS_WITH_IDEAS if question.ideas else MAX_REFERENCE_WORDS):
-        yield Remark(
+        yield QuestionRemark(
             "too_long",
             f"At {len(words):,} words, {name} is too long to grade well.",
             "Cut it to what a full answer must say, list its ideas, or split the question.",
@@ -66,7 +70,7 @@ def _on_reference(question: Question, reference: str) -> Iterator[Remark]:
     added = [word.word for word in words if word.is_content and word.stem not in asked]
     is_empty = len(words) > 1 and bool(added) and all(map(_EMPTY_WORD.fullmatch, added))
     if is_empty or _NOT_AN_ANSWER.search(" ".join(word.word for word in words)):
-        yield Remark(
+        yield QuestionRemark(
             "vague",
             f"{name.capitalize()} is too vague to grade against.",
             "Write out an answer that earns full marks, and add a reference for each other one.",
@@ -95,11 +99,11 @@ def copies_of_prompt(question: Question) -> list[str]:
     return [question.prompt, _ASKING.sub("", question.prompt).replace("?", ".")]
 
 
-def pasted_back(assessments: Sequence[Assessment]) -> list[Remark]:
+def pasted_back(assessments: Sequence[Assessment]) -> list[QuestionRemark]:
     """A warning if the grader credited one of the `copies_of_prompt`."""
     for assessment, how in zip(assessments, ["", " without its question words"], strict=False):
         if assessment.mark > 0:
             text = f"Pasted back{how}, the prompt would earn {assessment.mark:.0%} of the points."
             advice = "Make the reference say more than the prompt does."
-            return [Remark("pasted_back", text, advice)]
+            return [QuestionRemark("pasted_back", text, advice)]
     return []

@@ -117,10 +117,10 @@ class Scorer:
         self.keys = {each: question_key(each) for each in {question, *(m.question for m in marks)}}
         pairs = list(zip(marks, evidence, strict=True))
         own = [(marked, each) for marked, each in pairs if self.keys[marked.question] == self.key]
-        self.identical = {text_key(marked.answer): marked for marked, _ in own}
+        self.identical = {identity_key(marked.answer): marked for marked, _ in own}
         self.alike: dict[str, list[float]] = defaultdict(list)
         for marked, each in own:
-            if each.bare_words and marked is self.identical[text_key(marked.answer)]:
+            if each.bare_words and marked is self.identical[identity_key(marked.answer)]:
                 self.alike[each.bare_words].append(marked.mark)
         # One mark on a group of wordings is one piece of evidence.
         pairs = list({(m.question, m.mark, e.group): (m, e) for m, e in pairs}.values())
@@ -157,7 +157,7 @@ class Scorer:
         self._predicted: tuple[Evidence, Array, Array] | None = None
 
     def assess(self, answer: str, evidence: Evidence, opinion: Opinion | None = None) -> Assessment:
-        marked = self.identical.get(text_key(answer)) if isinstance(answer, str) else None
+        marked = self.identical.get(identity_key(answer)) if isinstance(answer, str) else None
         evidence, mistakes = self.ticks.apply(evidence)
         local_mark, explained = None, evidence
         if marked:
@@ -396,6 +396,6 @@ class Scorer:
         return min(finest)
 
 
-def text_key(answer: str) -> str:
+def identity_key(answer: str) -> str:
     """The same for texts that a reader could not tell apart."""
     return unicodedata.normalize("NFC", answer).replace("\r\n", "\n").strip()

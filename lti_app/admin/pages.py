@@ -10,7 +10,7 @@ from lti_app.core.formatting import counted
 from lti_app.db.manager import Manager
 from lti_app.db.queue import queues_in_use
 from lti_app.operating.failures import describe, failing_steps, given_up
-from lti_app.operating.heartbeats import seconds_silent
+from lti_app.operating.heartbeats import MAX_SILENCE_SECONDS, seconds_silent
 from lti_app.retraining.pages import add_model_pages
 from lti_app.retraining.phrases import title_of
 from lti_app.second_reader.status import report
@@ -20,7 +20,6 @@ from lti_app.web.notices import notify
 from lti_app.web.paging import requested_page
 
 AUDIT_PAGE = 100
-SILENT_SECONDS = 120
 
 
 def add_console_pages(blueprint: Blueprint, prefix: str, guard: Callable[[View], View]) -> None:
@@ -52,7 +51,7 @@ def queues(manager: Manager) -> str:
         "admin/queues.html",
         manager=manager,
         depths=console.queue_depths(session, manager),
-        silent=[queue for queue, seconds in silence.items() if seconds > SILENT_SECONDS],
+        silent=[queue for queue, seconds in silence.items() if seconds > MAX_SILENCE_SECONDS],
         failures=console.failed_deliveries(session, manager),
         given_up=given_up(session, manager.reach),
         describe=describe,

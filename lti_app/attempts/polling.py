@@ -16,7 +16,7 @@ MIN_SECONDS, MAX_SECONDS = 0.4, 2.5
 # In a long line a page waits this share of the guess, which may be far out, and then asks again.
 SHARE_OF_GUESS = 1 / 3
 
-_STAGE = (
+_PROGRESS = (
     select(
         Attempt.submission_key,
         Attempt.submitted_at,
@@ -30,7 +30,7 @@ _STAGE = (
 )
 
 
-class Stage(NamedTuple):
+class AttemptProgress(NamedTuple):
     """How far an attempt is on its way to the gradebook."""
 
     digest: str
@@ -42,9 +42,9 @@ class Stage(NamedTuple):
         return max(MIN_SECONDS, min(waited / 2, MAX_SECONDS))
 
 
-def stage_of(connection: Connection, attempt_id: int) -> Stage | None:
-    if (row := connection.execute(_STAGE, {"attempt_id": attempt_id}).first()) is None:
+def attempt_progress(connection: Connection, attempt_id: int) -> AttemptProgress | None:
+    if (row := connection.execute(_PROGRESS, {"attempt_id": attempt_id}).first()) is None:
         return None
     # The page changes once to say that it is slow, and each later time guesses the wait afresh.
     periods = (now() - row.submitted_at) // SLOW_AFTER
-    return Stage(fingerprint([*row, periods.bit_length()]), row.submitted_at)
+    return AttemptProgress(fingerprint([*row, periods.bit_length()]), row.submitted_at)

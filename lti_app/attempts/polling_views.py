@@ -2,7 +2,7 @@
 
 from flask import Blueprint
 
-from lti_app.attempts.polling import stage_of
+from lti_app.attempts.polling import attempt_progress
 from lti_app.web import context
 
 blueprint = Blueprint("polling", __name__)
@@ -15,5 +15,9 @@ def probe(attempt_id: int, digest: str) -> dict[str, int | None]:
     Checking the launch would double its cost. Without the page's digest, the reply is always None.
     """
     connection = context.session().connection(execution_options={"isolation_level": "AUTOCOMMIT"})
-    stage = stage_of(connection, attempt_id)
-    return {"every": round(1000 * stage.poll_seconds) if stage and stage.digest == digest else None}
+    progress = attempt_progress(connection, attempt_id)
+    return {
+        "every": round(1000 * progress.poll_seconds)
+        if progress and progress.digest == digest
+        else None
+    }

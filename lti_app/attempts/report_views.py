@@ -6,7 +6,7 @@ from flask import render_template, request, url_for
 
 from lti_app.attempts.answer_form import load_questions
 from lti_app.attempts.news import note_shown
-from lti_app.attempts.polling import SHARE_OF_GUESS, stage_of
+from lti_app.attempts.polling import SHARE_OF_GUESS, attempt_progress
 from lti_app.attempts.report import SLOW_AFTER, AttemptReport, Gradebook, report_on
 from lti_app.attempts.standing import appeals_of, is_answering, standing_of, storage_key
 from lti_app.attempts.submitting import saved_texts, texts_of
@@ -26,17 +26,17 @@ def show(attempt: Attempt) -> str:
     session, participant = context.session(), attempt.participant
     is_poll = "X-Live-Part" in request.headers
     # First, so that whatever happens while the page is made is news to the next poll.
-    stage = stage_of(session.connection(), attempt.id)
+    progress = attempt_progress(session.connection(), attempt.id)
     load_questions(session, participant.quiz)
     report = report_on(session, attempt)
     appeals = appeals_of(session, participant)
     own_appeals = (each for answer in attempt.answers for each in appeals.get(answer.id, ()))
     has_open_appeal = any(not each.replied_at for each in own_appeals)
     probe, poll_seconds = None, _idle_poll_seconds(report, has_open_appeal)
-    if stage and (report.is_marking or report.gradebook is Gradebook.ON_ITS_WAY):
+    if progress and (report.is_marking or report.gradebook is Gradebook.ON_ITS_WAY):
         in_line = seconds_in_line(session, attempt) if report.is_marking else Guess()
-        probe = url_for("polling.probe", attempt_id=attempt.id, digest=stage.digest)
-        poll_seconds = max(stage.poll_seconds, SHARE_OF_GUESS * in_line.soonest)
+        probe = url_for("polling.probe", attempt_id=attempt.id, digest=progress.digest)
+        poll_seconds = max(progress.poll_seconds, SHARE_OF_GUESS * in_line.soonest)
         is_far_back = in_line.in_turn > SLOW_AFTER.total_seconds()
         report = replace(report, is_slow=report.is_slow or is_far_back)
     page = render_template(

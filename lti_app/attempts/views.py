@@ -1,8 +1,8 @@
+"""A student starting, typing and submitting."""
+
 import secrets
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
-from typing import Any
+from datetime import datetime
 
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -14,26 +14,15 @@ from lti_app.attempts.answer_form import (
     AnswerForm,
     load_questions,
     read_answer_form,
-    reworded,
-    reworded_at,
 )
-from lti_app.attempts.collecting import is_due_for_submission
 from lti_app.attempts.draws import asked, in_draw, new_draw, options_in_order, varies
-from lti_app.attempts.report import (
-    note_seen,
-)
-from lti_app.attempts.standing import appeals_of, standing_of, storage_key
 from lti_app.attempts.submitting import (
     DraftIsNewer,
-    HasBlanks,
-    TooLong,
     attempt_from_draft,
     current_draft,
     saved_texts,
-    submitted_as,
-    texts_of,
 )
-from lti_app.attempts.tries import report_on_tries
+from lti_app.attempts.take_page import locks_in, milliseconds_until, refused_page, take_page
 from lti_app.core.clock import now
 from lti_app.core.errors import Conflict, Refusal
 from lti_app.core.roles import Permission
@@ -42,32 +31,15 @@ from lti_app.grades.numbering import next_number
 from lti_app.grades.terms import (
     awaits_start,
     clock_ends_at,
-    closes_at,
-    is_out_of_time,
-    terms_for,
-    time_left,
     why_closed,
 )
-from lti_app.models import Attempt, Draft, Participant, Question, Quiz, Terms
-from lti_app.second_reader.switch import tell_student
+from lti_app.models import Draft, Participant, Quiz, Terms
 from lti_app.web import context
 from lti_app.web.access import LAUNCH_LIFETIME, allow, fetch, launch_blueprint
 from lti_app.web.arrival import arrival_time
 
 blueprint = launch_blueprint("attempts")
 blueprint.add_app_template_global(options_in_order)
-
-# What the student does on the page to end a refusal's cause. drafts.js then takes it down.
-_REMEDIES = {HasBlanks: "answering", TooLong: "shortening", DraftIsNewer: "choosing"}
-
-
-@dataclass(frozen=True)
-class HandedIn:
-    """What was submitted in place of the text on a student's page."""
-
-    texts: dict[str, str]
-    # None while the draft waits for a worker.
-    attempt: Attempt | None
 
 
 @blueprint.get("/quizzes/<row:quiz>/take")
@@ -88,7 +60,7 @@ def take(quiz: Quiz) -> ResponseReturnValue:
         edits=0,
         arrived_at=now(),
     )
-    return _take_page(
+    return take_page(
         participant,
         answer_form,
         saved_by=draft.page_key if draft else "",
@@ -109,7 +81,7 @@ def start(quiz: Quiz) -> ResponseReturnValue:
 def clock(quiz: Quiz) -> dict[str, int | None]:
     participant = _participant(quiz)
     is_in_hand = request.args.get("number", type=int) == next_number(participant)
-    return {"locks_in": _locks_in(participant) if is_in_hand else 0}
+    return {"locks_in": locks_in(participant) if is_in_hand else 0}
 
 
 @blueprint.post("/quizzes/<row:quiz>/take")
@@ -126,9 +98,8 @@ def submit(quiz: Quiz) -> ResponseReturnValue:
         )
     except Refusal as refusal:
         context.session().rollback()
-        return _refused_page(
-            quiz, answer_form, refusal, _keep_as_draft(quiz, answer_form)
-        ), refusal.status
+        kept_draft = _keep_as_draft(quiz, answer_form)
+        return refused_page(_participant(quiz), answer_form, refusal, kept_draft), refusal.status
     kept = {str(answer.question_id) for answer in attempt.answers}
     if any(text.strip() for key, text in answer_form.texts.items() if key not in kept):
         context.notify(_("Submitted, without a question that your teacher has just removed."))
@@ -142,7 +113,11 @@ def save_draft(quiz_id: int) -> ResponseReturnValue:
     session, actor, answer_form = context.session(), context.actor(), _posted_form()
     is_launched = quiz_id == context.launch().quiz_id
     if is_launched and (saved := drafts.save_again(session, actor, quiz_id, answer_form)):
-        return {"revision": saved.revision, "too_long": [], "locks_in": _until(saved.closes_at)}
+        return {
+            "revision": saved.revision,
+            "too_long": [],
+            "locks_in": milliseconds_until(saved.closes_at),
+        }
     try:
         draft = drafts.save_draft(session, actor, fetch(Quiz, quiz_id), answer_form)
     except DraftIsNewer as newer:
@@ -150,7 +125,7 @@ def save_draft(quiz_id: int) -> ResponseReturnValue:
     return {
         "revision": draft.revision,
         "too_long": answer_form.too_long,
-        "locks_in": _locks_in(draft.participant),
+        "locks_in": locks_in(draft.participant),
         "is_timed": clock_ends_at(draft.participant) is not None,
     }
 
@@ -163,7 +138,8 @@ def discard_draft(quiz: Quiz) -> ResponseReturnValue:
         drafts.discard_draft(context.session(), context.actor(), quiz, answer_form)
     except Refusal as refusal:
         context.session().rollback()
-        return _refused_page(quiz, answer_form, refusal, was_discarding=True), refusal.status
+        page = refused_page(_participant(quiz), answer_form, refusal, was_discarding=True)
+        return page, refusal.status
     if made := attempt_from_draft(_participant(quiz)):
         context.notify(
             _("Your changes are discarded. Attempt %(number)s stays as it is.", number=made.number)
@@ -225,109 +201,3 @@ def _keep_as_draft(quiz: Quiz, answer_form: AnswerForm) -> Draft | None:
         return draft
     session.rollback()
     return None
-
-
-def _refused_page(
-    quiz: Quiz, answer_form: AnswerForm, refusal: Refusal, kept: Draft | None = None, **details: Any
-) -> str:
-    """The same answers again, ready to be sent as the next attempt."""
-    participant = _participant(quiz)
-    spent_on = submitted_as(participant, answer_form) if answer_form.number else None
-    if answer_form.number != next_number(participant):
-        answer_form = replace(answer_form, number=next_number(participant), revision=0)
-    other_texts = None
-    if isinstance(refusal, DraftIsNewer):
-        answer_form, other_texts = replace(answer_form, revision=refusal.revision), refusal.texts
-    elif kept:
-        answer_form = replace(answer_form, revision=kept.revision)
-    return _take_page(
-        participant,
-        answer_form,
-        spent_on,
-        refusal=str(refusal),
-        remedy=_REMEDIES.get(type(refusal), ""),
-        other_texts=other_texts,
-        is_saved=bool(kept) and not answer_form.too_long,
-        **details,
-    )
-
-
-def _take_page(
-    participant: Participant,
-    answer_form: AnswerForm,
-    spent_on: Attempt | None = None,
-    **details: Any,
-) -> str:
-    session = context.session()
-    must_start = awaits_start(participant)
-    if not must_start:
-        starting.begin(session, participant, now())
-        session.commit()  # A refusal's page commits nothing, and its draw must stand too.
-    note_seen(session, participant)
-    every_question = load_questions(session, participant.quiz)
-    questions = asked(in_draw(every_question, participant.draw))
-    standing = standing_of(participant, appeals_of(session, participant))
-    if must_start:
-        standing["closed"] = standing["closed"] or _("Press Start to begin an attempt.")
-        details |= _start_details(participant)
-    earlier_wordings = reworded(questions, answer_form.texts, answer_form.worded_at)
-    if must_start or not standing["closed"]:
-        tell_student(participant, context.settings())
-    if not standing["closed"]:
-        answer_form = replace(answer_form, worded_at=_last_edit(questions))
-    return render_template(
-        "attempts/take.html",
-        questions=questions,
-        draw=participant.draw,
-        is_timed=clock_ends_at(participant) is not None,
-        answer_form=answer_form,
-        earlier_wordings=earlier_wordings,
-        reworded_at=reworded_at,
-        tries=report_on_tries(session, participant),
-        is_spent=spent_on is not None,
-        locks_in=_locks_in(participant),
-        carried_on=attempt_from_draft(participant),
-        handed_in=_handed_in(participant, spent_on, every_question),
-        storage_key=storage_key(participant, answer_form.number),
-        limit=MAX_TEXT_LENGTH,
-        **standing,
-        **details,
-    )
-
-
-def _start_details(participant: Participant) -> dict[str, Any]:
-    terms, is_new = terms_for(participant), is_out_of_time(participant)
-    allowed = timedelta(minutes=terms.minutes or 0) if is_new else time_left(participant)
-    return {
-        "start_number": starting.number_to_start(participant),
-        "start_minutes": round(allowed.total_seconds() / 60, 1),
-        "is_restart": participant.stopped_at is not None and not is_new,
-        "is_cut_short": terms.locks_at is not None and now() + allowed > terms.locks_at,
-    }
-
-
-def _handed_in(
-    participant: Participant, spent_on: Attempt | None, questions: list[Question]
-) -> HandedIn | None:
-    if spent_on:
-        return HandedIn(texts_of(spent_on), spent_on)
-    if not why_closed(participant):
-        return None
-    draft = current_draft(context.session(), participant)
-    if draft and is_due_for_submission(draft, questions):
-        return HandedIn(draft.texts, None)
-    made = attempt_from_draft(participant)
-    return HandedIn(texts_of(made), made) if made else None
-
-
-def _locks_in(participant: Participant) -> int | None:
-    return _until(closes_at(participant))
-
-
-def _until(time: datetime | None) -> int | None:
-    """Milliseconds, and not a date, as the browser's clock may be wrong."""
-    return round((time - now()).total_seconds() * 1000) if time else None
-
-
-def _last_edit(questions: list[Question]) -> datetime:
-    return max((question.wording.created_at for question in questions), default=now())

@@ -9,7 +9,7 @@ from lti_app.db.actor import Actor
 from lti_app.models import Answer, Event, Participant
 
 
-class Line(NamedTuple):
+class HistoryLine(NamedTuple):
     participant_id: int
     description: str
     answer_id: int | None = None
@@ -36,13 +36,13 @@ def record_all(
 ) -> None:
     """Like `record`, for many stored answers in one statement."""
     lines = [
-        Line(answer.attempt.participant_id, description, answer.id, answer.grade)
+        HistoryLine(answer.attempt.participant_id, description, answer.id, answer.grade)
         for answer, description in descriptions.items()
     ]
     record_lines(session, lines, actor)
 
 
-def record_lines(session: Session, lines: Sequence[Line], actor: Actor | None) -> None:
+def record_lines(session: Session, lines: Sequence[HistoryLine], actor: Actor | None) -> None:
     """For a whole class, whose rows need not be loaded."""
     common = insert(Event).values(actor_id=actor.person.id if actor else None, created_at=now())
     if lines:

@@ -1,17 +1,9 @@
 """The tables. Importing this package registers every one of them."""
 
 from lti_app.models.admin import AuditEntry, Operator, SignIn, SignInTry
-from lti_app.models.attempts import (
-    Answer,
-    Appeal,
-    Assessment,
-    Attempt,
-    CachedFeatures,
-    Event,
-    Mark,
-    Participant,
-    PulledOut,
-)
+from lti_app.models.appeals import Appeal
+from lti_app.models.assessments import Assessment, CachedFeatures
+from lti_app.models.attempts import Answer, Attempt, Mark, Participant, PulledOut
 from lti_app.models.bank import BankQuestion
 from lti_app.models.base import Base, Terms
 from lti_app.models.checks import QuestionCheck
@@ -21,6 +13,7 @@ from lti_app.models.drafts import Draft
 from lti_app.models.failures import Retry, StepFailure
 from lti_app.models.findings import MarkedVerdicts
 from lti_app.models.heartbeats import Heartbeat
+from lti_app.models.history import Event
 from lti_app.models.images import Image
 from lti_app.models.imports import (
     CourseCopy,

@@ -6,7 +6,8 @@ from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from lti_app.core.clock import now
-from lti_app.models.attempts import Answer, Assessment
+from lti_app.models.assessments import Assessment
+from lti_app.models.attempts import Answer
 from lti_app.models.base import Base
 
 

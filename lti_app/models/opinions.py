@@ -8,7 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from grader import types
 from lti_app.core.clock import now
-from lti_app.models.attempts import StoredFinding
+from lti_app.models.assessments import StoredFinding
 from lti_app.models.base import Base
 from lti_app.models.quizzes import Question, Wording
 

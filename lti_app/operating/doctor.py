@@ -18,17 +18,16 @@ from lti_app.lti.http import LmsSession
 from lti_app.lti.keys import public_key_set, signing_key
 from lti_app.models import Platform
 from lti_app.operating.failures import describe, failing_steps, given_up
-from lti_app.operating.heartbeats import seconds_silent
+from lti_app.operating.heartbeats import MAX_SILENCE_SECONDS, seconds_silent
 from lti_app.operating.readiness import require_writable
 from lti_app.second_reader.checkup import check_reader
 
-SILENT_FOR_TOO_LONG = 120
 # Moodle refuses a score dated before its own clock's record of the last one.
 CLOCK_TOLERANCE_SECONDS = 5
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Diagnosis:
     check: str
     is_well: bool
     detail: str
@@ -40,15 +39,15 @@ class Doctor:
         self._settings = settings
         self._database = open_database(settings)
 
-    def examine(self, only: tuple[str, ...] = ()) -> Iterator[Outcome]:
+    def examine(self, only: tuple[str, ...] = ()) -> Iterator[Diagnosis]:
         checks: list[Callable[[], str]] = [getattr(self, name) for name in only or CHECKS]
         for check in checks:
             try:
-                yield Outcome(check.__name__, True, check())
+                yield Diagnosis(check.__name__, True, check())
             except Refusal as problem:
-                yield Outcome(check.__name__, False, str(problem))
+                yield Diagnosis(check.__name__, False, str(problem))
             except DBAPIError:
-                yield Outcome(check.__name__, False, "Not checked: mend the database first.")
+                yield Diagnosis(check.__name__, False, "Not checked: mend the database first.")
 
     def database(self) -> str:
         try:
@@ -74,7 +73,7 @@ class Doctor:
         with self._database() as session:
             silences = seconds_silent(session, self._queues)
         if silent := [
-            queue for queue, seconds in silences.items() if seconds > SILENT_FOR_TOO_LONG
+            queue for queue, seconds in silences.items() if seconds > MAX_SILENCE_SECONDS
         ]:
             raise Refusal(
                 f"No worker has served {', '.join(silent)} in the last two minutes. Start "

@@ -10,6 +10,7 @@ from lti_app.db.queue import Queue
 from lti_app.models import Heartbeat
 
 EVERY_SECONDS = 15
+MAX_SILENCE_SECONDS = 120
 
 _last_beats: dict[Queue, float] = {}
 

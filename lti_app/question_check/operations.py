@@ -3,7 +3,7 @@
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from grader.difficulty.types import CheckReport, Remark, Stretch
+from grader.difficulty.types import CheckReport, QuestionRemark, Stretch
 from lti_app.core.errors import NotFound
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
@@ -21,7 +21,7 @@ def report_on(session: Session, actor: Actor, question: Question) -> CheckReport
     if check is None or check.report is None:
         return None
     report = CheckReport(**check.report)
-    report.remarks = [Remark(*remark) for remark in report.remarks]
+    report.remarks = [QuestionRemark(*remark) for remark in report.remarks]
     report.stretches = [Stretch(*stretch) for stretch in report.stretches]
     return report
 

@@ -25,7 +25,7 @@ from lti_app.grades.conditions import (
     has_reasons,
 )
 from lti_app.grades.examples import MAX_TRIES
-from lti_app.grades.history import Line, record, record_lines
+from lti_app.grades.history import HistoryLine, record, record_lines
 from lti_app.grades.learning import request_learning
 from lti_app.grades.moves import Move
 from lti_app.grades.settling import settle_class
@@ -111,18 +111,18 @@ class Regrade:
             causes.append("switching the second reader off")
         return " and ".join(causes) or "learning from teachers' marks"
 
-    def lines(self) -> dict[int, Line]:
+    def lines(self) -> dict[int, HistoryLine]:
         """For each grade's history, by the answer's id."""
         return {answer_id: self._line(row) for answer_id, row in self.pending.items()}
 
-    def _line(self, row: Pending) -> Line:
+    def _line(self, row: Pending) -> HistoryLine:
         why = f"after {self.cause_of(row.answer_id)}"
         why += "" if row.mark_id else f" (model {row.model_version})"
         if shift := self.shifts.get(row.answer_id):
             done = f"Regraded from {number(shift.before.earned) if shift.before else 'no grade'}"
         else:
             done = "Explanation updated"
-        return Line(row.participant_id, f"{done} {why}", row.answer_id, row.new_grade)
+        return HistoryLine(row.participant_id, f"{done} {why}", row.answer_id, row.new_grade)
 
     def _move_of(self, participant: Participant) -> Move:
         def total_with(applied: Iterable[Answer]) -> Total | None:

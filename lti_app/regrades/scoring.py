@@ -12,7 +12,7 @@ from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
 from lti_app.db.database import lock_quiz
 from lti_app.grades.conditions import DOUBTED, GRADE, all_answers, has_been_seen
-from lti_app.grades.history import Line, record_lines
+from lti_app.grades.history import HistoryLine, record_lines
 from lti_app.grades.moves import Move
 from lti_app.grades.settling import settle_class
 from lti_app.grades.totals import gradebook_total, sum_up
@@ -126,7 +126,7 @@ def apply_scoring(
     question.scoring = scoring
     for each in pool_of(question):
         each.points = points
-    lines = [Line(each, rescoring.description) for each in sorted(rescoring.participant_ids)]
+    lines = [HistoryLine(each, rescoring.description) for each in sorted(rescoring.participant_ids)]
     record_lines(session, lines, actor)
     settle_class(session, rescoring.participant_ids)
     return rescoring.description

@@ -43,7 +43,7 @@ def rehearse_next(database: Database) -> bool:
         ending: dict[str, Any] = {"failure": "Its worker stopped. It may be short of memory."}
         try:
             if lease.row.tries <= MAX_TRIES:
-                ending = {"report": _play(lease.row, show)}
+                ending = {"report": _rehearse(lease.row, show)}
         except LeaseLost:
             return True
         except Exception:
@@ -55,7 +55,7 @@ def rehearse_next(database: Database) -> bool:
     return True
 
 
-def _play(row: Rehearsal, show: Callable[[str], None]) -> dict[str, Any]:
+def _rehearse(row: Rehearsal, show: Callable[[str], None]) -> dict[str, Any]:
     from grader.grading import Grader
     from grader.rehearsal import Script, Simulation, mean_error
 

@@ -11,7 +11,7 @@ from lti_app.db.actor import Actor
 from lti_app.db.database import lock_quiz
 from lti_app.db.reach import EVERYONE, Reach
 from lti_app.grades.conditions import held_attempts
-from lti_app.grades.history import Line, record, record_lines
+from lti_app.grades.history import HistoryLine, record, record_lines
 from lti_app.grades.marks import give_mark
 from lti_app.grades.settling import settle, settle_class
 from lti_app.grades.totals import is_held
@@ -52,7 +52,9 @@ def release_all(
     held = rows.all()
     released = update(Attempt).where(Attempt.id.in_([each.id for each in held]))
     session.execute(released.values(released_at=now()))
-    record_lines(session, [Line(each.participant_id, _line(each.number)) for each in held], actor)
+    record_lines(
+        session, [HistoryLine(each.participant_id, _line(each.number)) for each in held], actor
+    )
     settle_class(session, {each.participant_id for each in held})
     return len(held)
 

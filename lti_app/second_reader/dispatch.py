@@ -25,7 +25,7 @@ RETRY_DELAYS = [timedelta(minutes=minutes) for minutes in (0.5, 2, 10, 60)]
 # An author is waiting at a screen for a proposal, and can ask again.
 MAX_TRIES = {Opinion: len(RETRY_DELAYS) + 1, Proposal: 1}
 # A failing server is left alone for this long, and for twice as long each time.
-FIRST_REST, LONGEST_REST = timedelta(seconds=5), timedelta(minutes=5)
+FIRST_REST, MAX_REST = timedelta(seconds=5), timedelta(minutes=5)
 MAX_RETRY_AFTER_SECONDS = 3600
 LEASE_MARGIN = timedelta(seconds=30)
 WORKER_STOPPED = "Its worker stopped."
@@ -136,7 +136,7 @@ def _note_health(session: Session, error: ReaderError | None) -> None:
     # Requests that were out together count as one failure.
     if not (state.failures and state.resting_until and state.resting_until > now()):
         state.failures += 1
-    rest = min(FIRST_REST * 2 ** min(state.failures - 1, 10), LONGEST_REST)
+    rest = min(FIRST_REST * 2 ** min(state.failures - 1, 10), MAX_REST)
     asked_for = timedelta(seconds=min(error.retry_after, MAX_RETRY_AFTER_SECONDS))
     state.resting_until = max(now() + max(rest, asked_for), state.resting_until or now())
     state.cause = str(error)

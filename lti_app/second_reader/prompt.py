@@ -9,7 +9,7 @@ from pydantic import Field, WithJsonSchema, create_model
 from grader.ideas import suggest_ideas
 from lti_app.grades.opinions import briefing
 from lti_app.models import Wording
-from lti_app.models.attempts import StoredFinding
+from lti_app.models.assessments import StoredFinding
 from lti_app.second_reader.client import Client, Shape
 
 # Stored with each opinion. Raise it with any change to what is asked.

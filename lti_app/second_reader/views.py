@@ -20,7 +20,7 @@ blueprint = launch_blueprint("second_reader")
 
 
 @dataclass(frozen=True)
-class Coverage:
+class OpinionCounts:
     """Where a quiz's distinct answers stand with the second reader."""
 
     read: int
@@ -75,7 +75,7 @@ def untold_attempts(quiz: Quiz) -> int:
 
 
 @blueprint.app_template_global()
-def opinion_coverage(quiz: Quiz) -> Coverage:
+def opinion_coverage(quiz: Quiz) -> OpinionCounts:
     session = context.session()
     current = Opinion.wording_id.in_([wording_read(each).id for each in quiz.questions])
     read, waiting, given_up = (
@@ -86,7 +86,7 @@ def opinion_coverage(quiz: Quiz) -> Coverage:
             status.IS_GIVEN_UP,
         )
     )
-    return Coverage(read, waiting, given_up, status.is_answering(session, second_reader()))
+    return OpinionCounts(read, waiting, given_up, status.is_answering(session, second_reader()))
 
 
 @blueprint.app_template_global()

@@ -6,14 +6,14 @@ import pytest
 
 from grader.courses import file
 from grader.courses.model import CourseModel
-from grader.courses.words import Words, WordVectors
+from grader.courses.words import CourseWords, WordVectors
 from grader.types import ModelError
 
 
 @pytest.fixture
 def whole():
     vectors = WordVectors(("copper", "violin"), np.eye(2, 64, dtype=np.float16))
-    return CourseModel(CourseModel.base().model, Words.fit(vectors, [])).to_bytes()
+    return CourseModel(CourseModel.base().model, CourseWords.fit(vectors, [])).to_bytes()
 
 
 def rezipped(data, folder="", **changes):
