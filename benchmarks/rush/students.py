@@ -11,9 +11,12 @@ from random import Random
 from tqdm import tqdm
 
 from benchmarks.rush.client import Student
+from lti_app.attempts.polling import MAX_SECONDS
 
 GIVE_UP_SECONDS = 3600
-_POLL = re.compile(r'<live-part id="feedback"[^>]*?(?: data-probe="(\S+)")? data-every="(\d+)"')
+_POLL = re.compile(r'(?:data-probe="(\S+)" data-until="(\d+)" )?data-every="(\d+)"')
+# As in shortmark.js.
+_PROBE_BACKOFF = 1.5
 
 
 @dataclass(frozen=True)
@@ -72,10 +75,12 @@ async def wait_for_feedback(student: Student, path: str, start: float) -> Waits:
             break
         poll = _POLL.search(page)
         assert poll, "the page is waiting, and does not poll"
-        probe, every = poll[1], int(poll[2])
-        while every:
-            await asyncio.sleep(every / 1000)
-            every = probe and json.loads((await student.get(probe)).body)["every"]
-            probes += bool(probe)
+        until, every = time.time() + int(poll[2] or 0) / 1000, int(poll[3]) / 1000
+        await asyncio.sleep(every)
+        while time.time() < until:
+            probes += 1
+            if not json.loads((await student.get(poll[1])).body)["is_current"]:
+                break
+            await asyncio.sleep(every := min(every * _PROBE_BACKOFF, MAX_SECONDS))
     attempt_id = int(path.rpartition("/")[2])
     return Waits(attempt_id, start, acknowledged, times[0], feedback, times[-1], len(times), probes)

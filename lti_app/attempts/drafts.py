@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from uuid import uuid4
 
 from flask_babel import _
-from sqlalchemy import Row, bindparam, or_, select, update
+from sqlalchemy import Connection, Row, bindparam, or_, select, update
 from sqlalchemy.orm import Session
 
 from lti_app.attempts.answer_form import (
@@ -24,14 +24,18 @@ from lti_app.db.actor import Actor
 from lti_app.db.database import get_or_create, insert_if_absent
 from lti_app.grades.numbering import next_number
 from lti_app.grades.terms import closes_at, terms_for, why_closed
-from lti_app.models import Draft, Participant, Quiz
+from lti_app.models import Draft, Launch, Membership, Participant, Quiz
 from lti_app.quizzes.values import fingerprint
 
 # A first save holds no lock, and may miss a change of dates. A worker looks again after this long.
 FIRST_CHECK = timedelta(minutes=1)
 
-_WHOSE = select(Participant.id).filter_by(
-    quiz_id=bindparam("quiz"), student_id=bindparam("student")
+_WHOSE = (
+    select(Participant.id)
+    .join(Membership, Membership.person_id == Participant.student_id)
+    .join(Launch, Launch.membership_id == Membership.id)
+    .where(Launch.key == bindparam("launch_key"), Launch.expires_at > bindparam("now"))
+    .where(Participant.quiz_id == bindparam("quiz"))
 )
 # Every change of dates makes a draft due. So does its close, which a save may have beaten.
 _HAS_SAME_DATES = or_(
@@ -49,10 +53,13 @@ _SAVE_AGAIN = (
 )
 
 
-def save_draft(session: Session, actor: Actor, quiz: Quiz, answer_form: AnswerForm) -> Draft:
+def save_draft(
+    session: Session, actor: Actor, quiz: Quiz, answer_form: AnswerForm, credentials: str = ""
+) -> Draft:
     """Keep the form's text, unless what is kept is newer. A too long answer keeps its last text.
 
-    A whole class saves every few seconds, so this locks one draft and not the quiz.
+    A whole class saves every few seconds, so this locks one draft and not the quiz. Later saves
+    that bring the same `credentials` may use `save_again`.
     """
     draft = _lock_draft(session, actor, quiz, answer_form)
     if answer_form.page_key == draft.page_key and answer_form.edits < draft.edits:
@@ -68,13 +75,14 @@ def save_draft(session: Session, actor: Actor, quiz: Quiz, answer_form: AnswerFo
     draft.revision += 1
     if why_closed(draft.participant):
         draft.due_at = now()  # It has waited past the lock, and perhaps past the sweep.
-    elif draft.texts == answer_form.texts:
-        draft.admitted, draft.closes_at = _digest(answer_form), closes_at(draft.participant)
+    elif credentials and draft.texts == answer_form.texts:
+        draft.admitted = _digest(answer_form, credentials)
+        draft.closes_at = closes_at(draft.participant)
     return draft
 
 
 def save_again(
-    session: Session, actor: Actor, quiz_id: int, answer_form: AnswerForm
+    connection: Connection, launch_key: str, credentials: str, quiz_id: int, answer_form: AnswerForm
 ) -> Row[int, datetime | None] | None:
     """Save in one statement, if nothing but the text has changed since this form's last save.
 
@@ -84,21 +92,20 @@ def save_again(
         return None
     values = {
         "quiz": quiz_id,
-        "student": actor.person.id,
+        "launch_key": launch_key,
         "attempt": answer_form.number,
-        "digest": _digest(answer_form),
+        "digest": _digest(answer_form, credentials),
         "now": now(),
         "arrived_at": answer_form.arrived_at,
         "new_edits": answer_form.edits,
         "texts": answer_form.texts,
-        "worded_at": min(answer_form.worded_at, now()),
         "saved_at": answer_form.arrived_at,
     }
-    return session.connection().execute(_SAVE_AGAIN, values).first()
+    return connection.execute(_SAVE_AGAIN, values).first()
 
 
-def _digest(answer_form: AnswerForm) -> str:
-    return fingerprint([answer_form.page_key, sorted(answer_form.texts)])
+def _digest(answer_form: AnswerForm, credentials: str) -> str:
+    return fingerprint([credentials, answer_form.page_key, sorted(answer_form.texts)])
 
 
 def may_start_from_last(participant: Participant) -> bool:

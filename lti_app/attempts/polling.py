@@ -1,50 +1,46 @@
 """Tells a waiting student's page, in one query, whether it has anything new to show."""
 
-from datetime import datetime
+from datetime import timedelta
 from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
 
 from lti_app.attempts.report import SLOW_AFTER
-from lti_app.core.clock import now
 from lti_app.grades.conditions import IS_UNREAD
+from lti_app.grades.line import Guess
 from lti_app.models import Attempt, Delivery
 from lti_app.quizzes.values import fingerprint
 
-# With the time to fetch the page, feedback shows within three seconds.
+# shortmark.js spaces its probes out to the second, so that feedback shows within three seconds.
 MIN_SECONDS, MAX_SECONDS = 0.4, 2.5
-# In a long line a page waits this share of the guess, which may be far out, and then asks again.
-SHARE_OF_GUESS = 1 / 3
+# In a long line a page waits this share of the guess, which may be far out.
+SHARE_OF_GUESS = 1 / 2
 
 _PROGRESS = (
-    select(
-        Attempt.submission_key,
-        Attempt.submitted_at,
-        Attempt.answers.any(IS_UNREAD),
-        Attempt.awaits_opinions_until,
-        Attempt.released_at,
-    )
+    select(Attempt.submission_key, Attempt.submitted_at, Attempt.answers.any(IS_UNREAD))
+    .add_columns(Attempt.awaits_opinions_until, Attempt.released_at)
     .add_columns(Delivery.state, Delivery.revision, Delivery.tries, Delivery.is_stale)
     .outerjoin(Delivery, Delivery.participant_id == Attempt.participant_id)
     .where(Attempt.id == bindparam("attempt_id"))
 )
 
 
-class AttemptProgress(NamedTuple):
-    """How far an attempt is on its way to the gradebook."""
+class Probing(NamedTuple):
+    """In seconds: when a page first probes, and when it fetches itself whatever the probe says."""
 
-    digest: str
-    submitted_at: datetime
-
-    @property
-    def poll_seconds(self) -> float:
-        waited = (now() - self.submitted_at).total_seconds()
-        return max(MIN_SECONDS, min(waited / 2, MAX_SECONDS))
+    first: float
+    until: float
 
 
-def attempt_progress(connection: Connection, attempt_id: int) -> AttemptProgress | None:
-    if (row := connection.execute(_PROGRESS, {"attempt_id": attempt_id}).first()) is None:
-        return None
-    # The page changes once to say that it is slow, and each later time guesses the wait afresh.
-    periods = (now() - row.submitted_at) // SLOW_AFTER
-    return AttemptProgress(fingerprint([*row, periods.bit_length()]), row.submitted_at)
+def progress_digest(connection: Connection, attempt_id: int) -> str | None:
+    """Changes at each of an attempt's steps on its way to the gradebook."""
+    row = connection.execute(_PROGRESS, {"attempt_id": attempt_id}).first()
+    return fingerprint(row[:]) if row else None
+
+
+def plan_probing(waited: timedelta, in_line: Guess, *, is_slow: bool) -> Probing:
+    seconds = waited.total_seconds()
+    usual = min(max(seconds / 2, in_line.in_turn / 4, MIN_SECONDS), MAX_SECONDS)
+    first = max(usual, SHARE_OF_GUESS * in_line.soonest)
+    # Once to say that it is slow, and from then on to guess the wait afresh.
+    return Probing(first, first + SLOW_AFTER.total_seconds() * (2 if is_slow else 1))

@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
-from flask import render_template, request, url_for
+from flask import render_template, request
 
 from lti_app.attempts.answer_form import load_questions
 from lti_app.attempts.news import note_shown
-from lti_app.attempts.polling import SHARE_OF_GUESS, attempt_progress
+from lti_app.attempts.polling import plan_probing, progress_digest
 from lti_app.attempts.report import SLOW_AFTER, AttemptReport, Gradebook, report_on
 from lti_app.attempts.standing import appeals_of, is_answering, standing_of, storage_key
 from lti_app.attempts.submitting import saved_texts, texts_of
+from lti_app.core.clock import now
 from lti_app.core.roles import Permission
 from lti_app.grades.line import Guess, seconds_in_line
 from lti_app.grades.numbering import next_number
@@ -26,19 +27,18 @@ def show(attempt: Attempt) -> str:
     session, participant = context.session(), attempt.participant
     is_poll = "X-Live-Part" in request.headers
     # First, so that whatever happens while the page is made is news to the next poll.
-    progress = attempt_progress(session.connection(), attempt.id)
+    digest = progress_digest(session.connection(), attempt.id)
     load_questions(session, participant.quiz)
     report = report_on(session, attempt)
     appeals = appeals_of(session, participant)
     own_appeals = (each for answer in attempt.answers for each in appeals.get(answer.id, ()))
     has_open_appeal = any(not each.replied_at for each in own_appeals)
-    probe, poll_seconds = None, _idle_poll_seconds(report, has_open_appeal)
-    if progress and (report.is_marking or report.gradebook is Gradebook.ON_ITS_WAY):
+    probing, poll_seconds = None, _idle_poll_seconds(report, has_open_appeal)
+    if report.is_marking or report.gradebook is Gradebook.ON_ITS_WAY:
         in_line = seconds_in_line(session, attempt) if report.is_marking else Guess()
-        probe = url_for("polling.probe", attempt_id=attempt.id, digest=progress.digest)
-        poll_seconds = max(progress.poll_seconds, SHARE_OF_GUESS * in_line.soonest)
-        is_far_back = in_line.in_turn > SLOW_AFTER.total_seconds()
-        report = replace(report, is_slow=report.is_slow or is_far_back)
+        is_slow = report.is_slow or in_line.in_turn > SLOW_AFTER.total_seconds()
+        probing = plan_probing(now() - attempt.submitted_at, in_line, is_slow=is_slow)
+        report, poll_seconds = replace(report, is_slow=is_slow), probing.first
     page = render_template(
         "attempts/show.html",
         attempt=attempt,
@@ -46,7 +46,8 @@ def show(attempt: Attempt) -> str:
         appeals=appeals,
         submitted=texts_of(attempt),
         poll_seconds=poll_seconds,
-        probe=probe,
+        probing=probing,
+        digest=digest,
         is_answering=not is_poll and is_answering(session, participant),
         storage_key=storage_key(participant, min(attempt.number, next_number(participant))),
         next_storage_key=storage_key(participant, next_number(participant)),

@@ -211,10 +211,12 @@ function keepingFocus(part, replace) {
 
 // Fetches itself again every data-every milliseconds, until it comes back without that attribute.
 // It is found by its id in the page at data-src, or in this page. The address in data-probe, if it
-// has one, says more cheaply that there is nothing new yet.
+// has one, says more cheaply that there is nothing new yet, and serves for data-until milliseconds.
+const PROBE_BACKOFF = 1.5, MAX_BETWEEN_PROBES = 2500;
 customElements.define("live-part", class extends HTMLElement {
   connectedCallback() {
     this.source = this.dataset.src ?? location.href;
+    this.fetchedAt = performance.now();
     this.wait();
   }
 
@@ -227,10 +229,11 @@ customElements.define("live-part", class extends HTMLElement {
   }
 
   async isUpToDate() {
+    if (performance.now() - this.fetchedAt > this.dataset.until) return false;
     const reply = await send(this.dataset.probe, { headers: { Accept: "application/json" } })
       .then((response) => response.json()).catch(() => null);
-    if (reply?.every) this.dataset.every = reply.every;
-    return Boolean(reply?.every);
+    this.dataset.every = Math.min(this.dataset.every * PROBE_BACKOFF, MAX_BETWEEN_PROBES);
+    return reply?.is_current;
   }
 
   async refresh() {
@@ -241,7 +244,8 @@ customElements.define("live-part", class extends HTMLElement {
       localiseTimes(fresh);
       showImages(fresh);
       if (fresh.innerHTML !== this.innerHTML) keepingFocus(this, () => this.replaceChildren(...fresh.childNodes));
-      for (const name of ["every", "probe"]) {
+      this.fetchedAt = performance.now();
+      for (const name of ["every", "probe", "until"]) {
         if (fresh.dataset[name]) this.dataset[name] = fresh.dataset[name];
         else delete this.dataset[name];
       }

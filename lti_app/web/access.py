@@ -111,6 +111,11 @@ def model_named(name: str) -> type[Base]:
     return next(m.class_ for m in Base.registry.mappers if m.class_.__name__ == class_name)
 
 
+def posted_token() -> str:
+    """Not yet checked."""
+    return request.headers.get(TOKEN_HEADER) or request.form.get(TOKEN_NAME, "")
+
+
 def _admit(launch_key: str) -> None:
     launch = context.session().scalar(_LAUNCH, {"key": launch_key})
     if launch:

@@ -1,6 +1,7 @@
 """What a view knows of its request. The session commits after the view, unless that refused."""
 
 from flask import current_app, g
+from sqlalchemy import Connection
 from sqlalchemy.orm import Session
 
 from lti_app.core.settings import Settings
@@ -16,6 +17,11 @@ def session() -> Session:
     if "session" not in g:
         g.session = current_app.config["DATABASE"]()
     return g.session
+
+
+def autocommit() -> Connection:
+    """For a request of one statement, which then needs no transaction. Call it first."""
+    return session().connection(execution_options={"isolation_level": "AUTOCOMMIT"})
 
 
 def launch() -> Launch:

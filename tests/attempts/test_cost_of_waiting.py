@@ -4,16 +4,17 @@ from dataclasses import replace
 from datetime import timedelta
 
 import pytest
+from sqlalchemy import update
 
 from lti_app.attempts import collecting, drafts
 from lti_app.core.clock import now
-from lti_app.models import Attempt, Participant, Quiz, Terms
+from lti_app.models import Answer, Attempt, Launch, Participant, Quiz, Terms
 from tests.support.assessing import assess, deliver
 from tests.support.browser import open_tool
-from tests.support.drafts import lock, pass_minutes, save, sweep
+from tests.support.drafts import lock, pass_minutes, reword, save, sweep
 from tests.support.queries import statements
 from tests.support.site import ICE
-from tests.support.students import boxes, rows, submit
+from tests.support.students import boxes, form_fields, rows, submit
 
 
 @pytest.fixture
@@ -30,10 +31,10 @@ def typist(quiz):
     return student
 
 
-def test_a_later_save_takes_two_statements_and_is_kept(site, typist):
+def test_a_later_save_takes_one_statement_and_is_kept(site, typist):
     with statements(site) as sent:
         reply = save(typist.page, "Ice is", edits=2).json()
-    assert len(sent) == 2
+    assert len(sent) == 1
     assert round(reply["locks_in"] / 60_000) == 20
     assert boxes(typist.reload()) == ["Ice is"]
 
@@ -78,6 +79,25 @@ def test_a_later_save_is_refused_where_a_first_would_be(site, quiz, typist, even
     assert save(typist.page, "Too late", edits=3).status_code == 409
 
 
+def test_a_later_save_needs_the_token_of_a_live_launch(quiz, typist):
+    url, fields = typist.page.url.replace("/take", "/draft"), form_fields(typist.page, "Forged")
+    for token in ("", quiz.launch("student-2").token):
+        forged = fields | {"edits": 2, "launch_token": token}
+        assert typist.session.post(url, forged, timeout=60).status_code == 401
+    with quiz.site.database.begin() as session:
+        session.execute(update(Launch).values(expires_at=now()))
+    assert save(typist.page, "Expired", edits=2).status_code == 401
+    assert boxes(quiz.launch("student-1").page) == ["Ice"]
+
+
+def test_a_later_save_stays_under_the_wording_that_the_student_saw(site, quiz, typist):
+    reword(quiz, "Why does oil float?")
+    assert save(typist.page, "Ice is", edits=2).ok
+    run_out_of_time(quiz)
+    assert sweep(site) == ["Ice is"]
+    assert [answer.wording_id for answer in rows(site, Answer)] == [1]
+
+
 def test_a_later_save_tells_of_a_new_lock_date(site, quiz, typist):
     with site.database.begin() as session:
         row = session.get(Quiz, quiz.id)
@@ -96,7 +116,7 @@ def test_a_later_save_that_came_in_time_and_waited_past_the_lock_is_submitted(si
         monkeypatch.setattr(module, "now", lambda: locks_at + timedelta(seconds=5))
     with statements(site) as sent:
         assert save(page, "Ice is", edits=2).ok
-    assert len(sent) == 2
+    assert len(sent) == 1
     assert sweep(site) == ["Ice is"]
 
 
@@ -112,18 +132,18 @@ def test_a_probe_takes_one_statement_and_tells_of_each_step(site):
     submit(student, ICE[1])
     probe = probe_of(student)
     with statements(site) as sent:
-        assert probe().json()["every"] <= 2500
+        assert probe().json()["is_current"]
     assert len(sent) == 1
     for path in ("/probe/1/guess", "/probe/2/guess"):
-        assert site.app.test_client().get(path).json == {"every": None}
+        assert site.app.test_client().get(path).json == {"is_current": False}
 
     assess(site, rows(site, Attempt)[0].id, 1)
-    assert probe().json() == {"every": None}
+    assert probe().json() == {"is_current": False}
     assert "2 out of 2" in student.reload().text
     probe = probe_of(student)
-    assert probe().json()["every"]
+    assert probe().json()["is_current"]
     deliver(quiz, {"student-1": 2})
-    assert probe().json() == {"every": None}
+    assert probe().json() == {"is_current": False}
     assert not student.reload().soup.select("[data-probe]")
 
 
