@@ -51,6 +51,11 @@ def one_line(prompt: str) -> str:
     return Markup(_WORDS.markdown(prompt)).striptags()
 
 
+def plural_count(value: float) -> int:
+    """For gettext, which chooses a plural form only by a whole number."""
+    return int(value) if value == int(value) else 2
+
+
 def number(value: float) -> str:
     if (locale := page_locale()) == ENGLISH:
         return formatting.number(value)
@@ -73,5 +78,16 @@ def language_name(tag: str) -> str:
 
 FILTERS = {
     f.__name__: f
-    for f in (markdown, with_maths, one_line, number, percent, counted, when, reason, language_name)
+    for f in (
+        markdown,
+        with_maths,
+        one_line,
+        number,
+        plural_count,
+        percent,
+        counted,
+        when,
+        reason,
+        language_name,
+    )
 }
