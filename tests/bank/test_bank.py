@@ -57,7 +57,7 @@ def test_a_quiz_draws_from_a_tag_and_has_its_own_copies(site):
     teacher.visit("/bank/1")
     teacher.submit("Save", {"prompt": "Why does ice not sink?"})
     assert ICE[0] in teacher.visit(f"/quizzes/{quiz.id}/edit").text
-    teacher.visit("/questions/5/edit")
+    teacher.visit(f"/questions/{rows(site, Question)[-1].id}/edit")
     teacher.submit("Save", {"prompt": "Why is grass green?"})
     assert listed(teacher.visit("/bank?tag=nature")) == [
         "Why does ice not sink?",

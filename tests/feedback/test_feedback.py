@@ -196,9 +196,9 @@ def test_the_page_says_where_the_score_is_and_polls_without_writing(site):
 
 
 def test_a_student_far_back_in_the_line_may_leave_and_their_page_asks_late(site):
-    quiz = site.place_quiz(*[ICE] * 100)
-    for number in range(1, 6):
-        quiz.submit(f"student-{number}", *["It is light."] * 100)
+    ahead, quiz = site.place_quiz(*[ICE] * 12), site.place_quiz()
+    ahead.submit("student-1", *["x" * 9900] * 12)
+    quiz.submit("student-5", "y" * 1900)
     page = quiz.launch("student-5").page
-    assert polls_every(page) == 40_000
+    assert polls_every(page) == 30_500
     assert "you can leave and come back later" in page.text

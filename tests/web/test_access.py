@@ -25,7 +25,7 @@ from lti_app.quizzes.values import QuestionValues
 from lti_app.web.access import TOKEN_HEADER, model_named
 from tests.support.staff import mark
 
-OPEN_TO_ALL = re.compile(r"/(static/.*|healthz|readyz|metrics|lti/.*|admin/sign-in)?")
+OPEN_TO_ALL = re.compile(r"/(static/.*|probe/.*|healthz|readyz|metrics|lti/.*|admin/sign-in)?")
 TITLE, REFERENCE, ANSWER, NAME = "Quokka quiz", "Wombats dig.", "Numbats climb.", "Ada Acorn"
 IMAGE_KEY = "ab" * 12
 # What visitors may change of their own: a notice, a request for the roster, their settings.
