@@ -8,7 +8,7 @@ import numpy as np
 
 from grader.courses import figures
 from grader.courses.figures import Resampling
-from grader.courses.trials import HeldOutMark, same_question
+from grader.courses.trials import CourseTrial, same_question
 from grader.scoring.curves import Array
 
 Json = dict[str, Any]
@@ -31,7 +31,7 @@ _PLACES = {
 }
 
 
-def comparisons(trials: Mapping[str, Sequence[HeldOutMark]]) -> Json:
+def comparisons(trials: Mapping[str, Sequence[CourseTrial]]) -> Json:
     """A comparison for each set of trials that is large enough to give one."""
     return {
         name: _comparison(each, by_question=name == "questions")
@@ -58,10 +58,10 @@ def objections(compared: Json, tricks: Sequence[Json]) -> list[str]:
     return found
 
 
-def worst(trials: Sequence[HeldOutMark]) -> list[Json]:
+def worst(trials: Sequence[CourseTrial]) -> list[Json]:
     """Where the candidate is furthest from the teacher, its surest mistakes first."""
 
-    def badness(trial: HeldOutMark) -> tuple[float, float]:
+    def badness(trial: CourseTrial) -> tuple[float, float]:
         return abs(trial.candidate.mark - trial.example.marked.mark), trial.candidate.confidence
 
     return [
@@ -72,7 +72,7 @@ def worst(trials: Sequence[HeldOutMark]) -> list[Json]:
     ]
 
 
-def by_reader(trials: Sequence[HeldOutMark], name: str | None) -> Json | None:
+def by_reader(trials: Sequence[CourseTrial], name: str | None) -> Json | None:
     """The candidate's mean error beside each reader's alone, where this second reader was asked."""
     marks = [
         (trial.example.marked.mark, trial.candidate.local_mark, opinion.mark, trial.candidate.mark)
@@ -98,11 +98,11 @@ def between_teachers(pairs: Sequence[tuple[float, float]]) -> Json:
     return {"count": len(pairs)} | figures.agreement(later, earlier, Resampling(range(len(pairs))))
 
 
-def errors(trials: Sequence[HeldOutMark], side: str) -> Array:
+def errors(trials: Sequence[CourseTrial], side: str) -> Array:
     return np.array([abs(getattr(t, side).mark - t.example.marked.mark) for t in trials], float)
 
 
-def _comparison(trials: Sequence[HeldOutMark], *, by_question: bool) -> Json:
+def _comparison(trials: Sequence[CourseTrial], *, by_question: bool) -> Json:
     questions = [same_question(trial.example) for trial in trials]
     by_question &= len(set(questions)) >= _MIN_QUESTIONS_TO_RESAMPLE
     resampling = Resampling(questions if by_question else range(len(trials)))
@@ -129,7 +129,7 @@ def _comparison(trials: Sequence[HeldOutMark], *, by_question: bool) -> Json:
     return comparison
 
 
-def _errors_by(trials: Sequence[HeldOutMark], name_of: Callable[[HeldOutMark], str]) -> list[Json]:
+def _errors_by(trials: Sequence[CourseTrial], name_of: Callable[[CourseTrial], str]) -> list[Json]:
     groups = defaultdict(list)
     for trial in trials:
         groups[name_of(trial)].append(trial)
@@ -140,11 +140,11 @@ def _errors_by(trials: Sequence[HeldOutMark], name_of: Callable[[HeldOutMark], s
     ]
 
 
-def _word_count(trial: HeldOutMark) -> int:
+def _word_count(trial: CourseTrial) -> int:
     return len(trial.example.marked.answer.split())
 
 
-def _length(trial: HeldOutMark) -> str:
+def _length(trial: CourseTrial) -> str:
     return next(
         (name for most, name in _LENGTHS.items() if _word_count(trial) <= most), _OVER_THE_LENGTHS
     )

@@ -8,8 +8,8 @@ from grader.courses.examples import CourseMark, Progress, TooLittleToLearn, requ
 from grader.courses.model import CourseModel
 from grader.courses.report import Json
 from grader.courses.trials import (
+    CourseTrial,
     Fold,
-    HeldOutMark,
     current_for,
     grade,
     make_folds,
@@ -34,7 +34,7 @@ class _Round:
     name: str
     fold: Fold
     candidate: CourseModel
-    trials: list[HeldOutMark]
+    trials: list[CourseTrial]
 
 
 def retrain(
@@ -107,7 +107,7 @@ def _cross_validate(
                 progress("Comparing the models", done, len(plan))
                 before = grade(rival, fold, cache, with_marks=name == "answers")
                 after = grade(candidate, fold, cache, with_marks=name == "answers")
-                trials = list(map(HeldOutMark, fold.tested, before, after))
+                trials = list(map(CourseTrial, fold.tested, before, after))
                 rounds.append(_Round(name, fold, candidate, trials))
     return rounds
 
@@ -156,7 +156,7 @@ def _try_words(
 
 
 def _report(examples: Sequence[CourseMark], rounds: Sequence[_Round], tried: list[Json]) -> Json:
-    trials: dict[str, list[HeldOutMark]] = {"answers": [], "questions": [], "next_term": []}
+    trials: dict[str, list[CourseTrial]] = {"answers": [], "questions": [], "next_term": []}
     for each in rounds:
         # An answer that could not be judged gets no mark, so it has no error.
         trials[each.name] += [t for t in each.trials if t.current.judged and t.candidate.judged]

@@ -34,7 +34,7 @@ class Fold:
 
 
 @dataclass(frozen=True)
-class HeldOutMark:
+class CourseTrial:
     example: CourseMark
     current: Assessment
     candidate: Assessment

@@ -87,7 +87,7 @@ RULES: dict[str, tuple[str, Callable[..., object]]] = {
 
 
 @dataclass(frozen=True)
-class RuleCase:
+class RuleTrial:
     group: str
     question: Question
     answer: str
@@ -109,15 +109,15 @@ def rules(data: Path, cache: Path | None) -> Iterator[str]:
     for case in (case for path in paths for case in read_cases(path)):
         for group, kind in zip(_GROUPS, (MeaningSettings(), None), strict=False):
             question = replace(case.question, answer_kind=kind)
-            trials.append(RuleCase(group, question, case.answer, case.passes))
+            trials.append(RuleTrial(group, question, case.answer, case.passes))
     for name, size in _SAMPLES.items():
         for marked in as_marked(Random(0).sample(load(data, name, "train"), size)):
             question = replace(marked.question, answer_kind=MeaningSettings())
-            trials.append(RuleCase(_GROUPS[2], question, marked.answer, _is_near(marked.mark)))
+            trials.append(RuleTrial(_GROUPS[2], question, marked.answer, _is_near(marked.mark)))
     yield measure(trials)
 
 
-def measure(trials: Sequence[RuleCase]) -> str:
+def measure(trials: Sequence[RuleTrial]) -> str:
     """Each cell is failures / unflagged failures: in all, then the rise with a rule off."""
     with patch.object(CoverageNetwork, "read", memoised(CoverageNetwork.read)):
         outcomes, touched = _with_every_rule(trials)
@@ -133,7 +133,7 @@ def measure(trials: Sequence[RuleCase]) -> str:
     return markdown_table(["Rule switched off", *header], table)
 
 
-def _with_every_rule(trials: Sequence[RuleCase]) -> tuple[Any, dict[str, set[int]]]:
+def _with_every_rule(trials: Sequence[RuleTrial]) -> tuple[Any, dict[str, set[int]]]:
     """The outcomes, and the rows on which each rule did something. Only those can change."""
     outcomes: list[tuple[bool, bool]] = []
     touched: dict[str, set[int]] = defaultdict(set)
@@ -156,7 +156,7 @@ def _with_every_rule(trials: Sequence[RuleCase]) -> tuple[Any, dict[str, set[int
     return np.array(outcomes, int), touched
 
 
-def _cells(trials: Sequence[RuleCase], counts: Any, rows: Sequence[int], form: str) -> list[str]:
+def _cells(trials: Sequence[RuleTrial], counts: Any, rows: Sequence[int], form: str) -> list[str]:
     totals = (counts[[r for r in rows if trials[r].group == g]].sum(axis=0) for g in _GROUPS)
     return [" / ".join(format(n, form) if n else "0" for n in total) for total in totals]
 

@@ -10,7 +10,7 @@ from lti_app.core.formatting import counted
 from lti_app.db.manager import Manager
 from lti_app.db.queue import queues_in_use
 from lti_app.operating.failures import describe, failing_steps, given_up
-from lti_app.operating.heartbeats import MAX_SILENCE_SECONDS, seconds_silent
+from lti_app.operating.heartbeats import silent_queues
 from lti_app.retraining.pages import add_model_pages
 from lti_app.retraining.phrases import title_of
 from lti_app.second_reader.status import report
@@ -46,12 +46,11 @@ def courses(manager: Manager) -> str:
 def queues(manager: Manager) -> str:
     session = context.session()
     reader = context.settings().second_reader
-    silence = seconds_silent(session, queues_in_use(context.settings()))
     return render_template(
         "admin/queues.html",
         manager=manager,
         depths=console.queue_depths(session, manager),
-        silent=[queue for queue, seconds in silence.items() if seconds > MAX_SILENCE_SECONDS],
+        silent=silent_queues(session, queues_in_use(context.settings())),
         failures=console.failed_deliveries(session, manager),
         given_up=given_up(session, manager.reach),
         describe=describe,

@@ -11,7 +11,7 @@ from lti_app.grades.line import Guess
 from lti_app.models import Attempt, Delivery
 from lti_app.quizzes.values import fingerprint
 
-# shortmark.js spaces its probes out to the second, so that feedback shows within three seconds.
+# Between probes. shortmark.js backs off to MAX_SECONDS too, so feedback shows within 3 s.
 MIN_SECONDS, MAX_SECONDS = 0.4, 2.5
 # In a long line a page waits this share of the guess, which may be far out.
 SHARE_OF_GUESS = 1 / 2

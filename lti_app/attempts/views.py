@@ -35,7 +35,7 @@ from lti_app.grades.terms import (
 )
 from lti_app.models import Draft, Participant, Quiz, Terms
 from lti_app.web import context
-from lti_app.web.access import LAUNCH_LIFETIME, allow, launch_blueprint, posted_token
+from lti_app.web.access import LAUNCH_LIFETIME, allow, launch_blueprint, request_token
 from lti_app.web.arrival import arrival_time
 
 blueprint = launch_blueprint("attempts")
@@ -188,7 +188,7 @@ def _participant(quiz: Quiz) -> Participant:
 
 def _credentials() -> str:
     """What a draft's later saves must repeat, as they neither check nor store it."""
-    return f"{posted_token()} {request.form.get('worded_at')}"
+    return f"{request_token()} {request.form.get('worded_at')}"
 
 
 def _posted_form() -> AnswerForm:

@@ -178,7 +178,7 @@ def _part(reply: dict[str, Any], name: str) -> dict[str, Any]:
 
 
 def check_issuer(issuer: str, configuration_url: str) -> None:
-    """An LMS may register only as itself.
+    """An LMS may register only as itself, and Blackboard's portal as Blackboard.
 
     Canvas is the exception: hosted or not, it calls itself canvas.instructure.com. That is safe
     because a platform is its issuer and client id together, and a registration replaces none.

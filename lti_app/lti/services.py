@@ -174,14 +174,13 @@ class Services:
         with self._failures():
             return roster.get_members(link_id)
 
-    def _results(self, line_item: LineItem) -> list[Any]:
+    def _results(self, line_item: LineItem) -> Iterator[Any]:
         try:
-            return list(self._gradebook(names.RESULT_SCOPE).get_grades(line_item))
+            yield from self._gradebook(names.RESULT_SCOPE).get_grades(line_item)
         except LtiServiceException as error:
             # Sakai makes its column when the first score arrives, and has no results until then.
-            if error.response.status_code == 404 and self._product.startswith(SAKAI):
-                return []
-            raise
+            if not (error.response.status_code == 404 and self._product.startswith(SAKAI)):
+                raise
 
     def _gradebook(self, scope: str, **urls: str) -> AssignmentsGradesService:
         # One scope at a time: asking for one that an admin has removed would cost us the others.

@@ -18,7 +18,7 @@ from lti_app.lti.http import LmsSession
 from lti_app.lti.keys import public_key_set, signing_key
 from lti_app.models import Platform
 from lti_app.operating.failures import describe, failing_steps, given_up
-from lti_app.operating.heartbeats import MAX_SILENCE_SECONDS, seconds_silent
+from lti_app.operating.heartbeats import silent_queues
 from lti_app.operating.readiness import require_writable
 from lti_app.second_reader.checkup import check_reader
 
@@ -71,10 +71,8 @@ class Doctor:
 
     def workers(self) -> str:
         with self._database() as session:
-            silences = seconds_silent(session, self._queues)
-        if silent := [
-            queue for queue, seconds in silences.items() if seconds > MAX_SILENCE_SECONDS
-        ]:
+            silent = silent_queues(session, self._queues)
+        if silent:
             raise Refusal(
                 f"No worker has served {', '.join(silent)} in the last two minutes. Start "
                 "`shortmark worker`, and check that the scheduler runs and the broker answers."

@@ -30,3 +30,8 @@ def seconds_silent(session: Session, queues: Iterable[Queue]) -> dict[Queue, flo
         queue: (now() - at).total_seconds() if (at := beats.get(queue)) else float("inf")
         for queue in queues
     }
+
+
+def silent_queues(session: Session, queues: Iterable[Queue]) -> list[Queue]:
+    silences = seconds_silent(session, queues)
+    return [queue for queue, seconds in silences.items() if seconds > MAX_SILENCE_SECONDS]

@@ -20,7 +20,7 @@ blueprint = launch_blueprint("second_reader")
 
 
 @dataclass(frozen=True)
-class OpinionCounts:
+class OpinionCoverage:
     """Where a quiz's distinct answers stand with the second reader."""
 
     read: int
@@ -75,7 +75,7 @@ def untold_attempts(quiz: Quiz) -> int:
 
 
 @blueprint.app_template_global()
-def opinion_coverage(quiz: Quiz) -> OpinionCounts:
+def opinion_coverage(quiz: Quiz) -> OpinionCoverage:
     session = context.session()
     current = Opinion.wording_id.in_([wording_read(each).id for each in quiz.questions])
     read, waiting, given_up = (
@@ -86,7 +86,7 @@ def opinion_coverage(quiz: Quiz) -> OpinionCounts:
             status.IS_GIVEN_UP,
         )
     )
-    return OpinionCounts(read, waiting, given_up, status.is_answering(session, second_reader()))
+    return OpinionCoverage(read, waiting, given_up, status.is_answering(session, second_reader()))
 
 
 @blueprint.app_template_global()

@@ -111,9 +111,12 @@ def model_named(name: str) -> type[Base]:
     return next(m.class_ for m in Base.registry.mappers if m.class_.__name__ == class_name)
 
 
-def posted_token() -> str:
+def request_token() -> str | None:
     """Not yet checked."""
-    return request.headers.get(TOKEN_HEADER) or request.form.get(TOKEN_NAME, "")
+    if (token := request.headers.get(TOKEN_HEADER)) is not None:
+        return token
+    is_reading = request.method in {"GET", "HEAD"}
+    return (request.cookies if is_reading else request.form).get(TOKEN_NAME)
 
 
 def _admit(launch_key: str) -> None:
@@ -122,10 +125,7 @@ def _admit(launch_key: str) -> None:
         # Even a refusal: in a frame without cookies, it goes on to fetch the page.
         allow_frames_from(launch.frame_origins)
         use_language_of(launch)
-    token = request.headers.get(TOKEN_HEADER)
-    if launch and token is None:
-        is_reading = request.method in {"GET", "HEAD"}
-        token = (request.cookies if is_reading else request.form).get(TOKEN_NAME)
+    token = request_token() if launch else None
     if not launch or launch.expires_at < now() or not token_matches(token, launch.token_hash):
         raise NoLaunch(_("This page has expired. Open the activity again from your course."))
     assert token

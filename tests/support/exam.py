@@ -93,12 +93,16 @@ class Candidate:
         theirs = Attempt.participant.has(quiz_id=self.quiz.id, student_id=self.person_id)
         return session.scalars(select(Attempt).where(theirs).order_by(Attempt.number)).all()
 
+    def stored_attempts(self, session):
+        """Having checked that they are what was handed in, each once."""
+        attempts = self.attempts(session)
+        texts = [{a.question_id: a.text for a in each.answers} for each in attempts]
+        assert texts == self.handed_in
+        return attempts
+
     def check(self, session):
         """What was acknowledged is stored once, with a grade. Returns each attempt's points."""
-        attempts = self.attempts(session)
-        assert [
-            {a.question_id: a.text for a in each.answers} for each in attempts
-        ] == self.handed_in
+        attempts = self.stored_attempts(session)
         for answer in (answer for attempt in attempts for answer in attempt.answers):
             assert answer.grade is not None
             if answer.wording.kind.is_final and not answer.mark:

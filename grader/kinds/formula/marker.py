@@ -48,7 +48,7 @@ _ROUNDED = 5e-3
 
 
 @dataclass(frozen=True)
-class StepMark:
+class StepOutcome:
     mark: float
     cause: Cause | None = None
     remarks: Remarks = ()
@@ -103,7 +103,7 @@ class FormulaMarker:
         for text, wanted in self.references:
             outcome = self._outcome(step.string, wanted)
             if outcome.mark and self._is_copied(step.string, text):
-                outcome = StepMark(0.0, Cause.REPEATS_PROMPT)
+                outcome = StepOutcome(0.0, Cause.REPEATS_PROMPT)
             results.append(single(text, step.span(), outcome.mark, outcome.cause, outcome.remarks))
         return best(results)
 
@@ -116,23 +116,23 @@ class FormulaMarker:
             and given not in formula_text(reference).string.replace(" ", "")
         )
 
-    def _outcome(self, string: str, wanted: Formula) -> StepMark:
+    def _outcome(self, string: str, wanted: Formula) -> StepOutcome:
         try:
             given = parse(string)
             outcome = self._compare(given, wanted)
         except TooComplex:
-            return StepMark(0.0, Cause.TOO_COMPLEX)
+            return StepOutcome(0.0, Cause.TOO_COMPLEX)
         except Unreadable:
-            return StepMark(0.0, Cause.UNREADABLE)
+            return StepOutcome(0.0, Cause.UNREADABLE)
         try:
             other = parse(string, other_way=True)
             if not outcome.mark and other != given and self._compare(other, wanted).mark:
-                return StepMark(0.0, Cause.AMBIGUOUS)
+                return StepOutcome(0.0, Cause.AMBIGUOUS)
         except Unreadable:
             pass  # It has only the one reading.
         return outcome
 
-    def _compare(self, given: Formula, wanted: Formula) -> StepMark:
+    def _compare(self, given: Formula, wanted: Formula) -> StepOutcome:
         # A constant of integration is c or C, and letters may be typed in the wrong case.
         known = symbols(*wanted.sides)
         used = {node.name for side in given.sides for node in side.walk() if node.op == "symbol"}
@@ -150,10 +150,10 @@ class FormulaMarker:
             and symbols(*given.sides) - known
             and outcome.cause is None
         ):
-            return StepMark(0.0, Cause.OTHER_SYMBOLS)
+            return StepOutcome(0.0, Cause.OTHER_SYMBOLS)
         return outcome
 
-    def _compare_equations(self, given: Formula, wanted: Formula) -> StepMark:
+    def _compare_equations(self, given: Formula, wanted: Formula) -> StepOutcome:
         if not wanted.relations:
             outcome = self._compare_expressions(given.sides[-1], wanted.sides[-1])
             if not outcome.mark and given.relations and are_equal(given.sides[0], wanted.sides[-1]):
@@ -168,7 +168,7 @@ class FormulaMarker:
             return self._compare_expressions(right, wanted.sides[-1])
         if not given.relations:
             is_side = any(are_equal(right, side) for side in wanted.sides)
-            return StepMark(0.0, Cause.OTHER_FORM if is_side else None)
+            return StepOutcome(0.0, Cause.OTHER_FORM if is_side else None)
         one, other = difference(left, right), difference(wanted.sides[0], wanted.sides[-1])
         if ratio(one, other) or (
             symbols(one) == symbols(other) and implies(one, other) and implies(other, one)
@@ -181,7 +181,7 @@ class FormulaMarker:
             is_same = all(map(are_equal, (left, right), (wanted.sides[0], wanted.sides[-1])))
             if is_same and self.settings.form is not FormulaForm.ANY:
                 return self._compare_expressions(left, wanted.sides[0])
-            return StepMark(1.0, None if is_plain else Cause.OTHER_FORM)
+            return StepOutcome(1.0, None if is_plain else Cause.OTHER_FORM)
         if subject and _is_name(left) and not symbols(left) & symbols(wanted.sides[-1]):
             # Another name for the same thing, as KE is for E.
             outcome = self._compare_expressions(right, wanted.sides[-1])
@@ -191,27 +191,27 @@ class FormulaMarker:
                 cause=outcome.cause
                 or (None if is_alike or not outcome.mark else Cause.OTHER_SYMBOLS),
             )
-        return StepMark(0.0)
+        return StepOutcome(0.0)
 
-    def _compare_expressions(self, given: Node, wanted: Node) -> StepMark:
+    def _compare_expressions(self, given: Node, wanted: Node) -> StepOutcome:
         if not are_equal(given, wanted):
             if are_equal(_flipped(given), wanted):
-                return StepMark(1.0)
+                return StepOutcome(1.0)
             if are_equal(given, wanted, tolerance=_ROUNDED) and _has_decimal(given, wanted):
-                return StepMark(0.0, Cause.ROUNDED)
+                return StepOutcome(0.0, Cause.ROUNDED)
             if are_equal(_natural_logs(given), _natural_logs(wanted)):
-                return StepMark(1.0, Cause.AMBIGUOUS)
-            return StepMark(0.0, Cause.OTHER_SYMBOLS if is_renaming(given, wanted) else None)
+                return StepOutcome(1.0, Cause.AMBIGUOUS)
+            return StepOutcome(0.0, Cause.OTHER_SYMBOLS if is_renaming(given, wanted) else None)
         in_form = has_form(given, wanted, self.settings.form)
         if in_form is False:
             return self._in_wrong_form()
         is_sure = in_form and are_equal(given, wanted, signed=True)
-        return StepMark(1.0, None if is_sure else Cause.OTHER_FORM)
+        return StepOutcome(1.0, None if is_sure else Cause.OTHER_FORM)
 
-    def _compare_inequalities(self, given: Formula, wanted: Formula) -> StepMark:
+    def _compare_inequalities(self, given: Formula, wanted: Formula) -> StepOutcome:
         own, others = _conditions(given), _conditions(wanted)
         if len(own) != len(others):
-            return StepMark(0.0, Cause.OTHER_FORM)
+            return StepOutcome(0.0, Cause.OTHER_FORM)
         for relation, other in others:
             sizes = [ratio(one, other) for each, one in own if each == relation]
             if not any(size and (size.real > 0 or relation in "=≠") for size in sizes):
@@ -221,13 +221,15 @@ class FormulaMarker:
                     for _, one in own
                     for node in one.walk()
                 )
-                return StepMark(0.0, None if is_linear else Cause.OTHER_FORM)
+                return StepOutcome(0.0, None if is_linear else Cause.OTHER_FORM)
         if self.settings.form is FormulaForm.SOLVED and not _subject(given):
             return self._in_wrong_form()
-        return StepMark(1.0)
+        return StepOutcome(1.0)
 
-    def _in_wrong_form(self) -> StepMark:
-        return StepMark(1.0 - self.settings.wrong_form_cost, None, (_ADVICE[self.settings.form](),))
+    def _in_wrong_form(self) -> StepOutcome:
+        return StepOutcome(
+            1.0 - self.settings.wrong_form_cost, None, (_ADVICE[self.settings.form](),)
+        )
 
 
 def read_formulas(question: Question) -> list[tuple[str, Formula]]:
