@@ -155,16 +155,16 @@ def test_random_checks_are_drawn_from_the_whole_class_whoever_marks(site):
     site.lms.set_groups("assistant", "Monday", restricted=True)
     quiz = site.place_quiz(tolerance=0.01)
     for number in range(1, 25):
-        site.lms.set_groups(f"student-{number}", "Monday" if number <= 8 else "Friday")
+        site.lms.set_groups(f"student-{number}", "Monday" if number <= 9 else "Friday")
         assess(site, quiz.submit(f"student-{number}", f"Text {number}"), 0.5)
     assistant = quiz.launch("assistant")
     page = assistant.visit(f"/quizzes/{quiz.id}/marking/next")
     while page.soup.select("#marking"):
         page = assistant.submit("Give 1 point")
     assert "What is left is in another group" in page.text
-    assert [bool(answer.mark_id) for answer in rows(site, Answer)] == [True] * 8 + [False] * 16
-    # The last is drawn when all of their own are marked.
-    assert any(check.answer_id > 8 for check in rows(site, SampledAnswer))
+    assert [bool(answer.mark_id) for answer in rows(site, Answer)] == [True] * 9 + [False] * 15
+    # The first check may fall on anyone. The second is due after the ninth mark, their last.
+    assert any(check.answer_id > 9 for check in rows(site, SampledAnswer))
 
 
 def test_a_check_that_is_left_for_another_group_is_not_drawn_again(site):
