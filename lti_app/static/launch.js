@@ -1,26 +1,33 @@
-// The steps between the LMS and the first page. See lti/views.py for why they exist.
+// The steps between the LMS and the first page. See launches/views.py for why they exist.
 
 import { stored, visit } from "./shortmark.js";
 
 const STORAGE_TIMEOUT_MS = 6000;
+// A message is lost if Canvas's storage frame has yet to load.
+const ASK_AGAIN_MS = 300;
 
 // Asks Canvas's Platform Storage. Resolves to the value that it holds, or to null.
 function askPlatform({ storageTarget, storageOrigin }, request) {
+  if (!storageTarget) return null;
+  let asking;
   return new Promise((resolve) => {
-    if (!storageTarget) return resolve(null);
     const message_id = String(Math.random());
     addEventListener("message", ({ origin, data }) => {
       const isReply = data?.message_id === message_id && data.subject === `${request.subject}.response`;
       if (isReply && origin === storageOrigin) resolve(data.error ? null : data.value ?? null);
     });
+    const ask = () => {
+      try {
+        const frame = storageTarget === "_parent" ? parent : parent.frames[storageTarget];
+        frame.postMessage({ ...request, message_id }, storageOrigin);
+      } catch {
+        resolve(null);
+      }
+    };
     setTimeout(resolve, STORAGE_TIMEOUT_MS, null);
-    try {
-      const frame = storageTarget === "_parent" ? parent : parent.frames[storageTarget];
-      frame.postMessage({ ...request, message_id }, storageOrigin);
-    } catch {
-      resolve(null);
-    }
-  });
+    asking = setInterval(ask, ASK_AGAIN_MS);
+    ask();
+  }).finally(() => clearInterval(asking));
 }
 
 function step(name, run) {

@@ -92,6 +92,15 @@ def test_a_student_is_graded_in_a_frame_without_cookies_and_may_reload_it(
     assert not strict.cookies(site.url)
 
 
+@pytest.mark.parametrize("has_storage", [False])
+def test_a_launch_asks_again_when_the_platforms_storage_misses_a_message(site, strict):
+    strict.add_init_script("""if (name === "post_message_forwarding") {
+      addEventListener("message", (event) => event.stopImmediatePropagation(), { once: true });
+    }""")
+    frame = open_tool(strict.new_page(), site.place_quiz(ICE).url("student-1"))
+    expect(frame.get_by_text(ICE[0])).to_be_visible()
+
+
 @pytest.mark.parametrize("manner", ["moodle"])
 def test_two_quizzes_in_two_tabs_stay_apart(site, strict):
     ice, leaves = site.place_quiz(ICE), site.place_quiz(LEAVES, title="Week 2")
