@@ -12,7 +12,7 @@ from lti_app.models.base import Base
 
 
 class SampledAnswer(Base):
-    """An answer drawn at random from those that the grader was sure of.
+    """An answer that is drawn at random, to be marked blind.
 
     Other marks lean toward the hard answers, so only these measure the grader fairly.
     """

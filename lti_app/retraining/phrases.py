@@ -22,8 +22,8 @@ COMPARISONS = {
         "The same answers as the first, graded before anyone has marked the question.",
     ),
     "sample": (
-        "The random sample",
-        "Only those new answers that were drawn at random from the ones the grader was sure of.",
+        "Random checks",
+        "Only those new answers that were drawn as random checks.",
     ),
 }
 # Each figure's name and format.
