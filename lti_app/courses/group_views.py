@@ -95,6 +95,6 @@ def _form(group: StudentGroup | None) -> ResponseReturnValue:
 
 
 def _done(notice: str) -> ResponseReturnValue:
-    student_groups.follow_new_terms(context.session(), context.course().id)
+    student_groups.follow_terms_in_course(context.session(), context.course().id)
     context.notify(notice)
     return redirect(url_for("courses.people"), 303)

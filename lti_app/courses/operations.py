@@ -2,7 +2,7 @@ from sqlalchemy.orm import Session
 
 from lti_app.core.errors import Conflict, Refusal
 from lti_app.core.roles import Permission, Role
-from lti_app.courses.student_groups import follow_new_terms
+from lti_app.courses.student_groups import follow_terms_in_course
 from lti_app.db.actor import Actor
 from lti_app.db.database import lock_quiz, lock_quizzes
 from lti_app.deliveries.operations import change_line_item
@@ -41,7 +41,7 @@ def accommodate(
     if not 0 <= extra_days <= MAX_EXTRA_DAYS:
         raise Refusal(f"Extra days must be from 0 to {MAX_EXTRA_DAYS}.")
     membership.extra_time, membership.extra_days = extra_time, extra_days
-    follow_new_terms(session, membership.course_id)
+    follow_terms_in_course(session, membership.course_id)
 
 
 def confirm_copy(session: Session, actor: Actor, quiz: Quiz) -> None:

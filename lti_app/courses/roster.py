@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from lti_app.core.clock import now
 from lti_app.core.roles import Permission, Role
-from lti_app.courses.student_groups import follow_new_terms, note_lms_groups
+from lti_app.courses.student_groups import follow_terms_in_course, note_lms_groups
 from lti_app.db.database import Database, get_or_create, lock_rows
 from lti_app.db.leases import Backlog
 from lti_app.db.queue import Queue, wake
@@ -88,7 +88,7 @@ def _store_sections(
             session.commit()
             has_moved = True
     if has_moved:
-        follow_new_terms(session, course.id)
+        follow_terms_in_course(session, course.id)
         session.commit()
 
 

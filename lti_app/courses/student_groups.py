@@ -9,8 +9,15 @@ from lti_app.core.errors import Conflict, Refusal
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
 from lti_app.db.database import insert_if_absent, insert_those_absent, lock_quizzes
-from lti_app.grades.terms import recheck_drafts
-from lti_app.models import GroupMember, GroupTerms, Membership, Participant, Quiz, StudentGroup
+from lti_app.models import (
+    GroupMember,
+    GroupTerms,
+    Membership,
+    Participant,
+    Quiz,
+    StudentGroup,
+    follow_terms,
+)
 
 MAX_NAME_LENGTH = 100
 
@@ -93,8 +100,8 @@ def tidy_name(name: str) -> str:
     return " ".join(name.replace("\0", "").split())
 
 
-def follow_new_terms(session: Session, course_id: int) -> None:
-    """After a change of groups or accommodations, which can move any quiz's lock for someone."""
+def follow_terms_in_course(session: Session, course_id: int) -> None:
+    """After a change of groups or accommodations, which can move any quiz's dates for someone."""
     quiz_ids = session.scalars(select(Quiz.id).filter_by(course_id=course_id)).all()
     lock_quizzes(session, quiz_ids)
-    recheck_drafts(session, Participant.quiz_id.in_(quiz_ids))
+    follow_terms(session.connection(), Participant.quiz_id.in_(quiz_ids))

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
-from sqlalchemy import bindparam, exists, select, update
+from sqlalchemy import ColumnElement, bindparam, exists, select, update
 from sqlalchemy.orm import Session, joinedload, selectinload
 
 from lti_app.core.clock import now
@@ -64,7 +64,7 @@ def settle(session: Session, participant: Participant) -> None:
 
 
 def _settle(session: Session, delivery: Delivery) -> None:
-    participant, delivery.is_stale = delivery.participant, False
+    participant, was_stale, delivery.is_stale = delivery.participant, delivery.is_stale, False
     total = gradebook_total(participant)
     if total is None:
         # A kept score can still be sent on a teacher's word, so it is withdrawn too.
@@ -78,16 +78,14 @@ def _settle(session: Session, delivery: Delivery) -> None:
     is_unchanged = owed == (delivery.attempt_id, delivery.earned, delivery.possible)
     if is_unchanged and delivery.state is not DeliveryState.WITHDRAWN:
         return
+    if was_stale and attempt and delivery.attempt_id not in (None, attempt.id):
+        record(session, participant, f"Attempt {attempt.number} now counts")
     delivery.attempt_id, delivery.earned, delivery.possible = owed
     send_again(session, delivery)
 
 
 def settle_answers(session: Session, answers: Iterable[Answer]) -> None:
     _settle_each(session, {answer.attempt.participant_id for answer in answers})
-
-
-def settle_quiz(session: Session, quiz: Quiz) -> None:
-    settle_class(session, set(session.scalars(select(Participant.id).filter_by(quiz_id=quiz.id))))
 
 
 def settle_class(session: Session, participant_ids: set[int]) -> None:
@@ -102,7 +100,7 @@ def settle_class(session: Session, participant_ids: set[int]) -> None:
 
 
 def settle_next(database: Database) -> bool:
-    """Settle a few of the students whom `settle_class` left. Returns whether there were any."""
+    """Settle a few of the students whose deliveries are stale. Returns whether there were any."""
     if not _settling.acquire(blocking=False):
         return False
     try:
@@ -142,11 +140,13 @@ def _settle_each(session: Session, participant_ids: set[int]) -> None:
     update_together([each for each in deliveries if session.is_modified(each)], *_SETTLED_COLUMNS)
 
 
-def participants_with_work(session: Session, quiz: Quiz) -> Sequence[Participant]:
-    """Everyone in the quiz, loaded with all that their totals need."""
+def participants_with_work(
+    session: Session, quiz: Quiz, *conditions: ColumnElement[bool]
+) -> Sequence[Participant]:
+    """Those in the quiz, loaded with all that their totals need."""
     return session.scalars(
         select(Participant)
-        .filter_by(quiz_id=quiz.id)
+        .where(Participant.quiz_id == quiz.id, *conditions)
         .options(
             selectinload(Participant.student),
             selectinload(Participant.attempts).selectinload(Attempt.answers),

@@ -5,13 +5,13 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from flask_babel import _
-from sqlalchemy import ColumnElement, select, update
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lti_app.core.clock import now
 from lti_app.core.roles import Role
 from lti_app.db.database import get_or_create
-from lti_app.models import Attempt, Draft, Membership, Participant, Quiz, RevealPolicy, Terms
+from lti_app.models import Attempt, Membership, Participant, Quiz, RevealPolicy, Terms
 
 
 def terms_for(participant: Participant) -> Terms:
@@ -188,9 +188,3 @@ def reveals_references(session: Session, quiz: Quiz) -> bool:
     if quiz.reveal is RevealPolicy.AFTER_CLOSE:
         return is_closed_for_everyone(session, quiz)
     return quiz.reveal is RevealPolicy.WITH_FEEDBACK
-
-
-def recheck_drafts(session: Session, whose: ColumnElement[bool]) -> None:
-    """Have a worker look at these participants' drafts, as their groups or extra time changed."""
-    theirs = Draft.participant_id.in_(select(Participant.id).where(whose))
-    session.execute(update(Draft).where(theirs).values(due_at=now()))

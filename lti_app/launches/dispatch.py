@@ -9,7 +9,6 @@ from lti_app.core.errors import Forbidden
 from lti_app.core.roles import Permission
 from lti_app.courses.roster import request_roster
 from lti_app.courses.student_groups import note_lms_groups
-from lti_app.grades.terms import recheck_drafts
 from lti_app.imports.left_behind import left_behind, note_course_copy
 from lti_app.launches.enrolment import enrol
 from lti_app.launches.links import open_link
@@ -18,7 +17,7 @@ from lti_app.lti.message import CANVAS, Message
 from lti_app.lti.origins import origins_in
 from lti_app.lti.platforms import check_test_site_is_apart
 from lti_app.lti.roles import is_unenrolled_admin
-from lti_app.models import Attempt, Launch, Membership, Participant, Platform, Quiz
+from lti_app.models import Attempt, Launch, Membership, Participant, Platform, Quiz, follow_terms
 from lti_app.web import context
 from lti_app.web.access import fetch, start_launch
 
@@ -34,8 +33,8 @@ def dispatch_launch(platform: Platform, message: Message) -> str:
     )
     page = _start(platform, message, membership)
     if has_moved:
-        # Last, as drafts are locked after quizzes.
-        recheck_drafts(session, Participant.student_id == person_id)
+        # Last, as drafts and deliveries are locked after quizzes.
+        follow_terms(session.connection(), Participant.student_id == person_id)
     return page
 
 

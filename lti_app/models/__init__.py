@@ -12,6 +12,7 @@ from lti_app.models.deliveries import Delivery, DeliveryState
 from lti_app.models.drafts import Draft
 from lti_app.models.failures import Retry, StepFailure
 from lti_app.models.findings import MarkedVerdicts
+from lti_app.models.following_terms import HAS_RIVAL_DRAFT, follow_terms
 from lti_app.models.heartbeats import Heartbeat
 from lti_app.models.history import Event
 from lti_app.models.images import Image

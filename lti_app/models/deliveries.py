@@ -41,7 +41,7 @@ class Delivery(Base):
     # Goes up whenever what is owed changes, so that a worker can tell that its copy is stale.
     revision: Mapped[int] = mapped_column(default=0)
 
-    # The grade has changed with a large class's, and a worker has yet to work out what is owed.
+    # A large class's grades or someone's dates have changed, and a worker has yet to settle it.
     is_stale: Mapped[bool] = mapped_column(default=False, index=True)
 
     state: Mapped[DeliveryState] = mapped_column(default=DeliveryState.WITHDRAWN)

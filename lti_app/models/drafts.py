@@ -4,20 +4,14 @@ from datetime import datetime
 
 from sqlalchemy import (
     JSON,
-    Connection,
     ForeignKey,
     UniqueConstraint,
-    event,
-    inspect,
-    select,
-    update,
 )
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from lti_app.core.clock import now
 from lti_app.models.attempts import Participant
 from lti_app.models.base import Base
-from lti_app.models.quizzes import Quiz
 
 
 class Draft(Base):
@@ -48,25 +42,3 @@ class Draft(Base):
     closes_at: Mapped[datetime | None]
 
     participant: Mapped[Participant] = relationship()
-
-
-# Settings, extensions and launches all move lock dates. Listening here means that none of them
-# can forget the drafts, and that workers need read only those that are due.
-
-
-@event.listens_for(Quiz, "after_update")
-def _follow_quiz(_mapper: object, connection: Connection, quiz: Quiz) -> None:
-    if _changed(quiz, "terms", "lms_terms", "finalised_at", "takes_answers"):
-        in_quiz = Draft.participant_id.in_(select(Participant.id).filter_by(quiz_id=quiz.id))
-        connection.execute(update(Draft).where(in_quiz).values(due_at=now()))
-
-
-@event.listens_for(Participant, "after_update")
-def _follow_participant(_mapper: object, connection: Connection, participant: Participant) -> None:
-    if _changed(participant, "extension", "lms_terms", "lms_attempts_used", "started_at"):
-        theirs = Draft.participant_id == participant.id
-        connection.execute(update(Draft).where(theirs).values(due_at=now()))
-
-
-def _changed(row: Base, *names: str) -> bool:
-    return any(inspect(row).attrs[name].history.has_changes() for name in names)

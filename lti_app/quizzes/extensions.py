@@ -11,13 +11,14 @@ from lti_app.core.roles import Permission
 from lti_app.courses.roster import students_of
 from lti_app.db.actor import Actor
 from lti_app.grades.history import record
-from lti_app.grades.terms import enter_student, recheck_drafts
+from lti_app.grades.terms import enter_student
 from lti_app.models import (
     GroupTerms,
     Participant,
     Quiz,
     StudentGroup,
     Terms,
+    follow_terms,
 )
 from lti_app.quizzes.operations import lock_to_change
 from lti_app.quizzes.settings import check_terms
@@ -81,7 +82,7 @@ def set_group_terms(
     session.flush()
     if terms != Terms():
         quiz.group_terms.append(GroupTerms(group=group, terms=terms))
-    recheck_drafts(session, Participant.quiz_id == quiz.id)
+    follow_terms(session.connection(), Participant.quiz_id == quiz.id)
 
 
 def _describe_extension(terms: Terms) -> str:

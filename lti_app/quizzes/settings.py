@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, false, select, true
 from sqlalchemy.orm import Session
 
 from lti_app.core.errors import Conflict
@@ -11,10 +11,12 @@ from lti_app.core.formatting import number
 from lti_app.db.actor import Actor
 from lti_app.deliveries.columns import in_column
 from lti_app.grades.history import record
-from lti_app.grades.moves import Move, moves_from
-from lti_app.grades.settling import settle_quiz
-from lti_app.grades.totals import Total
+from lti_app.grades.moves import Move
+from lti_app.grades.settling import participants_with_work, settle_class
+from lti_app.grades.totals import Total, gradebook_total
 from lti_app.models import (
+    HAS_RIVAL_DRAFT,
+    Attempt,
     CountingPolicy,
     Delivery,
     Participant,
@@ -112,15 +114,28 @@ def change_settings(
             "saved. Compare the two, and save again to replace theirs."
         )
 
-    moves = moves_from(session, quiz, lambda: settings.put_on(quiz))
+    affected = participants_with_work(session, quiz, _may_move(before, settings))
+    totals = {participant: gradebook_total(participant) for participant in affected}
+    settings.put_on(quiz)
+    moves = [Move(each, total, gradebook_total(each)) for each, total in totals.items()]
+    moves = [move for move in moves if move.before != move.after]
     moves.sort(key=lambda move: (move.participant.student.display_name, move.participant.id))
     moved = _as_in_gradebook(session, quiz, moves)
     if any(grade.may_drop for grade in moved) and confirmation != fingerprint(moved):
         raise LowersGrades(moved)
     for move, grade in zip(moves, moved, strict=True):
         record(session, move.participant, _describe_move(before, settings, grade), actor)
-    settle_quiz(session, quiz)
+    settle_class(session, {participant.id for participant in affected})
     return len(moves)
+
+
+def _may_move(before: QuizSettings, after: QuizSettings) -> ColumnElement[bool]:
+    """Whose grade the change can affect. Reading a whole class would hold the lock for seconds."""
+    if after.release is not before.release:
+        return true()
+    if after.counting is not before.counting:
+        return Participant.attempts.any(Attempt.number > 1)
+    return HAS_RIVAL_DRAFT if after.terms != before.terms else false()
 
 
 def _as_in_gradebook(session: Session, quiz: Quiz, moves: list[Move]) -> list[MovedGrade]:
@@ -146,6 +161,7 @@ def _describe_move(before: QuizSettings, after: QuizSettings, grade: MovedGrade)
         causes.append(f"the {after.counting} attempt counts")
     if after.release is not before.release:
         causes.append(f"grades are released {_RELEASE_WORDS[after.release]}")
+    causes = causes or ["the quiz has other dates"]
     old, new = (
         f"{number(total.earned)} / {number(total.possible)}" if total else "held"
         for total in (grade.before, grade.after)

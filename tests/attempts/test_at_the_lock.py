@@ -1,14 +1,16 @@
 """Drafts that the lock takes: what replaces them, when they count, and what pages say of them."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 from alembic.command import upgrade
-from sqlalchemy import text
+from sqlalchemy import select, text
 
 from lti_app.attempts import views
 from lti_app.attempts.collecting import submit_due_drafts
 from lti_app.core.clock import now
+from lti_app.courses.operations import accommodate
 from lti_app.db.database import _alembic_options, connect
 from lti_app.grades.totals import counting_attempt
 from lti_app.models import (
@@ -18,15 +20,21 @@ from lti_app.models import (
     Draft,
     Event,
     Mark,
+    Membership,
     Participant,
+    Quiz,
     ReleasePolicy,
     RevealPolicy,
+    StudentGroup,
     Terms,
 )
+from lti_app.quizzes.extensions import set_extension, set_group_terms
+from lti_app.quizzes.settings import QuizSettings, change_settings
+from lti_app.quizzes.values import fingerprint
 from tests.support.assessing import assess, deliver
 from tests.support.drafts import lock, save, sweep
 from tests.support.site import ICE, LEAVES
-from tests.support.staff import grade_of, mark
+from tests.support.staff import actor, grade_of, mark
 from tests.support.students import answering, boxes, form_fields, rows, submit
 
 HOUR = timedelta(hours=1)
@@ -138,7 +146,9 @@ def test_a_draft_left_at_the_lock_never_lowers_a_grade(site, counting, if_better
     assert counting_number(site) == if_better
 
 
-def test_a_late_draft_does_not_displace_an_attempt_that_was_on_time(site):
+@pytest.mark.parametrize("whose", ["quiz", "extension", "group", "accommodation"])
+def test_a_draft_displaces_an_attempt_only_if_on_time_and_the_gradebook_follows(site, whose):
+    site.lms.set_groups("student-1", "Monday")
     quiz = site.place_quiz(terms=Terms(attempts=2))
     assess(site, quiz.submit("student-1", "Density."), 0.5)
     due_at = now()
@@ -146,11 +156,35 @@ def test_a_late_draft_does_not_displace_an_attempt_that_was_on_time(site):
     lock(quiz)
     sweep(site)
     assess(site, 2, 1)
-    assert counting_number(site) == 2
+    deliver(quiz, {"student-1": 2})
 
     with site.database.begin() as session:
-        session.get(Attempt, 1).participant.extension = Terms(due_at=due_at)
+        row = session.get(Quiz, quiz.id)
+        row.terms = replace(row.terms, due_at=due_at)
     assert counting_number(site) == 1
+    deliver(quiz, {"student-1": 1})
+    assert "Attempt 1 now counts" in history(site)
+
+    with site.database.begin() as session:
+        participant, teacher = session.get(Participant, 1), actor(session)
+        row, later = participant.quiz, Terms(due_at=participant.quiz.terms.locks_at + HOUR)
+        seen = fingerprint(Terms())
+        if whose == "quiz":
+            before = QuizSettings.of(row)
+            after = replace(before, terms=replace(row.terms, due_at=None))
+            assert change_settings(session, teacher, row, after, seen=fingerprint(before)) == 1
+        elif whose == "extension":
+            set_extension(session, teacher, participant, later, seen=seen)
+        elif whose == "group":
+            set_group_terms(session, teacher, row, session.get(StudentGroup, 1), later, seen=seen)
+        else:
+            theirs = select(Membership).filter_by(person_id=participant.student_id)
+            accommodate(session, teacher, session.scalar(theirs), 0, 1)
+    assert counting_number(site) == 2
+    deliver(quiz, {"student-1": 2})
+    assert ("so that the quiz has other dates" if whose == "quiz" else "2 now counts") in history(
+        site
+    )
 
 
 def test_a_drafts_zero_does_not_reach_the_gradebook_while_the_real_attempt_is_held(site):
