@@ -25,7 +25,7 @@ from tqdm import tqdm
 
 from grader.evaluation.metrics import markdown_table
 from lti_app.app import create_app
-from lti_app.cli.serving import set_up
+from lti_app.cli.installation import set_up
 from lti_app.core.settings import Settings
 from lti_app.files.spreadsheet import write_xlsx
 from lti_app.imports.tasks import import_next

@@ -44,7 +44,7 @@ VIEWS = [
     "lti_app.attempts.views",
     "lti_app.attempts.report_views",
     "lti_app.attempts.polling_views",
-    "lti_app.attempts.reading_views",
+    "lti_app.attempts.read_as_views",
     "lti_app.attempts.try_views",
     "lti_app.results.views",
     "lti_app.marking.views",
@@ -59,7 +59,7 @@ VIEWS = [
     "lti_app.retraining.views",
     "lti_app.question_check.views",
     "lti_app.second_reader.views",
-    "lti_app.drafting.views",
+    "lti_app.proposals.views",
 ]
 
 POLICY = "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; base-uri 'none'"

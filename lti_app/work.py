@@ -14,7 +14,6 @@ from lti_app.courses.roster import read_next_roster
 from lti_app.db.database import Database
 from lti_app.db.queue import Queue
 from lti_app.deliveries.sending import deliver_next
-from lti_app.drafting.tasks import draft_next
 from lti_app.grades.graders import warm_up
 from lti_app.grades.grading import grade_next
 from lti_app.grades.learning import learn_next
@@ -22,11 +21,12 @@ from lti_app.grades.settling import settle_next
 from lti_app.imports.tasks import import_next
 from lti_app.operating.failures import noting_failure
 from lti_app.operating.heartbeats import EVERY_SECONDS, beat
+from lti_app.proposals.tasks import propose_next
 from lti_app.question_check.tasks import check_next_question
-from lti_app.quizzes.trials import try_next
+from lti_app.quizzes.trials import assess_next_trial
 from lti_app.rehearsals.tasks import rehearse_next
 from lti_app.retraining.jobs import schedule_next
-from lti_app.retraining.retiring import check_next
+from lti_app.retraining.retiring import check_next_version
 from lti_app.retraining.training import train_next
 from lti_app.second_reader.tasks import ask_next
 from lti_app.second_reader.weighing import end_waits, weigh_next
@@ -44,7 +44,7 @@ def do_due_work(queue: Queue, database: Database, settings: Settings) -> None:
             weigh_next,
             _with(end_waits, reader=reader),
             assess_next_try,
-            try_next,
+            assess_next_trial,
             submit_due_drafts,
             check_next_question,
         ],
@@ -52,12 +52,12 @@ def do_due_work(queue: Queue, database: Database, settings: Settings) -> None:
         Queue.TRAINING: [
             learn_next,
             import_next,
-            check_next,
+            check_next_version,
             schedule_next,
             train_next,
             rehearse_next,
         ],
-        Queue.OPINIONS: [_with(step, reader=reader) for step in (draft_next, ask_next) if reader],
+        Queue.OPINIONS: [_with(step, reader=reader) for step in (propose_next, ask_next) if reader],
     }
     if queue is Queue.GRADING:
         warm_up()

@@ -10,8 +10,8 @@ from sqlalchemy import Engine, event
 
 from lti_app.app import create_app
 from lti_app.cli import main
+from lti_app.cli.installation import set_up
 from lti_app.cli.processes import claim_port
-from lti_app.cli.serving import set_up
 from lti_app.core.settings import Settings
 from lti_app.db.database import open_database
 from tests.support.browser import ARGUMENTS, find_chromium

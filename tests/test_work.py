@@ -8,7 +8,7 @@ from sqlalchemy import func, select, update
 
 from lti_app import work
 from lti_app.core.clock import now
-from lti_app.db.database import lock_quiz
+from lti_app.db.locks import lock_quiz
 from lti_app.db.queue import Queue
 from lti_app.deliveries.sending import MAX_IN_FLIGHT, deliver_next
 from lti_app.lti.services import Services

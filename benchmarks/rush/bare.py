@@ -7,7 +7,7 @@ from multiprocessing import get_context
 from unittest.mock import patch
 
 from benchmarks.rush.exam import QUESTIONS, Section
-from lti_app.cli.processes import worker_program
+from lti_app.cli.programs import worker_program
 from lti_app.db.queue import Queue
 
 

@@ -15,8 +15,8 @@ from tqdm import tqdm
 from benchmarks.rush.client import Student
 from benchmarks.rush.exam import Section
 from benchmarks.rush.usage import Usage, usage_of
+from lti_app.cli.installation import set_up
 from lti_app.cli.processes import claim_port
-from lti_app.cli.serving import set_up
 from lti_app.core.settings import Settings
 from lti_app.models import Answer, Delivery, DeliveryState
 from lti_app.practice.control_client import Control

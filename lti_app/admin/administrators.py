@@ -9,6 +9,7 @@ from lti_app.core.errors import NotFound
 from lti_app.core.roles import Role
 from lti_app.db.audit import audit
 from lti_app.db.manager import COMMAND_LINE
+from lti_app.db.rows import is_id
 from lti_app.models import Launch, Membership, Person
 
 
@@ -19,14 +20,14 @@ def confirmed_administrators(session: Session) -> Sequence[Person]:
 
 def confirm(session: Session, person_id: int) -> Person:
     """It counts from their next launch, and only while Canvas gives them the permissions too."""
-    person = _person(session, person_id)
+    person = find_person(session, person_id)
     person.is_confirmed_admin = True
     audit(session, COMMAND_LINE.name, f"Confirmed person {person.id} as an LMS administrator.")
     return person
 
 
 def revoke(session: Session, person_id: int) -> Person:
-    person = _person(session, person_id)
+    person = find_person(session, person_id)
     if not person.is_confirmed_admin:
         raise NotFound(f"Person {person_id} is not confirmed. See `shortmark admin confirmed`.")
     person.is_confirmed_admin = False
@@ -37,7 +38,7 @@ def revoke(session: Session, person_id: int) -> Person:
     return person
 
 
-def _person(session: Session, person_id: int) -> Person:
-    if 0 < person_id < 2**31 and (person := session.get(Person, person_id)):
+def find_person(session: Session, person_id: int) -> Person:
+    if is_id(person_id) and (person := session.get(Person, person_id)):
         return person
     raise NotFound(f"There is no person {person_id}. See `shortmark student find`.")

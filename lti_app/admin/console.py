@@ -10,8 +10,10 @@ from lti_app.core.clock import now
 from lti_app.core.errors import NotFound
 from lti_app.courses.roster import request_roster
 from lti_app.db.audit import audit
-from lti_app.db.database import lock_quiz
+from lti_app.db.locks import lock_quiz
 from lti_app.db.manager import Manager
+from lti_app.db.rows import is_id
+from lti_app.deliveries.operations import STUCK
 from lti_app.grades.learning import request_learning
 from lti_app.grades.settling import deliveries_of, send_again
 from lti_app.models import (
@@ -32,8 +34,6 @@ from lti_app.operating.failures import given_up
 from lti_app.retraining.jobs import UNFINISHED
 from lti_app.retraining.versions import active_number
 from lti_app.second_reader.status import ask_again
-
-_FAILING = (DeliveryState.WAITING, DeliveryState.HELD, DeliveryState.FAILED)
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ def failed_deliveries(session: Session, manager: Manager) -> list[FailedDeliveri
     failures = (
         select(*grouping, func.count().label("scores"))
         .join_from(Delivery, Participant)
-        .where(Delivery.state.in_(_FAILING), Delivery.cause != "")
+        .where(Delivery.state.in_(STUCK), Delivery.cause != "")
         .group_by(*grouping)
         .subquery()
     )
@@ -128,10 +128,10 @@ def failed_deliveries(session: Session, manager: Manager) -> list[FailedDeliveri
 def resend_quiz(session: Session, manager: Manager, quiz_id: int) -> int:
     """Try a quiz's undelivered scores again now. Returns how many."""
     query = select(Quiz).join(Quiz.course).where(Quiz.id == quiz_id, manager.reach)
-    if not (0 < quiz_id < 2**31 and (quiz := session.scalar(query))):
+    if not (is_id(quiz_id) and (quiz := session.scalar(query))):
         raise NotFound(f"There is no quiz {quiz_id} in a course that you manage.")
     lock_quiz(session, quiz.id)
-    stuck = deliveries_of(session, quiz, *_FAILING)
+    stuck = deliveries_of(session, quiz, *STUCK)
     for delivery in stuck:
         send_again(session, delivery)
     audit(session, manager.name, f"Sent the scores of {quiz.title} again.", quiz.course)
@@ -162,7 +162,7 @@ def audit_entries(
     query = select(AuditEntry).order_by(AuditEntry.id.desc()).limit(limit)
     if not manager.is_operator:
         query = query.where(AuditEntry.course_id.in_(select(Course.id).where(manager.reach)))
-    if before and 0 < before < 2**31:
+    if before and is_id(before):
         query = query.where(AuditEntry.id < before)
     return session.scalars(query).all()
 

@@ -10,7 +10,7 @@ from lti_app.core.clock import now
 from lti_app.core.errors import Conflict, Forbidden, Refusal
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
-from lti_app.db.database import lock_quiz
+from lti_app.db.locks import lock_quiz
 from lti_app.db.reach import Reach
 from lti_app.grades.history import record
 from lti_app.grades.marks import give_mark

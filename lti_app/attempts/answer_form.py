@@ -13,7 +13,7 @@ from werkzeug.datastructures import MultiDict
 from grader.kind_settings import ChoiceSettings
 from grader.types import MAX_TEXT_LENGTH
 from lti_app.core.form_input import as_typed
-from lti_app.db.database import get_or_create
+from lti_app.db.rows import get_or_create
 from lti_app.models import Attempt, Draft, Participant, Question, Quiz, Scoring, Wording
 
 _ANSWER_FIELD = re.compile(r"answer-([0-9]{1,9})")

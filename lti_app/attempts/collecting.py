@@ -21,7 +21,8 @@ from lti_app.attempts.submitting import (
 from lti_app.core.clock import now
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
-from lti_app.db.database import Database, lock_quiz
+from lti_app.db.database import Database
+from lti_app.db.locks import lock_quiz
 from lti_app.grades.attempts import add_attempt, replace_answers
 from lti_app.grades.history import record
 from lti_app.grades.numbering import next_number

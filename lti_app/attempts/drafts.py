@@ -19,13 +19,13 @@ from lti_app.attempts.submitting import (
 )
 from lti_app.core.clock import now
 from lti_app.core.errors import Conflict
+from lti_app.core.form_input import fingerprint
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
-from lti_app.db.database import get_or_create, insert_if_absent
+from lti_app.db.rows import get_or_create, insert_if_absent
 from lti_app.grades.numbering import next_number
 from lti_app.grades.terms import closes_at, terms_for, why_closed
 from lti_app.models import Draft, Launch, Membership, Participant, Quiz
-from lti_app.quizzes.values import fingerprint
 
 # A first save holds no lock, and may miss a change of dates. A worker looks again after this long.
 FIRST_CHECK = timedelta(minutes=1)

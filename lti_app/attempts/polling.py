@@ -6,10 +6,10 @@ from typing import NamedTuple
 from sqlalchemy import Connection, bindparam, select
 
 from lti_app.attempts.report import SLOW_AFTER
+from lti_app.core.form_input import fingerprint
 from lti_app.grades.conditions import IS_UNREAD
-from lti_app.grades.line import Guess
+from lti_app.grades.scheduling import WaitEstimate
 from lti_app.models import Attempt, Delivery
-from lti_app.quizzes.values import fingerprint
 
 # Between probes. shortmark.js backs off to MAX_SECONDS too, so feedback shows within 3 s.
 MIN_SECONDS, MAX_SECONDS = 0.4, 2.5
@@ -38,9 +38,9 @@ def progress_digest(connection: Connection, attempt_id: int) -> str | None:
     return fingerprint(row[:]) if row else None
 
 
-def plan_probing(waited: timedelta, in_line: Guess, *, is_slow: bool) -> Probing:
+def plan_probing(waited: timedelta, wait: WaitEstimate, *, is_slow: bool) -> Probing:
     seconds = waited.total_seconds()
-    usual = min(max(seconds / 2, in_line.in_turn / 4, MIN_SECONDS), MAX_SECONDS)
-    first = max(usual, SHARE_OF_GUESS * in_line.soonest)
+    usual = min(max(seconds / 2, wait.in_turn / 4, MIN_SECONDS), MAX_SECONDS)
+    first = max(usual, SHARE_OF_GUESS * wait.soonest)
     # Once to say that it is slow, and from then on to guess the wait afresh.
     return Probing(first, first + SLOW_AFTER.total_seconds() * (2 if is_slow else 1))

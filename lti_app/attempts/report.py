@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from lti_app.attempts.answer_form import load_participant, load_questions
 from lti_app.attempts.news import in_order
 from lti_app.core.clock import now
-from lti_app.db.database import lock_quiz
+from lti_app.db.locks import lock_quiz
 from lti_app.feedback.explaining import Feedback, Standing, explaining_assessment, feedback_on
 from lti_app.grades.terms import reveals_references
 from lti_app.grades.totals import (
@@ -183,8 +183,8 @@ def _provisional(session: Session, attempt: Attempt) -> Sequence[Answer]:
 
 
 def _is_final(answer: Answer) -> bool:
-    said = explaining_assessment(answer)
-    return said is not None and not said.reasons and said.wording.kind.is_final
+    assessment = explaining_assessment(answer)
+    return assessment is not None and not assessment.reasons and assessment.wording.kind.is_final
 
 
 def _gradebook(attempt: Attempt, delivery: Delivery | None) -> Gradebook | None:

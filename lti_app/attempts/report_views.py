@@ -12,8 +12,8 @@ from lti_app.attempts.standing import appeals_of, is_answering, standing_of, sto
 from lti_app.attempts.submitting import saved_texts, texts_of
 from lti_app.core.clock import now
 from lti_app.core.roles import Permission
-from lti_app.grades.line import Guess, seconds_in_line
 from lti_app.grades.numbering import next_number
+from lti_app.grades.scheduling import WaitEstimate, estimate_wait
 from lti_app.models import Attempt
 from lti_app.web import context
 from lti_app.web.access import allow, launch_blueprint
@@ -35,9 +35,9 @@ def show(attempt: Attempt) -> str:
     has_open_appeal = any(not each.replied_at for each in own_appeals)
     probing, poll_seconds = None, _idle_poll_seconds(report, has_open_appeal)
     if report.is_marking or report.gradebook is Gradebook.ON_ITS_WAY:
-        in_line = seconds_in_line(session, attempt) if report.is_marking else Guess()
-        is_slow = report.is_slow or in_line.in_turn > SLOW_AFTER.total_seconds()
-        probing = plan_probing(now() - attempt.submitted_at, in_line, is_slow=is_slow)
+        wait = estimate_wait(session, attempt) if report.is_marking else WaitEstimate()
+        is_slow = report.is_slow or wait.in_turn > SLOW_AFTER.total_seconds()
+        probing = plan_probing(now() - attempt.submitted_at, wait, is_slow=is_slow)
         report, poll_seconds = replace(report, is_slow=is_slow), probing.first
     page = render_template(
         "attempts/show.html",

@@ -12,7 +12,8 @@ from lti_app.core.clock import now
 from lti_app.core.formatting import counted
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
-from lti_app.db.database import insert_if_absent, lock_quiz
+from lti_app.db.locks import lock_quiz
+from lti_app.db.rows import insert_if_absent
 from lti_app.grades.history import record
 from lti_app.grades.numbering import next_number
 from lti_app.grades.settling import settle

@@ -20,7 +20,7 @@ from lti_app.core.clock import now
 from lti_app.core.errors import Conflict, Refusal, TooMany
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
-from lti_app.db.database import lock_quiz
+from lti_app.db.locks import lock_quiz
 from lti_app.grades.attempts import add_attempt, replace_answers
 from lti_app.grades.history import record
 from lti_app.grades.numbering import next_number

@@ -9,12 +9,13 @@ from sqlalchemy.orm import Session
 from lti_app.attempts.draws import in_draw
 from lti_app.attempts.submitting import check_length, lacks_draw
 from lti_app.core.errors import Conflict, Refusal
-from lti_app.db.database import Database, insert_if_absent
+from lti_app.db.database import Database
 from lti_app.db.leases import Backlog
 from lti_app.db.queue import Queue, wake
+from lti_app.db.rows import insert_if_absent
 from lti_app.feedback.explaining import Explainer, Feedback
 from lti_app.grades.assessments import FAILED, to_columns
-from lti_app.grades.examples import MAX_TRIES
+from lti_app.grades.examples import MAX_GRADING_TRIES
 from lti_app.grades.graders import QuestionGrader
 from lti_app.grades.grading import LEASE
 from lti_app.grades.numbering import next_number
@@ -111,7 +112,7 @@ def assess_next_try(database: Database) -> bool:
         text, question_id, claims = lease.row.text, lease.row.question_id, lease.row.grading_tries
         session.commit()
         if question := session.get(Question, question_id):
-            grader = QuestionGrader(session, question) if claims <= MAX_TRIES else None
+            grader = QuestionGrader(session, question) if claims <= MAX_GRADING_TRIES else None
             result = grader.assess([text])[0] if grader else FAILED
             wording_id = grader.wording_id if grader else question.wording.id
             lease.release(session, assessment=to_columns(result, wording_id), wording_id=wording_id)

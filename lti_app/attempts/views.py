@@ -26,7 +26,7 @@ from lti_app.attempts.take_page import locks_in, milliseconds_until, refused_pag
 from lti_app.core.clock import now
 from lti_app.core.errors import Conflict, Refusal
 from lti_app.core.roles import Permission
-from lti_app.db.database import get_or_create
+from lti_app.db.rows import get_or_create
 from lti_app.grades.numbering import next_number
 from lti_app.grades.terms import (
     awaits_start,

@@ -10,7 +10,7 @@ from lti_app.core.errors import Conflict, Forbidden, Refusal
 from lti_app.core.formatting import counted
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
-from lti_app.db.database import lock_quizzes
+from lti_app.db.locks import lock_quizzes
 from lti_app.models import BankQuestion, Course, CourseCopy, Membership, Question, Quiz
 from lti_app.quizzes import bank, pools
 from lti_app.quizzes.images import check_pictures, copy_pictures

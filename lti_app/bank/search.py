@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from lti_app.db.rows import is_id
 from lti_app.models import BankQuestion
 
 MAX_WORDS = 10
@@ -34,6 +35,6 @@ def tags_in(session: Session, course_id: int) -> list[tuple[str, int]]:
 
 
 def load(session: Session, course_id: int, ids: Sequence[int]) -> Sequence[BankQuestion]:
-    wanted = BankQuestion.id.in_([each for each in ids if 0 < each < 2**31])
+    wanted = BankQuestion.id.in_([each for each in ids if is_id(each)])
     query = select(BankQuestion).filter_by(course_id=course_id).where(wanted)
     return session.scalars(query.order_by(BankQuestion.id)).all()

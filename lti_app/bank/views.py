@@ -10,12 +10,12 @@ from lti_app.bank import export, operations
 from lti_app.bank.history import histories
 from lti_app.bank.search import Search, load, tags_in
 from lti_app.core.errors import Refusal
-from lti_app.core.form_input import as_typed, parse_number
+from lti_app.core.form_input import Fields, as_typed, parse_number, read_whole_number
 from lti_app.core.formatting import counted
 from lti_app.core.roles import Permission
 from lti_app.files.questions.types import QuestionFile
 from lti_app.models import BankQuestion, Quiz
-from lti_app.quizzes import forms
+from lti_app.quizzes import question_fields
 from lti_app.quizzes.bank import is_full, stock_course
 from lti_app.quizzes.operations import quizzes_of
 from lti_app.quizzes.question_views import handle_form
@@ -79,7 +79,7 @@ def act() -> ResponseReturnValue:
                 actor,
                 quiz,
                 chosen,
-                draws=forms.whole_number(draws, "The number to draw", "draws") if draws else None,
+                draws=read_whole_number(draws, "The number to draw", "draws") if draws else None,
                 points=parse_number(points),
                 pool_name=_search().tag.capitalize(),
             )
@@ -132,8 +132,8 @@ def _here() -> dict[str, Any]:
     return {name: request.args[name] for name in ("q", "tag", "quiz") if request.args.get(name)}
 
 
-def _save(banked: BankQuestion | None, form: forms.Fields) -> ResponseReturnValue:
-    values, seen = forms.read_question(form), form.get("seen", "")
+def _save(banked: BankQuestion | None, form: Fields) -> ResponseReturnValue:
+    values, seen = question_fields.read_question(form), form.get("seen", "")
     operations.save(context.session(), context.actor(), context.course(), banked, values, seen=seen)
     context.notify("The question is saved in the bank.")
     return redirect(url_for(".new" if form.get("action") == "another" else ".index"), 303)

@@ -6,9 +6,8 @@ import click
 from sqlalchemy import select
 
 from lti_app.admin import administrators, console, operators
+from lti_app.cli.installation import set_up, transaction
 from lti_app.cli.listing import print_table
-from lti_app.cli.platforms import transaction
-from lti_app.cli.serving import set_up
 from lti_app.core.formatting import counted
 from lti_app.core.settings import Settings
 from lti_app.db.manager import COMMAND_LINE

@@ -9,8 +9,10 @@ from tempfile import TemporaryDirectory
 import click
 from sqlalchemy import select
 
-from lti_app.cli.processes import Program, Supervisor, all_workers, claim_port, web_program
-from lti_app.cli.serving import prepare, set_up
+from lti_app.cli.installation import set_up
+from lti_app.cli.processes import Supervisor, claim_port
+from lti_app.cli.programs import Program, all_workers, web_program
+from lti_app.cli.serving import prepare
 from lti_app.core.errors import Refusal
 from lti_app.core.settings import DEFAULT_PORT, Settings
 from lti_app.db.actor import Actor

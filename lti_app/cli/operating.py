@@ -4,11 +4,13 @@ from pathlib import Path
 
 import click
 
-from lti_app.cli.serving import queue_option, set_up
+from lti_app.cli.installation import set_up
+from lti_app.cli.serving import queue_option
 from lti_app.core.settings import Settings
 from lti_app.db.audit import audit
-from lti_app.db.database import migrate, open_database
+from lti_app.db.database import open_database
 from lti_app.db.manager import COMMAND_LINE
+from lti_app.db.migrating import migrate
 from lti_app.lti.keys import replace_keys
 from lti_app.operating import backup as backups
 from lti_app.operating.doctor import CHECKS, Doctor

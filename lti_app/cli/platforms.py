@@ -1,12 +1,10 @@
 """The commands that connect Shortmark to an LMS."""
 
-from contextlib import AbstractContextManager
-
 import click
 from sqlalchemy import select
-from sqlalchemy.orm import Session
 
-from lti_app.cli.serving import set_up
+from lti_app.cli.installation import transaction
+from lti_app.cli.listing import print_table
 from lti_app.core.settings import Settings
 from lti_app.db.audit import audit
 from lti_app.db.database import open_database
@@ -15,10 +13,6 @@ from lti_app.lti import registration
 from lti_app.lti.keys import add_key, replace_keys
 from lti_app.lti.platforms import add_platform, link_platforms
 from lti_app.models import Platform
-
-
-def transaction() -> AbstractContextManager[Session]:
-    return set_up(Settings.from_environment()).begin()
 
 
 @click.group()
@@ -77,12 +71,16 @@ def invite(note: str) -> None:
 @platform.command("list")
 def list_platforms() -> None:
     """List the registered platforms."""
-    click.echo("id\tissuer\tclient id\tdeployments\tlinked to")
     with transaction() as session:
-        for row in session.scalars(select(Platform).order_by(Platform.id)):
-            deployments = "any" if row.any_deployment else ",".join(row.deployment_ids)
-            cells = [row.id, row.issuer, row.client_id, deployments, row.linked_to_id or ""]
-            click.echo("\t".join(map(str, cells)))
+        rows = [
+            (
+                *(each.id, each.issuer, each.client_id),
+                "any" if each.any_deployment else ",".join(each.deployment_ids),
+                each.linked_to_id or "",
+            )
+            for each in session.scalars(select(Platform).order_by(Platform.id))
+        ]
+    print_table(["id", "issuer", "client id", "deployments", "linked to"], rows)
 
 
 @platform.command()

@@ -5,20 +5,19 @@ from collections.abc import Mapping
 
 import click
 
-from lti_app.cli.processes import (
+from lti_app.cli.installation import set_up
+from lti_app.cli.processes import Supervisor, claim_port
+from lti_app.cli.programs import (
     Program,
-    Supervisor,
     all_workers,
-    claim_port,
     scheduler_program,
     web_program,
     worker_program,
 )
 from lti_app.core.errors import Refusal
 from lti_app.core.settings import DEFAULT_PORT, Settings
-from lti_app.db import database
-from lti_app.db.queue import Queue, prepare_broker, queues_in_use
-from lti_app.lti.keys import ensure_key
+from lti_app.db import database, migrating
+from lti_app.db.queue import Queue, queues_in_use
 
 host_option = click.option("--host", default="127.0.0.1", show_default=True)
 port_option = click.option(
@@ -31,17 +30,6 @@ queue_option = click.option(
     multiple=True,
     help="Only this queue's worker. May be repeated.",
 )
-
-
-def set_up(settings: Settings) -> database.Database:
-    """Make the database, the signing key and the broker ready. Safe to repeat."""
-    settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    database.migrate(settings)
-    prepare_broker(settings)
-    opened = database.open_database(settings)
-    with opened.begin() as session:
-        ensure_key(session)
-    return opened
 
 
 @click.command()
@@ -114,7 +102,7 @@ def _run(programs: list[Program], environment: Mapping[str, str]) -> None:
     # Bad settings are refused here, and not by each restart.
     settings = Settings.from_environment(environment)
     with database.open_database(settings)() as session:
-        if not database.is_migrated(session):
+        if not migrating.is_migrated(session):
             raise Refusal("The database is not up to date. Run `shortmark migrate`.")
     with Supervisor(programs, environment) as supervisor:
         supervisor.watch()

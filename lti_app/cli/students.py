@@ -5,16 +5,17 @@ from dataclasses import asdict
 from datetime import datetime
 
 import click
-from sqlalchemy.orm import Session
 
-from lti_app.cli.platforms import transaction
-from lti_app.core.errors import NotFound
+from lti_app.admin.administrators import find_person
+from lti_app.cli.installation import transaction
+from lti_app.cli.listing import print_table
 from lti_app.db.manager import COMMAND_LINE
-from lti_app.models import Institution, Person, Terms
+from lti_app.db.rows import MAX_INTEGER
+from lti_app.models import Institution, Terms
 from lti_app.privacy.erasure import erase_student
 from lti_app.privacy.export import export_student, find_people
 
-person_argument = click.argument("person_id", metavar="ID", type=click.IntRange(1, 2**31 - 1))
+person_argument = click.argument("person_id", metavar="ID", type=click.IntRange(1, MAX_INTEGER))
 
 
 @click.group()
@@ -26,12 +27,12 @@ def student() -> None:
 @click.argument("words")
 def find(words: str) -> None:
     """List the people whose name, email, SIS id or LMS id contains WORDS."""
-    click.echo("id\tname\temail\tSIS id\tinstitution")
     with transaction() as session:
-        for person in find_people(session, words):
-            institution = session.get_one(Institution, person.institution_id)
-            cells = [str(person.id), person.name, person.email, person.sis_id, institution.name]
-            click.echo("\t".join("".join(filter(str.isprintable, cell)) for cell in cells))
+        rows = [
+            (p.id, p.name, p.email, p.sis_id, session.get_one(Institution, p.institution_id).name)
+            for p in find_people(session, words)
+        ]
+    print_table(["id", "name", "email", "SIS id", "institution"], rows)
 
 
 @student.command()
@@ -39,7 +40,7 @@ def find(words: str) -> None:
 def export(person_id: int) -> None:
     """Print all that is stored about this person as a student, as JSON."""
     with transaction() as session:
-        data = export_student(session, _person(session, person_id))
+        data = export_student(session, find_person(session, person_id))
     click.echo(json.dumps(data, indent=2, default=_plain))
 
 
@@ -49,17 +50,11 @@ def export(person_id: int) -> None:
 def erase(person_id: int, yes: bool) -> None:
     """Erase this person's work, and retire every model that learnt from it."""
     with transaction() as session:
-        person = _person(session, person_id)
+        person = find_person(session, person_id)
         if not yes:
             click.confirm(f"Erase {person.display_name!r} for good?", abort=True, err=True)
         erase_student(session, COMMAND_LINE.name, person)
     click.echo(f"Erased person {person_id}. Their grades in the LMS are untouched.")
-
-
-def _person(session: Session, person_id: int) -> Person:
-    if person := session.get(Person, person_id):
-        return person
-    raise NotFound(f"There is no person {person_id}. See `shortmark student find`.")
 
 
 def _plain(value: datetime | Terms) -> object:

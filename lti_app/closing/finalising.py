@@ -10,7 +10,7 @@ from lti_app.core.errors import Refusal
 from lti_app.core.formatting import counted
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
-from lti_app.db.database import lock_quiz
+from lti_app.db.locks import lock_quiz
 from lti_app.grades.history import record
 from lti_app.grades.settling import stray_scores
 from lti_app.grades.terms import attempts_left

@@ -12,10 +12,11 @@ from lti_app.core.errors import Refusal
 from lti_app.core.roles import Permission
 from lti_app.courses.roster import not_submitted
 from lti_app.db.actor import Actor
-from lti_app.db.database import lock_quiz
+from lti_app.db.locks import lock_quiz
+from lti_app.grades.attempts import enter_student
 from lti_app.grades.history import record
 from lti_app.grades.settling import settle, take_back
-from lti_app.grades.terms import enter_student, terms_for
+from lti_app.grades.terms import terms_for
 from lti_app.models import Participant, Person, Quiz
 from lti_app.models.courses import UNMATCHED_PREFIX
 

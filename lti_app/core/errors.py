@@ -21,3 +21,11 @@ class Conflict(Refusal):
 
 class TooMany(Refusal):
     status = 429
+
+
+class BadField(Refusal):
+    """A refusal that a form can point at: the field's name, and which of several."""
+
+    def __init__(self, message: str, field: str, index: int = 0) -> None:
+        super().__init__(message)
+        self.field, self.index = field, index

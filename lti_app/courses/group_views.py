@@ -9,7 +9,7 @@ from lti_app.core.roles import Permission
 from lti_app.courses import student_groups
 from lti_app.courses.group_uploads import upload_groups
 from lti_app.courses.roster import staff_and_students
-from lti_app.files.errors import FileError
+from lti_app.files.errors import as_refusal
 from lti_app.models import Quiz, StudentGroup
 from lti_app.web import context
 from lti_app.web.access import allow, fetch, launch_blueprint
@@ -67,10 +67,8 @@ def upload() -> ResponseReturnValue:
     if not (file := request.files.get("file")):
         raise Refusal("Choose a file.")
     session, course_id = context.session(), context.course().id
-    try:
+    with as_refusal("No group was changed."):
         count = upload_groups(session, context.actor(), course_id, file.read(), file.filename or "")
-    except FileError as error:
-        raise Refusal(f"{error}. No group was changed.") from None
     return _done(f"Saved {counted(count, 'group')}.")
 
 

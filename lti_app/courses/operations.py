@@ -4,7 +4,7 @@ from lti_app.core.errors import Conflict, Refusal
 from lti_app.core.roles import Permission, Role
 from lti_app.courses.student_groups import follow_terms_in_course
 from lti_app.db.actor import Actor
-from lti_app.db.database import lock_quiz, lock_quizzes
+from lti_app.db.locks import lock_quiz, lock_quizzes
 from lti_app.deliveries.operations import change_line_item
 from lti_app.models import Membership, Quiz
 

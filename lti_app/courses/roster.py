@@ -11,11 +11,13 @@ from sqlalchemy.orm import Session
 from lti_app.core.clock import now
 from lti_app.core.roles import Permission, Role
 from lti_app.courses.student_groups import follow_terms_in_course, note_lms_groups
-from lti_app.db.database import Database, get_or_create, lock_rows
+from lti_app.db.database import Database
 from lti_app.db.leases import Backlog
+from lti_app.db.locks import lock_rows
 from lti_app.db.queue import Queue, wake
 from lti_app.db.reach import EVERYONE, Reach
 from lti_app.db.retries import run_leased
+from lti_app.db.rows import get_or_create
 from lti_app.lti.failures import LmsFailure
 from lti_app.lti.message import CANVAS, MOODLE, Message
 from lti_app.lti.roles import course_role

@@ -8,7 +8,8 @@ from sqlalchemy.orm import Session
 from lti_app.core.errors import Conflict, Refusal
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
-from lti_app.db.database import insert_if_absent, insert_those_absent, lock_quizzes
+from lti_app.db.locks import lock_quizzes
+from lti_app.db.rows import insert_if_absent, insert_those_absent
 from lti_app.models import (
     GroupMember,
     GroupTerms,

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, literal, select, update
 from sqlalchemy.orm import QueryableAttribute, Session
 
 from lti_app.core.clock import now
-from lti_app.db.database import Row
+from lti_app.db.rows import Row
 
 
 class LeaseLost(Exception):

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from lti_app.core.errors import Forbidden, NotFound
 from lti_app.core.roles import Permission, Role
 from lti_app.db.actor import Actor
+from lti_app.db.rows import is_id
 from lti_app.models import Course
 
 
@@ -42,7 +43,7 @@ class Manager:
 
     def find_course(self, session: Session, course_id: int) -> Course:
         query = select(Course).where(Course.id == course_id, self.reach)
-        if 0 < course_id < 2**31 and (course := session.scalar(query)):
+        if is_id(course_id) and (course := session.scalar(query)):
             return course
         raise NotFound(f"There is no course {course_id} that you manage.")
 

@@ -9,8 +9,8 @@ from sqlalchemy import delete, update
 from sqlalchemy.orm import Session
 
 from lti_app.core.clock import now
-from lti_app.db.database import get_or_create
 from lti_app.db.leases import Lease
+from lti_app.db.rows import get_or_create
 from lti_app.models import Course, Question, Retry
 
 log = logging.getLogger(__name__)

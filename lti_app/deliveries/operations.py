@@ -7,21 +7,21 @@ from lti_app.core.errors import Conflict
 from lti_app.core.formatting import number
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
-from lti_app.db.database import lock_quiz
+from lti_app.db.locks import lock_quiz
 from lti_app.deliveries.columns import column_maximum
 from lti_app.deliveries.reading import request_reading
 from lti_app.grades.history import record
 from lti_app.grades.settling import deliveries_of, send_again
 from lti_app.models import Delivery, DeliveryState, Participant, Quiz
 
-_STUCK = (DeliveryState.WAITING, DeliveryState.HELD, DeliveryState.FAILED)
+STUCK = (DeliveryState.WAITING, DeliveryState.HELD, DeliveryState.FAILED)
 
 
 def resend(session: Session, actor: Actor, quiz: Quiz, only: Delivery | None = None) -> int:
     """Try one undelivered score again now, or all of them. Returns how many."""
     actor.require(Permission.MANAGE)
     lock_quiz(session, quiz.id)
-    stuck = [d for d in deliveries_of(session, quiz, *_STUCK) if only in {None, d}]
+    stuck = [d for d in deliveries_of(session, quiz, *STUCK) if only in {None, d}]
     for delivery in stuck:
         send_again(session, delivery)
     return len(stuck)
@@ -122,7 +122,7 @@ def change_line_item(session: Session, quiz: Quiz, url: str) -> None:
     is_same_column = _is_same_column(quiz, url)
     quiz.line_item_url = url
     if is_same_column:
-        for delivery in deliveries_of(session, quiz, *_STUCK):
+        for delivery in deliveries_of(session, quiz, *STUCK):
             send_again(session, delivery)
         return
     earlier_maximum = column_maximum(quiz)

@@ -8,8 +8,9 @@ from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from lti_app.core.clock import now
-from lti_app.db.database import Database, lock_quiz
+from lti_app.db.database import Database
 from lti_app.db.leases import Backlog
+from lti_app.db.locks import lock_quiz
 from lti_app.db.queue import Queue, wake
 from lti_app.deliveries.columns import can_read_grade, is_hidden_from_results
 from lti_app.grades.history import record

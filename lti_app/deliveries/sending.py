@@ -12,8 +12,9 @@ from sqlalchemy.orm import Session, joinedload
 from lti_app.core.clock import now
 from lti_app.core.formatting import number
 from lti_app.core.settings import Settings
-from lti_app.db.database import Database, lock_quiz
+from lti_app.db.database import Database
 from lti_app.db.leases import Backlog, Lease
+from lti_app.db.locks import lock_quiz
 from lti_app.deliveries.columns import can_read_grade, column_maximum
 from lti_app.deliveries.reading import note_line_item, read_next_column, services_for
 from lti_app.grades.history import record

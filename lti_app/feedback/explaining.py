@@ -9,7 +9,7 @@ from grader.kind_settings import AnswerKind, ListMode, ListSettings
 from grader.remarks import GUESSES, Sentence, teachers
 from grader.types import Reason, Verdict
 from lti_app.feedback.ideas import IdeaOutcome, as_found, as_ticked, beside_mark
-from lti_app.feedback.wording import worded
+from lti_app.feedback.remarks import worded
 from lti_app.grades.rubrics import Rubric, ticked_keys
 from lti_app.models import Answer, Assessment, Mark, Scoring, Wording
 from lti_app.web.highlights import highlighted, with_marks

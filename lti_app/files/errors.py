@@ -1,5 +1,10 @@
 """The one error that a file can cause, and the limits on files."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from lti_app.core.errors import Refusal
+
 MAX_FILE_BYTES = 50 * 2**20
 MAX_UNPACKED_BYTES = 200 * 2**20
 MAX_ROWS = 200_000
@@ -30,3 +35,17 @@ def check_size(data: bytes, name: str) -> None:
 def quoted(text: str) -> str:
     """Someone's text, made short and printable for a message."""
     return repr(text if len(text) <= 60 else text[:59] + "…")
+
+
+@contextmanager
+def as_refusal(afterword: str = "") -> Iterator[None]:
+    """For a page, which shows a Refusal's message."""
+    try:
+        yield
+    except FileError as error:
+        raise Refusal(f"{error}. {afterword}".strip()) from None
+
+
+def printable(name: str) -> str:
+    """An uploaded file's name, fit to be stored and shown."""
+    return "".join(filter(str.isprintable, name))[-200:] or "the file"

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from lti_app.files.errors import FileError, quoted
-from lti_app.files.reports.types import Person
+from lti_app.files.reports.types import ReportPerson
 from lti_app.files.spreadsheet import Cell, write_csv
 
 _MOODLE_HEADINGS = {"email": "Email address", "username": "Username", "sis_id": "ID number"}
@@ -19,7 +19,7 @@ _MARKUP_START = re.compile(r"<(?=[a-zA-Z/!?])|&(?=[a-zA-Z#])")
 class GradebookEntry:
     """One student's score. A student without one gets no entry: a blank would erase a grade."""
 
-    person: Person
+    person: ReportPerson
     score: float
     feedback: str = ""
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 # By name, which comes from the content.
-held: LRUCache[str, "CourseModel"] = LRUCache(maxsize=32)
+loaded_models: LRUCache[str, "CourseModel"] = LRUCache(maxsize=32)
 
 
 def active_model(session: Session, course_id: int) -> "CourseModel":
@@ -34,12 +34,12 @@ def active_model(session: Session, course_id: int) -> "CourseModel":
     if version is None:
         return CourseModel.base()
     try:
-        model = held.get(version.name) or load(version)
+        model = loaded_models.get(version.name) or load(version)
     except ModelError as error:
         # Students are still graded, by a model that their assessments name, until it is refitted.
         log.warning("Course %d is graded by the base model: %s", course_id, error)
         return CourseModel.base()
-    held[version.name] = model
+    loaded_models[version.name] = model
     return model
 
 

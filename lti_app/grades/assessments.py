@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session, joinedload
 
 from grader import types
 from lti_app.db.actor import Actor
-from lti_app.db.database import update_together
+from lti_app.db.rows import update_together
 from lti_app.grades.history import record, record_all
 from lti_app.models import Answer, Assessment
 

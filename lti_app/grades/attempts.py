@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from lti_app.core.clock import now
 from lti_app.db.queue import Queue, wake
+from lti_app.db.rows import get_or_create
 from lti_app.grades.history import record
 from lti_app.grades.learning import request_learning
 from lti_app.grades.marks import inherit_marks
@@ -15,7 +16,7 @@ from lti_app.grades.opinions import request_first_opinions
 from lti_app.grades.removal import delete_answers
 from lti_app.grades.settling import settle
 from lti_app.grades.texts import text_hash
-from lti_app.models import Answer, Appeal, Attempt, Event, Participant, Wording
+from lti_app.models import Answer, Appeal, Attempt, Event, Participant, Quiz, Wording
 
 
 def add_attempt(
@@ -118,3 +119,8 @@ def _send_for_grading(session: Session, attempt: Attempt, answers: Sequence[Answ
     request_first_opinions(session, attempt, answers)
     settle(session, attempt.participant)
     wake(session, Queue.GRADING)
+
+
+def enter_student(session: Session, quiz: Quiz, student_id: int) -> Participant:
+    """For a student who may not have launched. The LMS tells their dates only when they do."""
+    return get_or_create(session, Participant, quiz_id=quiz.id, student_id=student_id)

@@ -94,3 +94,8 @@ def has_been_seen() -> ColumnElement[bool]:
     own = aliased(Answer)
     in_part = exists().where(own.attempt_id == Attempt.id, own.seen_at.is_not(None))
     return Attempt.seen_at.is_not(None) | in_part
+
+
+def select_answers(*columns: Any) -> "Select[*tuple[Any, ...]]":
+    """A query in which the conditions on `Latest` can be used."""
+    return select(*columns).select_from(Answer).outerjoin(Latest, Answer.latest_id == Latest.id)

@@ -14,9 +14,9 @@ from lti_app.grades.rubrics import Rubric, share_today
 from lti_app.models import Answer, Mark, Opinion, Question, Scoring
 
 # An answer that has outlived this many workers goes to the teacher instead.
-MAX_TRIES = 4
+MAX_GRADING_TRIES = 4
 # Any other answer might crash the grader, and with it the grading of all that learn from its mark.
-IS_SAFE_TO_READ = Answer.grading_due_at.is_(None) & (Answer.grading_tries <= MAX_TRIES)
+IS_SAFE_TO_READ = Answer.grading_due_at.is_(None) & (Answer.grading_tries <= MAX_GRADING_TRIES)
 # A student may be waiting while the marked answers from other quizzes are read.
 MAX_TRAVELLING_MARKS, MAX_TRAVELLING_CHARACTERS = 300, 60_000
 

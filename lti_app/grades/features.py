@@ -6,7 +6,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from grader.evidence.version import RULES_VERSION
-from lti_app.db.database import insert_those_absent
+from lti_app.db.rows import insert_those_absent
 from lti_app.models import CachedFeatures, Question
 
 # Well within what either database lets one statement name.
@@ -20,7 +20,7 @@ class FeatureCache:
     def __init__(self, session: Session, question: Question, twin_ids: Sequence[int]) -> None:
         self._session = session
         self._question_id = question.id
-        self._in_reach = select(Question.id).where(
+        self._questions = select(Question.id).where(
             (Question.quiz_id == question.quiz_id) | Question.id.in_(twin_ids)
         )
         self._fetched: dict[str, bytes | None] = {}
@@ -30,7 +30,7 @@ class FeatureCache:
         wanted = [key for key in keys if key not in self._fetched]
         self._fetched.update(dict.fromkeys(wanted))
         stored = select(CachedFeatures.key, CachedFeatures.value)
-        stored = stored.where(CachedFeatures.question_id.in_(self._in_reach))
+        stored = stored.where(CachedFeatures.question_id.in_(self._questions))
         for start in range(0, len(wanted), _KEYS_A_QUERY):
             some = stored.where(CachedFeatures.key.in_(wanted[start : start + _KEYS_A_QUERY]))
             self._fetched.update(self._session.execute(some).all())

@@ -10,14 +10,16 @@ from sqlalchemy.orm import Session
 
 from grader import types
 from lti_app.core.clock import now
-from lti_app.db.database import Database, lock_quiz, update_together
+from lti_app.db.database import Database
 from lti_app.db.leases import Backlog
+from lti_app.db.locks import lock_quiz
+from lti_app.db.rows import update_together
 from lti_app.grades.assessments import FAILED, insert_rows, load_answers, offer_all
 from lti_app.grades.conditions import IS_UNREAD
-from lti_app.grades.examples import MAX_TRIES
+from lti_app.grades.examples import MAX_GRADING_TRIES
 from lti_app.grades.graders import QuestionGrader
 from lti_app.grades.learning import request_grouping, request_learning
-from lti_app.grades.line import BATCH_CHARACTERS, BATCH_SIZE, charge, next_course
+from lti_app.grades.scheduling import BATCH_CHARACTERS, BATCH_SIZE, charge, next_course
 from lti_app.grades.settling import settle_answers
 from lti_app.models import Answer, Assessment, Question, Quiz
 
@@ -58,7 +60,11 @@ def grade_next(database: Database) -> bool:
         revision = question.revision
         wording_id = question.wording.id
         # Setting the grader up may be what fails, so giving up must not need it.
-        grader = None if answers[0].grading_tries > MAX_TRIES else QuestionGrader(session, question)
+        grader = (
+            None
+            if answers[0].grading_tries > MAX_GRADING_TRIES
+            else QuestionGrader(session, question)
+        )
         texts = list({answer.text for answer in answers})
         started = time.monotonic()
         results = grader.assess(texts) if grader else [FAILED]

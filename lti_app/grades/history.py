@@ -1,12 +1,14 @@
+"""The history of each grade."""
+
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import insert
-from sqlalchemy.orm import Session
+from sqlalchemy import insert, select
+from sqlalchemy.orm import Session, joinedload
 
 from lti_app.core.clock import now
 from lti_app.db.actor import Actor
-from lti_app.models import Answer, Event, Participant
+from lti_app.models import Answer, Attempt, Event, Participant
 
 
 class HistoryLine(NamedTuple):
@@ -48,3 +50,15 @@ def record_lines(session: Session, lines: Sequence[HistoryLine], actor: Actor | 
     if lines:
         session.flush()
         session.connection().execute(common, [line._asdict() for line in lines])
+
+
+def history_of(session: Session, attempt: Attempt) -> Sequence[Event]:
+    """The lines about its answers, and those about its student in this quiz. Newest first."""
+    ids = [answer.id for answer in attempt.answers]
+    return session.scalars(
+        select(Event)
+        .filter_by(participant_id=attempt.participant_id)
+        .where(Event.answer_id.is_(None) | Event.answer_id.in_(ids))
+        .options(joinedload(Event.actor))
+        .order_by(Event.id.desc())
+    ).all()

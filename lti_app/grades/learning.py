@@ -10,12 +10,13 @@ from sqlalchemy.orm import Session
 
 from grader import types
 from lti_app.core.clock import now
-from lti_app.db.database import Database, lock_quiz
+from lti_app.db.database import Database
 from lti_app.db.leases import Backlog
+from lti_app.db.locks import lock_quiz
 from lti_app.db.queue import Queue, wake
 from lti_app.db.retries import run_leased
 from lti_app.grades.assessments import FAILED, insert_rows, load_answers, offer_all, says_the_same
-from lti_app.grades.examples import MAX_TRIES
+from lti_app.grades.examples import MAX_GRADING_TRIES
 from lti_app.grades.graders import QuestionGrader
 from lti_app.grades.opinions import request_missing_opinions, stored_opinions
 from lti_app.grades.settling import settle_answers
@@ -98,7 +99,9 @@ def _learn(session: Session, question: Question) -> None:
     cached = grader.cache.stored_keys()
     assessed = select(Answer.text).filter_by(question_id=question.id).order_by(Answer.id)
     # An answer that crashed its workers would crash this one too.
-    assessed = assessed.where(Answer.latest_id.is_not(None), Answer.grading_tries <= MAX_TRIES)
+    assessed = assessed.where(
+        Answer.latest_id.is_not(None), Answer.grading_tries <= MAX_GRADING_TRIES
+    )
     texts = list(dict.fromkeys(session.scalars(assessed)))
     results = dict(zip(texts, grader.assess(texts), strict=True))
     groups = grader.group(results)

@@ -12,7 +12,7 @@ from lti_app.core.errors import Conflict, Forbidden, Refusal
 from lti_app.core.formatting import counted, number
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
-from lti_app.db.database import lock_quiz
+from lti_app.db.locks import lock_quiz
 from lti_app.grades.history import record
 from lti_app.grades.learning import request_learning_from_mark
 from lti_app.grades.rubrics import Rubric
@@ -107,7 +107,7 @@ def undo_mark(session: Session, actor: Actor, mark: Mark) -> str:
     if mark.undone_at:
         return f"That mark had already been undone.{_what_stands(actor, mark.answer)}"
 
-    source_id = _source_id(mark)
+    source_id = mark.decision_id
     given_together = (Mark.id == source_id) | (Mark.source_id == source_id)
     changed = []
     for undone in session.scalars(select(Mark).where(given_together, Mark.undone_at.is_(None))):
@@ -159,7 +159,7 @@ def inherit_marks(session: Session, answers: Sequence[Answer]) -> None:
 
 
 def _inherit(session: Session, answer: Answer, given: Mark) -> None:
-    if answer.mark and _source_id(answer.mark) == _source_id(given):
+    if answer.mark and answer.mark.decision_id == given.decision_id:
         return
     mark = Mark(
         share=given.share,
@@ -167,14 +167,10 @@ def _inherit(session: Session, answer: Answer, given: Mark) -> None:
         revised_share=given.revised_share,
         comment=given.comment,
         marker_id=given.marker_id,
-        source_id=_source_id(given),
+        source_id=given.decision_id,
     )
     _put(session, answer, mark)
     record(session, answer, f"Given {given.marker.display_name}'s mark for an identical answer")
-
-
-def _source_id(mark: Mark) -> int:
-    return mark.source_id or mark.id
 
 
 def _put(session: Session, answer: Answer, mark: Mark) -> None:

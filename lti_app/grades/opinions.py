@@ -7,8 +7,8 @@ from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.orm import Session
 
 from lti_app.core.clock import now
-from lti_app.db.database import insert_those_absent
 from lti_app.db.queue import Queue, wake
+from lti_app.db.rows import insert_those_absent
 from lti_app.models import (
     Answer,
     Attempt,

@@ -9,15 +9,11 @@ from sqlalchemy import ColumnElement, bindparam, exists, select, update
 from sqlalchemy.orm import Session, joinedload, selectinload
 
 from lti_app.core.clock import now
-from lti_app.db.database import (
-    Database,
-    get_or_create,
-    insert_those_absent,
-    lock_quiz,
-    update_together,
-)
+from lti_app.db.database import Database
+from lti_app.db.locks import lock_quiz
 from lti_app.db.queue import Queue, wake
 from lti_app.db.reach import EVERYONE, Reach
+from lti_app.db.rows import get_or_create, insert_those_absent, update_together
 from lti_app.grades.history import record
 from lti_app.grades.totals import counting_attempt, gradebook_total
 from lti_app.models import Answer, Attempt, Delivery, DeliveryState, Participant, Person, Quiz

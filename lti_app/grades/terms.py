@@ -10,7 +10,6 @@ from sqlalchemy.orm import Session
 
 from lti_app.core.clock import now
 from lti_app.core.roles import Role
-from lti_app.db.database import get_or_create
 from lti_app.models import Attempt, Membership, Participant, Quiz, RevealPolicy, Terms
 
 
@@ -54,11 +53,6 @@ def _extended(extension: Terms, usual: Terms) -> Terms:
     if terms.due_at and terms.locks_at and terms.locks_at < terms.due_at:
         return replace(terms, locks_at=terms.due_at)
     return terms
-
-
-def enter_student(session: Session, quiz: Quiz, student_id: int) -> Participant:
-    """For a student who may not have launched. The LMS tells their dates only when they do."""
-    return get_or_create(session, Participant, quiz_id=quiz.id, student_id=student_id)
 
 
 def attempts_left(participant: Participant) -> int | None:

@@ -10,11 +10,11 @@ from lti_app.models.quizzes import text_key
 def twins_of(session: Session, quiz: Quiz, wording: Wording) -> list[Question]:
     """Those in the quiz's course, and in any that it was copied from, that ask this today."""
     has_prompt = Question.wordings.any(Wording.prompt_key == text_key(wording.prompt))
-    in_reach = (Quiz.course_id == quiz.course_id) | Quiz.course_id.in_(_earlier_courses(quiz))
+    in_courses = (Quiz.course_id == quiz.course_id) | Quiz.course_id.in_(_earlier_courses(quiz))
     candidates = session.scalars(
         select(Question)
         .join(Question.quiz)
-        .where(has_prompt, in_reach, Quiz.id.is_distinct_from(quiz.id))
+        .where(has_prompt, in_courses, Quiz.id.is_distinct_from(quiz.id))
         .options(selectinload(Question.wordings))
         .order_by(Question.id)
     )

@@ -6,7 +6,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from grader import types
-from lti_app.db.database import insert_those_absent
+from lti_app.db.rows import insert_those_absent
 from lti_app.models import Answer, MarkedVerdicts, Question
 
 

@@ -10,14 +10,14 @@ from sqlalchemy.orm import Session
 
 from grader.types import MAX_TEXT_LENGTH
 from lti_app.core.clock import now
-from lti_app.core.errors import Refusal
+from lti_app.core.errors import BadField, Refusal
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
-from lti_app.db.database import lock_quiz
+from lti_app.db.locks import lock_quiz
 from lti_app.db.queue import Queue, wake
 from lti_app.files.reports.types import Layout
 from lti_app.imports import uploads
-from lti_app.imports.drafts import QuestionDraft, check_drafts, points_text
+from lti_app.imports.candidates import Candidate, check_candidates, points_text
 from lti_app.imports.outlines import QuestionOutline, ReportOutline
 from lti_app.imports.progress import IS_IMPORT, check_not_storing, has_imports, imports_into
 from lti_app.imports.questions import plain
@@ -27,7 +27,7 @@ from lti_app.prose.escaping import from_plain
 from lti_app.quizzes.copying import copy_quiz
 from lti_app.quizzes.operations import create_quiz, has_grades
 from lti_app.quizzes.questions import add_question, questions_of
-from lti_app.quizzes.values import MAX_TITLE_LENGTH, BadField, checked_title
+from lti_app.quizzes.values import MAX_TITLE_LENGTH, checked_title
 
 _REPORT_NAME = re.compile(r"[- ]*((quiz )?student analysis( report)?|responses)\b.*", re.IGNORECASE)
 
@@ -60,14 +60,12 @@ def needs_copy(session: Session, quiz: Quiz) -> bool:
     return bool(is_taken_here) and not has_imports(session, quiz)
 
 
-def first_drafts(
-    session: Session, outline: ReportOutline, quiz: Quiz | None
-) -> list[QuestionDraft]:
+def candidates_in(session: Session, outline: ReportOutline, quiz: Quiz | None) -> list[Candidate]:
     questions = questions_of(session, quiz) if quiz else []
     by_prompt = {plain(question.wording.prompt): question.id for question in questions}
     earlier = _earlier_choices(session, outline, quiz) if quiz else {}
     ids = {question.id for question in questions}
-    drafts = []
+    candidates = []
     for number, asked in enumerate(outline.questions, 1):
         question_id = (
             earlier.get(asked.key)
@@ -75,8 +73,8 @@ def first_drafts(
             or by_prompt.get(plain(from_plain(asked.prompt)))
         )
         question_id = question_id if question_id in ids else None
-        drafts.append(
-            QuestionDraft(
+        candidates.append(
+            Candidate(
                 number,
                 is_chosen=question_id is not None if questions else asked.looks_written,
                 prompt=from_plain(asked.prompt),
@@ -85,7 +83,7 @@ def first_drafts(
                 question_id=question_id,
             )
         )
-    return drafts
+    return candidates
 
 
 def _earlier_choices(session: Session, outline: ReportOutline, quiz: Quiz) -> dict[str, int]:
@@ -113,7 +111,7 @@ def start_import(
     actor: Actor,
     upload: Upload,
     outline: ReportOutline,
-    drafts: Sequence[QuestionDraft],
+    candidates: Sequence[Candidate],
     source: Quiz | None,
     title: str,
 ) -> Quiz:
@@ -124,17 +122,19 @@ def start_import(
         lock_quiz(session, source.id)
         check_not_storing(session, source)
     questions = source.questions if source else []
-    _note_problems(outline, drafts, {question.id for question in questions})
-    chosen = check_drafts(drafts, len(questions))
+    _note_problems(outline, candidates, {question.id for question in questions})
+    chosen = check_candidates(candidates, len(questions))
 
     quiz = _quiz_to_fill(session, actor, upload.course, source, title)
     own: dict[int | None, Question] = dict(
         zip([question.id for question in questions], quiz.questions, strict=True)
     )
     ids = {}
-    for draft in chosen:
-        question = own.get(draft.question_id) or add_question(session, actor, quiz, draft.values())
-        ids[outline.questions[draft.number - 1].key] = question.id
+    for candidate in chosen:
+        question = own.get(candidate.question_id) or add_question(
+            session, actor, quiz, candidate.values()
+        )
+        ids[outline.questions[candidate.number - 1].key] = question.id
     if not has_imports(session, quiz):
         quiz.release, quiz.creates_line_item = ReleasePolicy.AFTER_REVIEW, True
         quiz.takes_answers, quiz.max_tries = False, 0
@@ -160,11 +160,11 @@ def _quiz_to_fill(
     return source
 
 
-def _note_problems(outline: ReportOutline, drafts: Sequence[QuestionDraft], ids: set[int]) -> None:
+def _note_problems(outline: ReportOutline, candidates: Sequence[Candidate], ids: set[int]) -> None:
     """What only a report's questions can have wrong."""
     used: dict[int, QuestionOutline] = {}
-    for draft, asked in zip(drafts, outline.questions, strict=True):
-        if not draft.is_chosen:
+    for candidate, asked in zip(candidates, outline.questions, strict=True):
+        if not candidate.is_chosen:
             continue
         problem = ""
         if asked.overlong_row:
@@ -172,11 +172,11 @@ def _note_problems(outline: ReportOutline, drafts: Sequence[QuestionDraft], ids:
                 f"The answer in row {asked.overlong_row} is over the limit of "
                 f"{MAX_TEXT_LENGTH:,} characters. Leave out this question, or that row."
             )
-        elif draft.question_id is None:
+        elif candidate.question_id is None:
             continue
-        elif draft.question_id not in ids:
+        elif candidate.question_id not in ids:
             problem = "That question is no longer in the quiz."
-        elif used.setdefault(draft.question_id, asked) is not asked:
+        elif used.setdefault(candidate.question_id, asked) is not asked:
             problem = "Another of the file's questions is already marked as that one."
         if problem:
-            draft.problem = BadField(problem, "question")
+            candidate.problem = BadField(problem, "question")

@@ -11,10 +11,10 @@ from lti_app.core.clock import now
 from lti_app.core.errors import Refusal
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
-from lti_app.db.database import lock_quiz
+from lti_app.db.locks import lock_quiz
 from lti_app.deliveries.columns import column_maximum
 from lti_app.files import gradebook
-from lti_app.files.reports.types import Person as FilePerson
+from lti_app.files.reports.types import ReportPerson
 from lti_app.grades.settling import edited_in_lms, participants_with_work
 from lti_app.grades.totals import counting_attempt, gradebook_total, total_of
 from lti_app.imports.students import imported_students
@@ -101,12 +101,12 @@ def write_file(session: Session, actor: Actor, quiz: Quiz, system: str) -> bytes
     return gradebook.write_canvas_gradebook(entries, title, column_maximum(quiz))
 
 
-def _identify(participant: Participant, imported: ImportedStudent | None) -> FilePerson:
+def _identify(participant: Participant, imported: ImportedStudent | None) -> ReportPerson:
     """The roster's identifiers come first, as no spreadsheet has touched them."""
     person = participant.student
     if imported is None:
-        return FilePerson(person.name, sis_id=person.sis_id, email=person.email)
-    return FilePerson(
+        return ReportPerson(person.name, sis_id=person.sis_id, email=person.email)
+    return ReportPerson(
         name=person.name or imported.name,
         canvas_id=imported.canvas_id,
         sis_id=person.sis_id or imported.sis_id,

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from lti_app.core.errors import Conflict, Forbidden
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
-from lti_app.db.database import insert_if_absent
+from lti_app.db.rows import insert_if_absent
 from lti_app.models import Course, CourseCopy, Membership, Quiz
 from lti_app.quizzes.copying import copy_quiz
 

@@ -1,7 +1,6 @@
 """Finds a report's students in the course's roster, where there is no doubt who they are."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from lti_app.core.names import folded
 from lti_app.courses.roster import students_of
 from lti_app.imports.outlines import Identity
 from lti_app.models import Course, ImportedStudent, Participant, Person, Quiz
@@ -91,7 +91,4 @@ def names_agree(first: str, second: str) -> bool:
 
 
 def _words(name: str) -> frozenset[str]:
-    letters = unicodedata.normalize("NFKD", name.casefold())
-    return frozenset(
-        re.findall(r"\w+", "".join(c for c in letters if not unicodedata.combining(c)))
-    )
+    return frozenset(re.findall(r"\w+", folded(name)))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from grader.types import MAX_TEXT_LENGTH
+from lti_app.db.rows import MAX_INTEGER
 from lti_app.files.errors import FileError
 from lti_app.files.questions.own import QUESTION
 from lti_app.files.questions.types import (
@@ -23,7 +24,6 @@ IDENTIFIERS = ("canvas_id", "username", "email", "sis_id")
 SAMPLES = 3
 SAMPLE_LENGTH = 400
 _MAX_NAME_LENGTH = 300
-_MAX_ATTEMPT_NUMBER = 2**31 - 1
 
 
 @dataclass(frozen=True)
@@ -143,7 +143,7 @@ def _outline_attempt(attempt: ReportAttempt, name: str) -> AttemptOutline:
     if max(map(len, cells)) > _MAX_NAME_LENGTH:
         cause = f"a name, id or time is over the limit of {_MAX_NAME_LENGTH} characters"
         raise FileError(name, cause, attempt.row)
-    if (attempt.number or 0) > _MAX_ATTEMPT_NUMBER:
+    if (attempt.number or 0) > MAX_INTEGER:
         raise FileError(name, f"{attempt.number} is not an attempt's number", attempt.row)
     texts = [*cells, attempt.person.section, *(answer.text for answer in attempt.answers)]
     if any("\0" in text for text in texts):

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from lti_app.core.errors import Conflict, Refusal
 from lti_app.core.formatting import counted
 from lti_app.imports import answers, questions, uploads
-from lti_app.imports.drafts import QuestionDraft
+from lti_app.imports.candidates import Candidate
 from lti_app.imports.outlines import ReportOutline, question_file_from_json
 from lti_app.imports.progress import has_imports
 from lti_app.imports.recognising import students_with_new_attempts
@@ -27,20 +27,22 @@ def of_questions(upload: Upload) -> ResponseReturnValue:
     present = [q.wording.prompt for q in questions_of(session, upload.quiz)] if upload.quiz else []
     is_for_bank = request.args.get("into") == BANK and not upload.quiz
     room = len(found.questions) if is_for_bank else MAX_QUESTIONS - len(present)
-    drafts = _as_typed(questions.first_drafts(found, present, room))
+    candidates = _as_typed(questions.candidates_in(found, present, room))
     title = request.form.get("title", questions.suggested_title(upload, found))
     refusal = None
     if request.method == "POST":
         try:
             if is_for_bank:
-                questions.import_into_bank(session, context.actor(), upload, drafts)
+                questions.import_into_bank(session, context.actor(), upload, candidates)
             else:
                 purpose = request.form.get("purpose")
-                questions.import_questions(session, context.actor(), upload, drafts, title, purpose)
+                questions.import_questions(
+                    session, context.actor(), upload, candidates, title, purpose
+                )
         except Refusal as error:
             refusal = error
         else:
-            context.notify(f"Imported {counted(sum(d.is_chosen for d in drafts), 'question')}.")
+            context.notify(f"Imported {counted(sum(d.is_chosen for d in candidates), 'question')}.")
             return redirect(where_questions_went(upload), 303)
     plain = set(map(questions.plain, present))
     return _page(
@@ -48,7 +50,7 @@ def of_questions(upload: Upload) -> ResponseReturnValue:
         refusal,
         upload=upload,
         found=found,
-        drafts=drafts,
+        candidates=candidates,
         title=title,
         room=room,
         is_for_bank=is_for_bank,
@@ -88,7 +90,7 @@ def of_answers(upload: Upload) -> ResponseReturnValue:
     source = earlier
     if into := request.args.get("into"):
         source = None if into == NEW_QUIZ else fetch(Quiz, request.args.get("into", type=int))
-    drafts = _as_typed(answers.first_drafts(session, outline, source))
+    candidates = _as_typed(answers.candidates_in(session, outline, source))
     title = request.form.get("title", answers.suggested_title(upload, source))
     refusal = None
     if request.method == "POST":
@@ -96,7 +98,7 @@ def of_answers(upload: Upload) -> ResponseReturnValue:
             if request.form.get("shown", NEW_QUIZ) != str(source.id if source else NEW_QUIZ):
                 raise Conflict("These attempts have just been imported from another upload.")
             actor = context.actor()
-            quiz = answers.start_import(session, actor, upload, outline, drafts, source, title)
+            quiz = answers.start_import(session, actor, upload, outline, candidates, source, title)
         except Refusal as error:
             session.rollback()
             refusal = error
@@ -112,7 +114,7 @@ def of_answers(upload: Upload) -> ResponseReturnValue:
         upload=upload,
         course=course,
         outline=outline,
-        drafts=drafts,
+        candidates=candidates,
         title=title,
         quizzes=quizzes_of(session, course),
         earlier=earlier,
@@ -131,8 +133,10 @@ def _outline_of(upload: Upload) -> dict[str, Any]:
     return upload.outline
 
 
-def _as_typed(drafts: list[QuestionDraft]) -> list[QuestionDraft]:
-    return [d.as_typed(request.form) for d in drafts] if request.method == "POST" else drafts
+def _as_typed(candidates: list[Candidate]) -> list[Candidate]:
+    return (
+        [d.as_typed(request.form) for d in candidates] if request.method == "POST" else candidates
+    )
 
 
 def _page(template: str, refusal: Refusal | None, **values: Any) -> ResponseReturnValue:

@@ -36,7 +36,7 @@ def imports_into(session: Session, quiz: Quiz) -> Sequence[Upload]:
     return session.scalars(query.order_by(Upload.id.desc())).all()
 
 
-def progress_of(session: Session, quiz: Quiz) -> ImportProgress:
+def import_progress(session: Session, quiz: Quiz) -> ImportProgress:
     storing = _being_stored(session, quiz)
     counts = select(func.count(), func.count(Answer.latest_id)).join(Answer.question)
     answers, graded = session.execute(counts.where(Question.quiz_id == quiz.id)).one()

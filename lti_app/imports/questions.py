@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from lti_app.db.actor import Actor
 from lti_app.files.questions.types import QuestionFile
 from lti_app.imports import uploads
-from lti_app.imports.drafts import QuestionDraft, check_drafts, points_text
+from lti_app.imports.candidates import Candidate, check_candidates, points_text
 from lti_app.models import Quiz, Upload, UploadState
 from lti_app.quizzes import bank, pools
 from lti_app.quizzes.images import check_pictures
@@ -23,17 +23,17 @@ def suggested_title(upload: Upload, found: QuestionFile) -> str:
     return found.title or PurePath(upload.name).stem.removesuffix(".gift").replace("_", " ")
 
 
-def first_drafts(
+def candidates_in(
     found: QuestionFile, prompts_in_quiz: Sequence[str], room: int
-) -> list[QuestionDraft]:
+) -> list[Candidate]:
     """As many are chosen as fit, apart from those that the quiz has already."""
     present = {plain(prompt) for prompt in prompts_in_quiz}
-    drafts = []
+    candidates = []
     for number, question in enumerate(found.questions, 1):
         is_chosen = room > 0 and plain(question.prompt) not in present
         room -= is_chosen
-        drafts.append(
-            QuestionDraft(
+        candidates.append(
+            Candidate(
                 number,
                 is_chosen,
                 question.prompt,
@@ -42,24 +42,24 @@ def first_drafts(
                 question,
             )
         )
-    return drafts
+    return candidates
 
 
 def import_questions(
     session: Session,
     actor: Actor,
     upload: Upload,
-    drafts: Sequence[QuestionDraft],
+    candidates: Sequence[Candidate],
     title: str,
     purpose: str | None = None,
 ) -> Quiz:
     """Add the chosen questions to the upload's quiz, or else to a new one with this title."""
-    chosen = check_drafts(drafts, len(upload.quiz.questions) if upload.quiz else 0)
+    chosen = check_candidates(candidates, len(upload.quiz.questions) if upload.quiz else 0)
     uploads.take_ready(session, actor, upload)
     quiz = upload.quiz or create_quiz(session, actor, upload.course, title, purpose)
     pooled: dict[tuple[str, int], list[int]] = defaultdict(list)
-    for draft in chosen:
-        question, source = add_question(session, actor, quiz, draft.values()), draft.source
+    for candidate in chosen:
+        question, source = add_question(session, actor, quiz, candidate.values()), candidate.source
         bank.stock_question(session, question, title=source.title, tags=source.tags)
         if source.pool and source.draws > 0:
             pooled[source.pool, source.draws].append(question.id)
@@ -73,10 +73,12 @@ def import_questions(
 
 
 def import_into_bank(
-    session: Session, actor: Actor, upload: Upload, drafts: Sequence[QuestionDraft]
+    session: Session, actor: Actor, upload: Upload, candidates: Sequence[Candidate]
 ) -> None:
-    chosen = check_drafts(drafts, None)
-    ready = [(with_keys(checked(draft.values()), None), draft.source) for draft in chosen]
+    chosen = check_candidates(candidates, None)
+    ready = [
+        (with_keys(checked(candidate.values()), None), candidate.source) for candidate in chosen
+    ]
     uploads.take_ready(session, actor, upload)
     for values, source in ready:
         check_pictures(session, upload.course_id, values)

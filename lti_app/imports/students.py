@@ -10,11 +10,11 @@ from lti_app.core.errors import Conflict, Refusal
 from lti_app.core.roles import Permission
 from lti_app.courses.roster import students_of
 from lti_app.db.actor import Actor
-from lti_app.db.database import lock_quiz
+from lti_app.db.locks import lock_quiz
+from lti_app.grades.attempts import enter_student
 from lti_app.grades.history import record
 from lti_app.grades.numbering import keeping_draft
 from lti_app.grades.settling import settle, take_back
-from lti_app.grades.terms import enter_student
 from lti_app.imports.matching import taken_people
 from lti_app.imports.progress import check_not_storing
 from lti_app.models import (

@@ -11,8 +11,9 @@ from sqlalchemy.orm import Session
 from lti_app.core.clock import now
 from lti_app.core.roles import Role
 from lti_app.db.actor import Actor
-from lti_app.db.database import Database, lock_quiz
+from lti_app.db.database import Database
 from lti_app.db.leases import Backlog, Lease, LeaseLost
+from lti_app.db.locks import lock_quiz
 from lti_app.files.errors import FileError
 from lti_app.files.reports import read_report
 from lti_app.files.reports.times import parse_time

@@ -20,7 +20,7 @@ from lti_app.courses.roster import request_roster
 from lti_app.db.actor import Actor
 from lti_app.db.queue import Queue, wake
 from lti_app.files.archive import is_zip
-from lti_app.files.errors import FileError, check_size
+from lti_app.files.errors import as_refusal, check_size
 from lti_app.files.images import Picture
 from lti_app.files.questions import read_questions
 from lti_app.files.reports import UnknownLayout, find_sheet, read_report
@@ -62,10 +62,8 @@ def receive(
         content=content,
         due_at=now(),
     )
-    try:
+    with as_refusal():
         check_size(content, name)
-    except FileError as error:
-        raise Refusal(f"{error}.") from None
     _read_now_or_later(session, upload)
     if kind is UploadKind.ANSWERS:
         request_roster(session, course, even_if_fresh=True)
@@ -83,10 +81,8 @@ def name_columns(
         columns = (upload.outline or {}).get("columns", ())
         if len(roles) != len(columns) or not set(roles) <= set(ColumnRole):
             raise Conflict("This file's columns have been named already. Open it again.")
-        try:
+        with as_refusal():
             check_roles([ColumnRole(role) for role in roles], upload.name)
-        except FileError as error:
-            raise Refusal(f"{error}.") from None
     upload.column_roles, upload.state = [*(roles or ())], UploadState.READING
     upload.due_at = now()
     _read_now_or_later(session, upload)
@@ -98,10 +94,8 @@ def _read_now_or_later(session: Session, upload: Upload) -> None:
     if _unpacked_size(content) > READ_AT_ONCE_BYTES or _PICTURE.search(content):
         wake(session, Queue.TRAINING)
         return
-    try:
+    with as_refusal():
         make_ready(session, upload, *read_outline(upload))
-    except FileError as error:
-        raise Refusal(f"{error}.") from None
 
 
 def read_outline(upload: Upload) -> tuple[dict[str, Any], Iterable[Picture]]:

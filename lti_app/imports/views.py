@@ -10,7 +10,7 @@ from lti_app.imports import left_behind, previews, students, uploads
 from lti_app.imports.gradebook import gradebook_files, write_file
 from lti_app.imports.matching import Roster
 from lti_app.imports.outlines import Identity
-from lti_app.imports.progress import has_imports, imports_into, progress_of
+from lti_app.imports.progress import has_imports, import_progress, imports_into
 from lti_app.models import ImportedStudent, Quiz, Upload, UploadKind, UploadState
 from lti_app.quizzes.operations import require_may_change
 from lti_app.web import context
@@ -116,7 +116,7 @@ def cancel(upload: Upload) -> ResponseReturnValue:
 def status(quiz: Quiz) -> str:
     session = context.session()
     context.actor().require_whole_class()
-    progress = progress_of(session, quiz)
+    progress = import_progress(session, quiz)
     page = {"quiz": quiz, "progress": progress, "imports": imports_into(session, quiz)}
     # The page polls for its progress alone.
     if "progress" in request.args:

@@ -8,8 +8,7 @@ from sqlalchemy.orm import Session
 
 from lti_app.core.roles import Role
 from lti_app.db.reach import EVERYONE, Reach
-from lti_app.grades.conditions import GRADE, Applied, Latest
-from lti_app.marking.conditions import select_answers
+from lti_app.grades.conditions import GRADE, Applied, Latest, select_answers
 from lti_app.models import Answer, Attempt, Mark, MarkedVerdicts, Membership, Participant, Quiz
 
 

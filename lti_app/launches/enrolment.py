@@ -6,7 +6,7 @@ from sqlalchemy.orm import Session
 from lti_app.core.clock import now
 from lti_app.core.roles import Permission, Role
 from lti_app.courses.roster import request_roster
-from lti_app.db.database import get_or_create
+from lti_app.db.rows import get_or_create
 from lti_app.lti import names
 from lti_app.lti.message import MOODLE, Message
 from lti_app.lti.roles import is_system_admin

@@ -9,7 +9,8 @@ from sqlalchemy.orm import Session
 
 from lti_app.core.errors import Forbidden, NotFound
 from lti_app.core.roles import Permission, Role
-from lti_app.db.database import get_or_create, lock_quiz, lock_quizzes
+from lti_app.db.locks import lock_quiz, lock_quizzes
+from lti_app.db.rows import get_or_create
 from lti_app.deliveries.operations import offer_line_item, retry_held, retry_refused
 from lti_app.deliveries.reading import request_reading
 from lti_app.imports.left_behind import note_course_copy

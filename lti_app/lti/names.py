@@ -32,7 +32,7 @@ ACT_AS_USERS = "become_user"
 _PERMISSIONS = f"{MANAGE_GRADES},{EDIT_ASSIGNMENTS},{ACT_AS_USERS}"
 
 # Custom parameters, which the LMS fills in at each launch. One that it cannot fill arrives as
-# written here. Moodle knows only the first.
+# written here. Moodle knows only the course's history and its own groups.
 CUSTOM_PARAMETERS = {
     "course_history": "$Context.id.history",
     "opens_at": "$Canvas.assignment.unlockAt.iso8601",

@@ -7,7 +7,7 @@ from sqlalchemy import delete, or_, select, update
 from sqlalchemy.orm import Session
 
 from lti_app.core.errors import Conflict, Forbidden, NotFound, Refusal
-from lti_app.db.database import lock_quizzes, lock_rows
+from lti_app.db.locks import lock_quizzes, lock_rows
 from lti_app.lti.http import check_address
 from lti_app.lti.message import is_test_site
 from lti_app.models import (

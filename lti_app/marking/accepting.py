@@ -6,7 +6,7 @@ from lti_app.core.errors import Conflict
 from lti_app.core.formatting import number
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
-from lti_app.db.database import lock_quiz
+from lti_app.db.locks import lock_quiz
 from lti_app.grades.assessments import load_answers
 from lti_app.grades.conditions import DOUBTED, counted_answers
 from lti_app.grades.history import record_all

@@ -8,8 +8,7 @@ from sqlalchemy import Select, func, select, true
 from sqlalchemy.orm import Session, selectinload
 
 from lti_app.db.reach import EVERYONE, Reach
-from lti_app.grades.conditions import FLAGGED, GRADE, UNMARKED, Applied
-from lti_app.marking.conditions import select_answers
+from lti_app.grades.conditions import FLAGGED, GRADE, UNMARKED, Applied, select_answers
 from lti_app.models import (
     Answer,
     Attempt,
@@ -17,7 +16,7 @@ from lti_app.models import (
     Participant,
     Person,
     Question,
-    SampledAnswer,
+    RandomCheck,
 )
 
 FILTERS = {
@@ -25,7 +24,7 @@ FILTERS = {
     "needed": ("Flagged", FLAGGED),
     "marked": ("Marked by a person", ~UNMARKED),
     "grader": ("Left to the grader", UNMARKED & Answer.latest_id.is_not(None) & ~FLAGGED),
-    "sample": ("Random checks", Answer.id.in_(select(SampledAnswer.answer_id))),
+    "sample": ("Random checks", Answer.id.in_(select(RandomCheck.answer_id))),
     "low": ("Half marks or less", GRADE <= 0.5),
 }
 

@@ -77,7 +77,7 @@ class Clash:
         found: dict[int, tuple[Mark, list[Answer]]] = {}
         for answer in self.answers:
             if mark := answer.mark:
-                found.setdefault(mark.source_id or mark.id, (mark, []))[1].append(answer)
+                found.setdefault(mark.decision_id, (mark, []))[1].append(answer)
         return list(found.values())
 
 

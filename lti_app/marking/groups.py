@@ -9,8 +9,9 @@ from sqlalchemy.orm import Session
 from lti_app.core.errors import Refusal
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
-from lti_app.db.database import insert_those_absent, lock_quiz
+from lti_app.db.locks import lock_quiz
 from lti_app.db.reach import EVERYONE, Reach
+from lti_app.db.rows import insert_those_absent, is_id
 from lti_app.grades.conditions import UNMARKED
 from lti_app.grades.marks import give_mark, ticks_for
 from lti_app.grades.settling import settle_answers
@@ -65,7 +66,7 @@ def selection(
     """One of these answers for each text. Any that has been replaced or erased is left out."""
     if len(answer_ids) > MAX_SELECTED:
         raise Refusal(f"At most {MAX_SELECTED} answers can be marked together.")
-    possible = [each for each in answer_ids if 0 < each < 2**31]
+    possible = [each for each in answer_ids if is_id(each)]
     chosen = (
         select(Answer)
         .filter_by(question_id=question.id)
@@ -101,20 +102,20 @@ def _together_with(session: Session, answer: Answer) -> ColumnElement[bool]:
     may_join = not answer.pulled_out
     if answer.mark:
         decision = func.coalesce(Mark.source_id, Mark.id)
-        given_together = decision == (answer.mark.source_id or answer.mark.id)
+        given_together = decision == answer.mark.decision_id
         return given_together & (alike | ~Answer.pulled_out if may_join else alike)
     if may_join and answer.group is not None:
         alike |= (Answer.group == answer.group) & ~Answer.pulled_out
     return UNMARKED & alike
 
 
-def has_twin(session: Session, answer: Answer) -> bool:
-    twin = exists().where(
+def has_identical(session: Session, answer: Answer) -> bool:
+    identical = exists().where(
         Answer.question_id == answer.question_id,
         Answer.text_hash == answer.text_hash,
         Answer.id != answer.id,
     )
-    return session.scalars(select(twin)).one()
+    return session.scalars(select(identical)).one()
 
 
 def pull_out(session: Session, actor: Actor, answers: Sequence[Answer]) -> None:
@@ -176,7 +177,7 @@ def last_mark(session: Session, actor: Actor, quiz: Quiz) -> Mark | None:
     )
 
 
-def reach_of(session: Session, mark: Mark) -> int:
+def count_covered(session: Session, mark: Mark) -> int:
     """How many answers have this mark, and would lose it if it were undone."""
     spread = select(func.count(Answer.id)).join(Answer.mark).where(Mark.source_id == mark.id)
     return 1 + session.scalars(spread).one()

@@ -12,9 +12,9 @@ from sqlalchemy.orm import Session
 from lti_app.core.errors import Refusal
 from lti_app.core.roles import Permission, Role
 from lti_app.db.actor import Actor
-from lti_app.db.database import get_or_create, lock_quiz
-from lti_app.grades.conditions import Latest, is_judged
-from lti_app.marking.conditions import select_answers
+from lti_app.db.locks import lock_quiz
+from lti_app.db.rows import get_or_create
+from lti_app.grades.conditions import Latest, is_judged, select_answers
 from lti_app.models import Answer, Mark, MarkerPreferences, Membership, Person, Portion, Quiz
 
 MIN_TO_COMPARE = 5

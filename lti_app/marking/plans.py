@@ -8,9 +8,8 @@ from sqlalchemy.orm import Session
 from grader.stopping.entries import REASONS_FOR_A_PERSON, Entry
 from grader.stopping.plan import Plan
 from grader.types import Reason
-from lti_app.grades.conditions import Latest, has_reason
-from lti_app.marking.conditions import select_answers
-from lti_app.models import Answer, Assessment, Mark, Quiz, SampledAnswer, Scoring
+from lti_app.grades.conditions import Latest, has_reason, select_answers
+from lti_app.models import Answer, Assessment, Mark, Quiz, RandomCheck, Scoring
 
 
 class QuizPlan(NamedTuple):
@@ -28,9 +27,9 @@ def plan_of(session: Session, quiz: Quiz) -> QuizPlan:
         select_answers(Answer.id, Answer.question_id, Answer.attempt_id, Answer.text_hash)
         .add_columns(Answer.expected_error, Answer.group, Answer.pulled_out, Latest.mark)
         .add_columns(func.coalesce(Mark.revised_share, Mark.share), Mark.personal, Mark.source_id)
-        .add_columns(SampledAnswer.id, needs_a_person, has_reason(Latest, Reason.READERS_DISAGREE))
+        .add_columns(RandomCheck.id, needs_a_person, has_reason(Latest, Reason.READERS_DISAGREE))
         .outerjoin(Answer.mark)
-        .outerjoin(SampledAnswer, SampledAnswer.answer_id == Answer.id)
+        .outerjoin(RandomCheck, RandomCheck.answer_id == Answer.id)
         .where(Answer.question_id.in_(questions))
         .where(Answer.latest_id.is_not(None) | Answer.mark_id.is_not(None))
         .order_by(Answer.id)
@@ -64,11 +63,11 @@ def plan_of(session: Session, quiz: Quiz) -> QuizPlan:
 def add_check(session: Session, answer_id: int) -> None:
     """The caller holds the lock."""
     answer = session.get_one(Answer, answer_id)
-    session.add(SampledAnswer(answer_id=answer.id, assessment_id=answer.latest_id))
+    session.add(RandomCheck(answer_id=answer.id, assessment_id=answer.latest_id))
     session.flush()  # `plan_of` reads past the session, and would draw it again.
 
 
-def said_when_drawn(session: Session, answer: Answer) -> Assessment | None:
+def assessment_when_drawn(session: Session, answer: Answer) -> Assessment | None:
     return session.scalar(
-        select(Assessment).join(SampledAnswer).where(SampledAnswer.answer_id == answer.id)
+        select(Assessment).join(RandomCheck).where(RandomCheck.answer_id == answer.id)
     )

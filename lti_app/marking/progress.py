@@ -9,13 +9,12 @@ from sqlalchemy import func
 from sqlalchemy.orm import Session
 
 from grader.stopping.plan import Plan
-from lti_app.grades.conditions import FLAGGED, UNMARKED, WOULD_MOVE, Applied
-from lti_app.marking.conditions import select_answers
+from lti_app.grades.conditions import FLAGGED, UNMARKED, WOULD_MOVE, Applied, select_answers
 from lti_app.marking.plans import plan_of
 from lti_app.models import Answer, Question, Quiz, Scoring
 
 # A third of the points can be typed only as 0.33.
-_ROUNDING = 0.007
+TYPED_ROUNDING = 0.007
 
 
 class Stage(StrEnum):
@@ -82,7 +81,7 @@ class MarkingProgress:
     def checks(self) -> list[float]:
         """For each random check, how far the teacher's mark was from the grader's."""
         return [
-            distance if (distance := abs(each.grade - each.suggested)) > _ROUNDING else 0.0
+            distance if (distance := abs(each.grade - each.suggested)) > TYPED_ROUNDING else 0.0
             for each in self.plan.entries
             if each.is_check and each.teachers_mark is not None and each.expected_error
         ]

@@ -11,7 +11,7 @@ from lti_app.marking import groups, markers, turns
 from lti_app.marking.browsing import FILTERS, Listing
 from lti_app.marking.comments import comments_on_like_answers, reusable_comments
 from lti_app.marking.decisions import Clash
-from lti_app.marking.plans import said_when_drawn
+from lti_app.marking.plans import assessment_when_drawn
 from lti_app.marking.progress import progress_of
 from lti_app.marking.steps import steps_of
 from lti_app.models import Answer, Question, Quiz
@@ -76,8 +76,8 @@ def render(template: str, question: Question, answer: Answer | None = None, **va
         path=path(),
         previous_id=previous_id,
         last=last,
-        last_reach=last and groups.reach_of(session, last),
-        last_check=last and said_when_drawn(session, last.answer) and last.answer.latest,
+        last_covers=last and groups.count_covered(session, last),
+        last_check=last and assessment_when_drawn(session, last.answer) and last.answer.latest,
         **values,
     )
 
@@ -93,7 +93,7 @@ def render_answer(
 ) -> str:
     """`shown` has a selection's wordings, or brings back those posted, however they regrouped."""
     session, actor = context.session(), context.actor()
-    mark, said = answer.mark, answer.latest
+    mark, assessment = answer.mark, answer.latest
     alone = "alone" in request.args or bool(not shown and mark and mark.personal)
     if shown:
         members = groups.members_of(session, shown, alone=alone, reach=actor.reach)
@@ -101,21 +101,23 @@ def render_answer(
         members = groups.group_of(session, answer, alone=alone, reach=actor.reach)
     at_stake = clash.answers if clash else [answer]
     # Shown the grader's mark, a marker would tend to agree with it.
-    is_blind = not (mark or is_selection) and said_when_drawn(session, answer) is not None
+    is_blind = not (mark or is_selection) and assessment_when_drawn(session, answer) is not None
     if is_blind or is_selection:
-        mark = said = None
-    ticked = ticked_keys(mark.ticks) if mark else suggested_keys(said) if said else set()
+        mark = assessment = None
+    ticked = (
+        ticked_keys(mark.ticks) if mark else suggested_keys(assessment) if assessment else set()
+    )
     # In a random check, a like answer's comment would give the grader's view away.
-    apt = comments_on_like_answers(session, answer) if said else []
+    apt = comments_on_like_answers(session, answer) if assessment else []
     return render(
         "answer",
         answer.question,
         answer,
         mark=mark,
-        said=said,
+        assessment=assessment,
         members=members,
         alone=alone,
-        has_twin=groups.has_twin(session, answer),
+        has_identical=groups.has_identical(session, answer),
         is_blind=is_blind,
         is_selection=is_selection,
         may_change=(is_selection and not clash)

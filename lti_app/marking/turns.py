@@ -14,7 +14,7 @@ from grader.stopping.plan import Choice
 from lti_app.core.clock import now
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
-from lti_app.db.database import lock_quiz
+from lti_app.db.locks import lock_quiz
 from lti_app.grades.conditions import UNMARKED
 from lti_app.grades.learning import hasten_learning
 from lti_app.marking.markers import sharing_ids

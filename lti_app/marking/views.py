@@ -4,7 +4,7 @@ from flask.typing import ResponseReturnValue
 from lti_app.core.errors import Refusal
 from lti_app.core.formatting import counted
 from lti_app.core.roles import Permission
-from lti_app.grades.marks import MarkClash, undo_mark
+from lti_app.grades.marks import MarkClash, may_replace, undo_mark
 from lti_app.marking import browsing, groups, markers, screen, turns
 from lti_app.marking.accepting import accept_the_rest
 from lti_app.marking.decisions import Decision, clash_of
@@ -15,6 +15,7 @@ from lti_app.web.access import allow, fetch, launch_blueprint
 from lti_app.web.paging import requested_page
 
 blueprint = launch_blueprint("marking")
+blueprint.add_app_template_global(may_replace)
 
 
 @blueprint.get("/quizzes/<row:quiz>/marking")

@@ -6,7 +6,6 @@ from lti_app.models.assessments import Assessment, CachedFeatures
 from lti_app.models.attempts import Answer, Attempt, Mark, Participant, PulledOut
 from lti_app.models.bank import BankQuestion
 from lti_app.models.base import Base, Terms
-from lti_app.models.checks import QuestionCheck
 from lti_app.models.courses import Course, Launch, Membership, Person
 from lti_app.models.deliveries import Delivery, DeliveryState
 from lti_app.models.drafts import Draft
@@ -24,9 +23,10 @@ from lti_app.models.imports import (
     UploadKind,
     UploadState,
 )
-from lti_app.models.marking import MarkerPreferences, Portion, SampledAnswer, Turn
+from lti_app.models.marking import MarkerPreferences, Portion, RandomCheck, Turn
 from lti_app.models.opinions import Opinion, Proposal, ReaderState
 from lti_app.models.platforms import Institution, Invitation, Login, Platform, ToolKey
+from lti_app.models.question_checks import QuestionCheck
 from lti_app.models.quizzes import (
     CountingPolicy,
     Question,

@@ -154,6 +154,11 @@ class Mark(Base):
     marker: Mapped[Person] = relationship()
 
     @property
+    def decision_id(self) -> int:
+        """Equal for marks that were given together."""
+        return self.source_id or self.id
+
+    @property
     def course_id(self) -> int:
         return self.answer.course_id
 

@@ -11,7 +11,7 @@ from lti_app.models.attempts import Answer
 from lti_app.models.base import Base
 
 
-class SampledAnswer(Base):
+class RandomCheck(Base):
     """An answer that is drawn at random, to be marked blind.
 
     Other marks lean toward the hard answers, so only these measure the grader fairly.

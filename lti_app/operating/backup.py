@@ -13,7 +13,8 @@ from sqlalchemy import URL, inspect, make_url
 from lti_app.core.errors import Refusal
 from lti_app.core.settings import Settings
 from lti_app.core.vault import SECRET_FILE, Vault, WrongSecret
-from lti_app.db.database import connect, knows_revision, require_utf8
+from lti_app.db.database import connect
+from lti_app.db.migrating import knows_revision, require_utf8
 
 
 class ToolFailed(Refusal):

@@ -11,7 +11,8 @@ from sqlalchemy.exc import DBAPIError
 from lti_app.core.clock import now
 from lti_app.core.errors import Refusal
 from lti_app.core.settings import Settings
-from lti_app.db.database import cause_of, is_migrated, open_database, require_utf8
+from lti_app.db.database import cause_of, open_database
+from lti_app.db.migrating import is_migrated, require_utf8
 from lti_app.db.queue import Queue, create_celery, queues_in_use
 from lti_app.grades.graders import base_model, warm_up
 from lti_app.lti.http import LmsSession

@@ -9,8 +9,9 @@ from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
 from lti_app.core.clock import now
-from lti_app.db.database import Database, get_or_create
+from lti_app.db.database import Database
 from lti_app.db.retries import GIVEN_UP, MAX_FAILURES
+from lti_app.db.rows import get_or_create
 from lti_app.models import Course, Question, Quiz, Retry, StepFailure
 
 # Longer than the wait between two tries at anything, tidying included.

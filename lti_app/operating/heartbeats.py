@@ -5,8 +5,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lti_app.core.clock import now
-from lti_app.db.database import Database, get_or_create
+from lti_app.db.database import Database
 from lti_app.db.queue import Queue
+from lti_app.db.rows import get_or_create
 from lti_app.models import Heartbeat
 
 EVERY_SECONDS = 15

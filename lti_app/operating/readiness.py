@@ -9,17 +9,18 @@ from sqlalchemy.orm import Session
 
 from lti_app.core.clock import now
 from lti_app.core.errors import Refusal
-from lti_app.db.database import cause_of, get_or_create
+from lti_app.db.database import cause_of
+from lti_app.db.rows import get_or_create
 from lti_app.models import Heartbeat
 
 MIN_FREE_BYTES = 1 << 20
-_PROBE = "probe"
+_WRITE_TEST = "probe"
 
 
 def require_writable(session: Session) -> None:
     """It ends the session's transaction."""
     try:
-        get_or_create(session, Heartbeat, queue=_PROBE).beat_at = now()
+        get_or_create(session, Heartbeat, queue=_WRITE_TEST).beat_at = now()
         session.commit()
         _require_room(session)
     except DBAPIError as error:

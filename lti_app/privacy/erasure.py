@@ -8,7 +8,8 @@ from sqlalchemy.orm import Session
 from lti_app.core.clock import now
 from lti_app.core.roles import Role
 from lti_app.db.audit import audit
-from lti_app.db.database import Database, lock_quiz, lock_quizzes, lock_rows
+from lti_app.db.database import Database
+from lti_app.db.locks import lock_quiz, lock_quizzes, lock_rows
 from lti_app.db.manager import SHORTMARK
 from lti_app.grades.removal import delete_answers
 from lti_app.grades.twins import possible_twins

@@ -7,8 +7,9 @@ from grader.difficulty.types import CheckReport, QuestionRemark, Stretch
 from lti_app.core.errors import NotFound
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
-from lti_app.db.database import insert_if_absent, lock_quiz
+from lti_app.db.locks import lock_quiz
 from lti_app.db.queue import Queue, wake
+from lti_app.db.rows import insert_if_absent
 from lti_app.models import Question, QuestionCheck, Wording
 
 

@@ -7,9 +7,10 @@ from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from grader.difficulty.types import CheckReport
-from lti_app.db.database import Database, delete_old
+from lti_app.db.database import Database
 from lti_app.db.leases import Backlog
-from lti_app.grades.examples import MAX_TRIES
+from lti_app.db.rows import delete_old
+from lti_app.grades.examples import MAX_GRADING_TRIES
 from lti_app.grades.graders import QuestionGrader
 from lti_app.grades.grading import LEASE
 from lti_app.models import Question, QuestionCheck, Wording
@@ -30,7 +31,7 @@ def check_next_question(database: Database) -> bool:
         if lease is None:
             return False
         check_id, wording_id = lease.row_id, lease.row.wording_id
-        report = FAILED if lease.row.tries > MAX_TRIES else _run(session, wording_id)
+        report = FAILED if lease.row.tries > MAX_GRADING_TRIES else _run(session, wording_id)
         session.rollback()
         done = update(QuestionCheck).filter_by(id=check_id, wording_id=wording_id)
         session.execute(done.values(report=vars(report), due_at=None))

@@ -7,11 +7,12 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from lti_app.core.errors import Refusal
-from lti_app.db.database import lock_quiz
+from lti_app.core.form_input import fingerprint
+from lti_app.db.locks import lock_quiz
 from lti_app.models import BankQuestion, Question, Quiz, Wording
 from lti_app.models.quizzes import text_key
 from lti_app.prose.syntax import in_words
-from lti_app.quizzes.values import MAX_TITLE_LENGTH, QuestionValues, fingerprint
+from lti_app.quizzes.values import MAX_TITLE_LENGTH, QuestionValues
 
 MAX_BANK_QUESTIONS = 10_000
 MAX_TAGS, MAX_TAG_LENGTH = 20, 60

@@ -5,16 +5,17 @@ from typing import Any
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from lti_app.core.errors import Conflict
+from lti_app.core.errors import BadField, Conflict
+from lti_app.core.form_input import Fields
 from lti_app.core.roles import Permission
 from lti_app.courses.roster import students_of
 from lti_app.courses.student_groups import groups_of
 from lti_app.grades.terms import usual_terms
 from lti_app.lti.message import CANVAS
 from lti_app.models import Participant, Quiz, StudentGroup, Terms
-from lti_app.quizzes import extensions, forms
+from lti_app.quizzes import extensions
 from lti_app.quizzes.reopening import exposure_of
-from lti_app.quizzes.values import BadField
+from lti_app.quizzes.settings_fields import read_terms, terms_fields
 from lti_app.web import context
 from lti_app.web.access import allow, fetch, launch_blueprint
 
@@ -50,7 +51,7 @@ def edit_for_group(quiz: Quiz, student_group: StudentGroup) -> ResponseReturnVal
 def _for_student(quiz: Quiz, participant: Participant | None) -> ResponseReturnValue:
     session, actor, form = context.session(), context.actor(), request.form
 
-    def page(form: forms.Fields, **more: Any) -> str:
+    def page(form: Fields, **more: Any) -> str:
         taken = {each.student_id for each in extensions.extended(session, quiz)}
         students = [] if participant else students_of(session, quiz.course)
         usual = usual_terms(participant) if participant else quiz.terms
@@ -58,9 +59,9 @@ def _for_student(quiz: Quiz, participant: Participant | None) -> ResponseReturnV
         return _page(quiz, form, participant=participant, students=free, usual=usual, **more)
 
     if request.method != "POST":
-        return page(forms.terms_fields(participant.extension if participant else Terms()))
+        return page(terms_fields(participant.extension if participant else Terms()))
     try:
-        terms = forms.read_terms(form)
+        terms = read_terms(form)
         if not participant and terms == Terms():
             raise BadField(_NOTHING_GIVEN, "due_at")
         chosen = participant or extensions.participant_for(
@@ -75,17 +76,15 @@ def _for_student(quiz: Quiz, participant: Participant | None) -> ResponseReturnV
 def _for_group(quiz: Quiz, group: StudentGroup | None) -> ResponseReturnValue:
     session, form = context.session(), request.form
 
-    def page(form: forms.Fields, **more: Any) -> str:
+    def page(form: Fields, **more: Any) -> str:
         taken = {each.group_id for each in quiz.group_terms}
         free = [each for each in groups_of(session, quiz.course_id) if each.id not in taken]
         return _page(quiz, form, group=group, groups=free, usual=quiz.terms, **more)
 
     if request.method != "POST":
-        return page(
-            forms.terms_fields(extensions.terms_of_group(quiz, group) if group else Terms())
-        )
+        return page(terms_fields(extensions.terms_of_group(quiz, group) if group else Terms()))
     try:
-        terms = forms.read_terms(form)
+        terms = read_terms(form)
         if not group and terms == Terms():
             raise BadField(_NOTHING_GIVEN, "due_at")
         chosen = group or fetch(StudentGroup, form.get("group", type=int))
@@ -96,7 +95,7 @@ def _for_group(quiz: Quiz, group: StudentGroup | None) -> ResponseReturnValue:
     return _done(quiz, chosen.name, terms, "its own dates")
 
 
-def _page(quiz: Quiz, form: forms.Fields, **more: Any) -> str:
+def _page(quiz: Quiz, form: Fields, **more: Any) -> str:
     return render_template(
         "quizzes/extension.html",
         quiz=quiz,

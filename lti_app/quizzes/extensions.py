@@ -5,13 +5,14 @@ from datetime import UTC, datetime
 from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload
 
-from lti_app.core.errors import Conflict
+from lti_app.core.errors import BadField, Conflict
+from lti_app.core.form_input import fingerprint
 from lti_app.core.formatting import counted
 from lti_app.core.roles import Permission
 from lti_app.courses.roster import students_of
 from lti_app.db.actor import Actor
+from lti_app.grades.attempts import enter_student
 from lti_app.grades.history import record
-from lti_app.grades.terms import enter_student
 from lti_app.models import (
     GroupTerms,
     Participant,
@@ -22,7 +23,6 @@ from lti_app.models import (
 )
 from lti_app.quizzes.operations import lock_to_change
 from lti_app.quizzes.settings import check_terms
-from lti_app.quizzes.values import BadField, fingerprint
 
 
 def extended(session: Session, quiz: Quiz) -> list[Participant]:

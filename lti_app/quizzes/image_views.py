@@ -4,12 +4,13 @@ from flask import Response, request
 from flask_babel import _
 
 from lti_app.core.errors import NotFound, Refusal
+from lti_app.core.form_input import checked_text
 from lti_app.core.roles import Permission
-from lti_app.files.errors import FileError
+from lti_app.files.errors import as_refusal
 from lti_app.files.images import MAX_IMAGE_BYTES, read_picture
 from lti_app.prose.syntax import image_markdown
 from lti_app.quizzes.images import keep_pictures, pictures_in
-from lti_app.quizzes.values import MAX_PASSAGE_LENGTH, checked_text
+from lti_app.quizzes.values import MAX_PASSAGE_LENGTH
 from lti_app.web import context
 from lti_app.web.access import allow, launch_blueprint
 from lti_app.web.filters import markdown
@@ -37,10 +38,8 @@ def add() -> dict[str, str]:
         raise Refusal("Choose a picture.")
     if not description:
         raise Refusal("Describe the picture, for students who cannot see it.")
-    try:
+    with as_refusal():
         picture = read_picture(file.read(MAX_IMAGE_BYTES + 1), file.filename or "The picture")
-    except FileError as error:
-        raise Refusal(f"{error}.") from None
     keep_pictures(context.session(), context.course().id, [picture])
     return {"markdown": image_markdown(picture.key, description)}
 

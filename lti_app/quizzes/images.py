@@ -7,10 +7,11 @@ from sqlalchemy import Text, cast, delete, exists, literal, or_, select, update
 from sqlalchemy.orm import Session, undefer
 
 from lti_app.core.clock import now
-from lti_app.db.database import insert_if_absent
+from lti_app.core.errors import BadField
+from lti_app.db.rows import insert_if_absent
 from lti_app.files.images import Picture
 from lti_app.models import BankQuestion, Image, Question, Quiz, Wording
-from lti_app.quizzes.values import BadField, QuestionValues
+from lti_app.quizzes.values import QuestionValues
 
 # One that no question has, such as one from a cancelled import, is deleted after this long.
 KEPT_UNUSED = timedelta(days=30)

@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 from lti_app.core.errors import Refusal
 from lti_app.core.form_input import read_share
 from lti_app.core.roles import Permission
-from lti_app.db.database import lock_quiz
+from lti_app.db.locks import lock_quiz
 from lti_app.models import Answer, Question
 from lti_app.models.quizzes import StoredIdea, StoredWrongAnswer, key_of
 from lti_app.quizzes import questions

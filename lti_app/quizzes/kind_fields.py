@@ -10,8 +10,6 @@ from dataclasses import Field, dataclass, fields
 from itertools import zip_longest
 from typing import Any
 
-from werkzeug.datastructures import MultiDict
-
 from grader.kind_settings import (
     SETTINGS,
     AnswerKind,
@@ -25,17 +23,15 @@ from grader.kind_settings import (
 from grader.kinds.choice import right_options
 from grader.kinds.description import describe
 from grader.kinds.suggestion import suggest
-from lti_app.core.form_input import parse_number
-from lti_app.models import Wording
-from lti_app.quizzes.values import (
-    BadField,
-    as_bad_field,
-    check_parsable,
-    checked_references,
+from lti_app.core.errors import BadField
+from lti_app.core.form_input import (
+    Fields,
     checked_text,
+    read_number,
+    read_whole_number,
 )
-
-Fields = MultiDict[str, str]
+from lti_app.models import Wording
+from lti_app.quizzes.values import as_bad_field, check_parsable, checked_references
 
 _NUMBER_NAMES = {
     "tolerance_percent": "The tolerance",
@@ -116,11 +112,11 @@ def read_kind(form: Fields) -> tuple[Settings | None, list[str]]:
 
 def option_rows(form: Fields) -> list[tuple[str, str, bool]]:
     """The text, feedback and rightness of each row that has something in it."""
-    texts, feedback = form.getlist("option_text"), form.getlist("option_feedback")
+    texts, feedbacks = form.getlist("option_text"), form.getlist("option_feedback")
     return [
-        (text, said, str(index) in form.getlist("option_right"))
-        for index, (text, said) in enumerate(zip_longest(texts, feedback, fillvalue=""))
-        if (text + said).strip()
+        (text, feedback, str(index) in form.getlist("option_right"))
+        for index, (text, feedback) in enumerate(zip_longest(texts, feedbacks, fillvalue=""))
+        if (text + feedback).strip()
     ]
 
 
@@ -199,24 +195,18 @@ def _read(form: Fields, kind: AnswerKind, setting: Field[Any]) -> Any:
         return setting.default
     if isinstance(setting.default, str):
         return typed
-    what, number = _NUMBER_NAMES.get(setting.name, "The cost"), parse_number(typed.strip(" %"))
-    if number is None:
-        raise BadField(f"{what} must be a number.", name)
-    if isinstance(setting.default, float):
-        return number
-    if not number.is_integer():
-        raise BadField(f"{what} must be a whole number.", name)
-    return int(number)
+    read = read_number if isinstance(setting.default, float) else read_whole_number
+    return read(typed.strip(" %"), _NUMBER_NAMES.get(setting.name, "The cost"), name)
 
 
 def _read_options(form: Fields) -> tuple[list[Option], list[str]]:
     """The options, and the texts of the right ones."""
     options, right = [], []
-    for index, (text, said, is_right) in enumerate(option_rows(form)):
+    for index, (text, feedback, is_right) in enumerate(option_rows(form)):
         name = f"Option {index + 1}"
         text = " ".join(checked_text(text, name, "option_text", index).split())
-        said = checked_text(said, f"{name}'s feedback", "option_feedback", index)
-        options.append(Option(text, said))
+        feedback = checked_text(feedback, f"{name}'s feedback", "option_feedback", index)
+        options.append(Option(text, feedback))
         right += [text] * is_right
     if len(options) > 1 and not right:
         raise BadField("Tick the option that is right.", "option_right")

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session, selectinload
 from lti_app.core.errors import Forbidden, NotFound, Refusal
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
-from lti_app.db.database import lock_quiz, lock_rows
+from lti_app.db.locks import lock_quiz, lock_rows
 from lti_app.models import Attempt, Course, Delivery, Event, Participant, Quiz, Upload
 from lti_app.quizzes.bank import stock_quiz
 from lti_app.quizzes.copying import copy_quiz

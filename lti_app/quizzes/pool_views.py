@@ -4,12 +4,13 @@ from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
 
+from lti_app.core.errors import BadField
+from lti_app.core.form_input import Fields, read_whole_number
 from lti_app.core.roles import Permission
 from lti_app.models import Quiz
-from lti_app.quizzes import forms, pools
+from lti_app.quizzes import pools
 from lti_app.quizzes.operations import require_may_change
 from lti_app.quizzes.questions import questions_of
-from lti_app.quizzes.values import BadField
 from lti_app.web import context
 from lti_app.web.access import allow, launch_blueprint
 
@@ -24,7 +25,7 @@ def edit(quiz: Quiz) -> ResponseReturnValue:
     require_may_change(session, actor, quiz)
     name = request.args.get("name", "")
     if request.method != "POST":
-        fields: forms.Fields = MultiDict({"seen": pools.version_of_pools(quiz)})
+        fields: Fields = MultiDict({"seen": pools.version_of_pools(quiz)})
         fields["name"], fields["count"] = (
             name or pools.unused_name(quiz),
             str(quiz.pools.get(name, 1)),
@@ -36,7 +37,7 @@ def edit(quiz: Quiz) -> ResponseReturnValue:
         if "dissolve" in form:
             pools.dissolve_pool(session, actor, quiz, name, seen=seen)
         else:
-            count = forms.whole_number(form.get("count", ""), "The number to draw", "count")
+            count = read_whole_number(form.get("count", ""), "The number to draw", "count")
             ids, new_name = form.getlist("question", type=int), form.get("name", "")
             pools.set_pool(session, actor, quiz, new_name, count, ids, replaces=name, seen=seen)
     except BadField as refusal:
@@ -46,7 +47,7 @@ def edit(quiz: Quiz) -> ResponseReturnValue:
     return redirect(url_for("quizzes.edit", quiz=quiz), 303)
 
 
-def _page(quiz: Quiz, name: str, form: forms.Fields, error: BadField | None = None) -> str:
+def _page(quiz: Quiz, name: str, form: Fields, error: BadField | None = None) -> str:
     questions = questions_of(context.session(), quiz)
     return render_template(
         "quizzes/pool.html", quiz=quiz, name=name, questions=questions, form=form, error=error

@@ -5,13 +5,13 @@ from itertools import count as numbers
 
 from sqlalchemy.orm import Session
 
-from lti_app.core.errors import Conflict
+from lti_app.core.errors import BadField, Conflict
+from lti_app.core.form_input import checked_text, fingerprint
 from lti_app.core.formatting import number
 from lti_app.db.actor import Actor
 from lti_app.models import Quiz
 from lti_app.quizzes.operations import lock_to_change
 from lti_app.quizzes.questions import settle_zeros
-from lti_app.quizzes.values import BadField, checked_text, fingerprint
 
 MAX_NAME_LENGTH = 60
 

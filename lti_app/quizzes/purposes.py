@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from lti_app.core.errors import BadField
 from lti_app.models import Quiz, ReleasePolicy, Terms
-from lti_app.quizzes.values import BadField
 
 
 @dataclass(frozen=True)

@@ -10,20 +10,15 @@ from flask.typing import ResponseReturnValue
 from grader.ideas import suggest_ideas
 from grader.kinds.description import read_as
 from grader.text.languages import NAMES
-from lti_app.core.errors import Conflict, NotFound, Refusal
+from lti_app.core.errors import BadField, Conflict, NotFound, Refusal
+from lti_app.core.form_input import Fields, number_text
 from lti_app.core.roles import Permission
 from lti_app.grades.rubrics import Rubric
 from lti_app.models import Assessment, BankQuestion, Question, Quiz, Trial, Wording
-from lti_app.quizzes import forms, kind_fields, operations, questions
+from lti_app.quizzes import kind_fields, operations, question_fields, questions
 from lti_app.quizzes.purposes import DEFAULT_PURPOSE, PURPOSES
 from lti_app.quizzes.trials import feedback_on_trial, start_trial
-from lti_app.quizzes.values import (
-    CHECKED_KINDS,
-    BadField,
-    QuestionValues,
-    checked_references,
-    step_warning,
-)
+from lti_app.quizzes.values import CHECKED_KINDS, QuestionValues, checked_references, step_warning
 from lti_app.web import context
 from lti_app.web.access import allow, fetch, launch_blueprint
 
@@ -87,12 +82,12 @@ def trial(trial: Trial) -> str:
     if trial.author_id != context.actor().person.id:
         raise NotFound("That was not found in this course.")
     wording = Wording(**trial.wording)
-    said = Assessment(**trial.assessment) if trial.assessment else None
+    assessment = Assessment(**trial.assessment) if trial.assessment else None
     return render_template(
         "quizzes/trial.html",
         feedback=feedback_on_trial(context.session(), trial),
-        doubts=said.doubts if said else [],
-        guess=said.mark if said and said.judged else None,
+        doubts=assessment.doubts if assessment else [],
+        guess=assessment.mark if assessment and assessment.judged else None,
         reading=trial.assessment
         and read_as(wording.kind_settings, wording.prompt, wording.references, trial.text),
     )
@@ -101,20 +96,20 @@ def trial(trial: Trial) -> str:
 def question_page(
     quiz: Quiz | None = None,
     question: Question | None = None,
-    form: forms.Fields | None = None,
+    form: Fields | None = None,
     banked: BankQuestion | None = None,
     **more: Any,
 ) -> str:
     stored = question or banked
     if form is None:
         blank = QuestionValues("", [""], kind_is_suggested=True)
-        form = forms.question_fields(QuestionValues.of(stored) if stored else blank)
+        form = question_fields.fields_of(QuestionValues.of(stored) if stored else blank)
         kind_fields.follow_suggestion(form)
     is_answered = question and question.id in questions.answered_ids(
         context.session(), question.quiz
     )
     if question and is_answered:
-        form["points"] = forms.exactly(question.points)
+        form["points"] = number_text(question.points)
     return render_template(
         "quizzes/question.html",
         quiz=quiz,
@@ -123,8 +118,8 @@ def question_page(
         sharing=questions.sharing_passage(question) if question else [],
         passages=_passages_on_offer(quiz, question) if quiz else [],
         form=form,
-        ideas=forms.idea_rows(form),
-        wrong_answers=forms.wrong_answer_rows(form),
+        ideas=question_fields.idea_rows(form),
+        wrong_answers=question_fields.wrong_answer_rows(form),
         options=kind_fields.option_rows(form),
         line=kind_fields.line_of(form),
         languages=sorted(NAMES, key=NAMES.__getitem__),
@@ -144,9 +139,9 @@ def _passages_on_offer(quiz: Quiz, question: Question | None) -> list[Question]:
     return [each for passage, each in reversed(firsts.items()) if passage not in ("", own)]
 
 
-def _warning_of(form: forms.Fields) -> str:
+def _warning_of(form: Fields) -> str:
     try:
-        values = forms.read_question(form)
+        values = question_fields.read_question(form)
     except BadField:
         return ""
     return step_warning(values.ideas, values.step, values.points)
@@ -159,7 +154,7 @@ def _handle(quiz: Quiz | None, question: Question | None) -> ResponseReturnValue
 
 
 def handle_form(
-    save: Callable[[forms.Fields], ResponseReturnValue],
+    save: Callable[[Fields], ResponseReturnValue],
     quiz: Quiz | None = None,
     question: Question | None = None,
     banked: BankQuestion | None = None,
@@ -179,7 +174,7 @@ def handle_form(
                 return page(form)
             case "suggest":
                 reference = checked_references(form.getlist("reference"))[0]
-                forms.add_suggestions(form, suggest_ideas(reference))
+                question_fields.add_suggestions(form, suggest_ideas(reference))
                 return page(form)
             case "try":
                 values = _read_values(form)
@@ -200,8 +195,8 @@ def handle_form(
         return page(form, error=refusal, shows_theirs=shows_theirs), refusal.status
 
 
-def _read_values(form: forms.Fields) -> QuestionValues:
-    values = forms.read_question(form)
+def _read_values(form: Fields) -> QuestionValues:
+    values = question_fields.read_question(form)
     if not form.get("passage_of"):
         return values
     return values.with_passage_of(
@@ -209,7 +204,7 @@ def _read_values(form: forms.Fields) -> QuestionValues:
     )
 
 
-def _save(quiz: Quiz | None, question: Question | None, form: forms.Fields) -> ResponseReturnValue:
+def _save(quiz: Quiz | None, question: Question | None, form: Fields) -> ResponseReturnValue:
     session, actor, action = context.session(), context.actor(), form.get("action")
     quiz = quiz or operations.create_quiz(
         session, actor, context.course(), form.get("title", ""), form.get("purpose")
@@ -242,7 +237,7 @@ def _save(quiz: Quiz | None, question: Question | None, form: forms.Fields) -> R
         case "check":
             return redirect(url_for("question_check.question", question=question), 303)
         case "draft":
-            return redirect(url_for("drafting.start", question=question), 307)
+            return redirect(url_for("proposals.start", question=question), 307)
         case "another":
             return redirect(url_for(".new", quiz=quiz), 303)
     return redirect(url_for("quizzes.edit", quiz=quiz, **after), 303)

@@ -5,7 +5,8 @@ from dataclasses import replace
 from sqlalchemy import select
 from sqlalchemy.orm import Session, selectinload
 
-from lti_app.core.errors import Conflict, NotFound, Refusal
+from lti_app.core.errors import BadField, Conflict, NotFound, Refusal
+from lti_app.core.form_input import fingerprint
 from lti_app.db.actor import Actor
 from lti_app.grades.learning import request_learning
 from lti_app.grades.rubrics import Rubric, revise_marks
@@ -16,7 +17,7 @@ from lti_app.quizzes.bank import follow_edit, stock_quiz
 from lti_app.quizzes.images import check_pictures
 from lti_app.quizzes.items import with_keys
 from lti_app.quizzes.operations import lock_to_change
-from lti_app.quizzes.values import BadField, QuestionValues, checked, fingerprint
+from lti_app.quizzes.values import QuestionValues, checked
 
 MAX_QUESTIONS = 200
 
@@ -60,7 +61,7 @@ def edit_question(
 ) -> bool:
     """Returns whether anything changed. `seen` is the version that the author started from."""
     values = checked(values)
-    quiz = _lock(session, actor, question)
+    quiz = lock_question(session, actor, question)
     values = with_keys(values, QuestionValues.of(question))
     is_reworded = not values.has_wording_of(QuestionValues.of(question))
     is_repointed = values.points != question.points
@@ -120,7 +121,7 @@ def spread_passage(
 
 
 def move_question(session: Session, actor: Actor, question: Question, position: int) -> None:
-    quiz = _lock(session, actor, question)
+    quiz = lock_question(session, actor, question)
     order = [other for other in quiz.questions if other is not question]
     order.insert(min(max(position, 0), len(order)), question)
     for index, each in enumerate(order):
@@ -136,7 +137,7 @@ def check_removable(session: Session, question: Question) -> None:
 
 
 def remove_question(session: Session, actor: Actor, question: Question, *, seen: str) -> None:
-    quiz = _lock(session, actor, question)
+    quiz = lock_question(session, actor, question)
     check_removable(session, question)
     if seen != version_of(question):
         raise Conflict("Someone else has just changed this question. Look at it again first.")
@@ -160,7 +161,7 @@ def _with_known_rubric(session: Session, quiz: Quiz, values: QuestionValues) -> 
     return values
 
 
-def _lock(session: Session, actor: Actor, question: Question) -> Quiz:
+def lock_question(session: Session, actor: Actor, question: Question) -> Quiz:
     quiz = question.quiz
     lock_to_change(session, actor, quiz)
     if question not in quiz.questions:

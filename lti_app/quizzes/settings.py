@@ -6,7 +6,8 @@ from dataclasses import dataclass, fields, replace
 from sqlalchemy import ColumnElement, false, select, true
 from sqlalchemy.orm import Session
 
-from lti_app.core.errors import Conflict
+from lti_app.core.errors import BadField, Conflict
+from lti_app.core.form_input import fingerprint
 from lti_app.core.formatting import number
 from lti_app.db.actor import Actor
 from lti_app.deliveries.columns import in_column
@@ -26,9 +27,9 @@ from lti_app.models import (
     Terms,
 )
 from lti_app.quizzes.operations import lock_to_change
-from lti_app.quizzes.values import BadField, checked_title, fingerprint
+from lti_app.quizzes.values import checked_title
 
-MAX_ATTEMPTS, MAX_TRIES_ALLOWED = 1000, 100
+MAX_ATTEMPTS, MAX_ANSWER_TRIES = 1000, 100
 MAX_MINUTES = 7 * 24 * 60
 MAX_TOLERANCE, MAX_BOUNDARIES = 0.5, 20
 _RELEASE_WORDS = {
@@ -175,8 +176,8 @@ def check_tolerance(tolerance: float) -> None:
 
 
 def _check_tries(settings: QuizSettings) -> None:
-    if not 0 <= settings.max_tries <= MAX_TRIES_ALLOWED:
-        raise BadField(f"Checks must be from 0 to {MAX_TRIES_ALLOWED}.", "max_tries")
+    if not 0 <= settings.max_tries <= MAX_ANSWER_TRIES:
+        raise BadField(f"Checks must be from 0 to {MAX_ANSWER_TRIES}.", "max_tries")
     if settings.max_tries and settings.release is not ReleasePolicy.AT_ONCE:
         raise BadField(
             "A check shows its mark straight away. Set checks to 0, or release grades at once.",

@@ -8,20 +8,23 @@ from sqlalchemy.orm import Session
 from sqlalchemy.orm.attributes import set_committed_value
 
 from grader.kind_settings import AnswerKind
-from lti_app.core.errors import TooMany
+from lti_app.core.errors import BadField, TooMany
+from lti_app.core.form_input import checked_text
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
-from lti_app.db.database import Database, delete_old, lock_quiz
+from lti_app.db.database import Database
 from lti_app.db.leases import Backlog
+from lti_app.db.locks import lock_quiz
 from lti_app.db.queue import Queue, wake
+from lti_app.db.rows import delete_old
 from lti_app.feedback.explaining import Explainer, Feedback
 from lti_app.grades.assessments import FAILED, to_columns
-from lti_app.grades.examples import MAX_TRIES
+from lti_app.grades.examples import MAX_GRADING_TRIES
 from lti_app.grades.graders import QuestionGrader
 from lti_app.grades.grading import LEASE
 from lti_app.models import Assessment, Course, Question, Quiz, RevealPolicy, Trial, Wording
 from lti_app.quizzes.operations import require_may_change
-from lti_app.quizzes.values import BadField, QuestionValues, checked, checked_text
+from lti_app.quizzes.values import QuestionValues, checked
 
 TRIALS = Backlog(Trial, Trial.due_at, LEASE, Trial.tries)
 KEPT_FOR = timedelta(hours=1)
@@ -80,7 +83,7 @@ def feedback_on_trial(session: Session, trial: Trial) -> Feedback | None:
     return replace(feedback, provisional=feedback.share is not None and not is_final)
 
 
-def try_next(database: Database) -> bool:
+def assess_next_trial(database: Database) -> bool:
     """Delete old trials, and assess one that waits. Returns whether there was one."""
     with database() as session:
         delete_old(session, Trial, KEPT_FOR)
@@ -91,7 +94,7 @@ def try_next(database: Database) -> bool:
 
         trial = lease.row
         trial_id, quiz_id, question_id = trial.id, trial.quiz_id, trial.question_id
-        is_given_up = trial.tries > MAX_TRIES
+        is_given_up = trial.tries > MAX_GRADING_TRIES
         grader = None if is_given_up else QuestionGrader(session, _stand_in(session, trial))
         result = grader.assess([trial.text])[0] if grader else FAILED
         assessment = to_columns(result, wording_id=0)

@@ -1,9 +1,7 @@
 """What an author says of a question, and the limits on it."""
 
-import hashlib
 import json
 import math
-import re
 from collections.abc import Sequence, Sized
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
@@ -20,7 +18,8 @@ from grader.kinds.marking import validate
 from grader.kinds.suggestion import suggest
 from grader.text.languages import primary_language
 from grader.types import MAX_TEXT_LENGTH
-from lti_app.core.errors import Refusal
+from lti_app.core.errors import BadField
+from lti_app.core.form_input import checked_text
 from lti_app.core.formatting import counted
 from lti_app.models import BankQuestion, Question
 from lti_app.models.quizzes import StoredIdea, StoredWrongAnswer, key_of
@@ -37,14 +36,6 @@ CHECKED_KINDS = (AnswerKind.MEANING, AnswerKind.OPEN, AnswerKind.NUMBER, AnswerK
 # Three shares of 33% are meant as thirds.
 _SHARE_TOLERANCE = 0.0201
 _STEP_TOLERANCE = 0.004
-
-
-class BadField(Refusal):
-    """A refusal that a form can point at: the field's name, and which of several."""
-
-    def __init__(self, message: str, field: str, index: int = 0) -> None:
-        super().__init__(message)
-        self.field, self.index = field, index
 
 
 @dataclass(frozen=True)
@@ -193,18 +184,6 @@ def step_warning(ideas: Sequence[StoredIdea], step: float | None, points: float)
     return ""
 
 
-def checked_text(
-    text: str, what: str, field: str, index: int = 0, limit: int = MAX_TEXT_LENGTH
-) -> str:
-    text = re.sub(r"\r\n?", "\n", text).replace("\0", "").rstrip()
-    # Blank lines go, but indentation stays: in Markdown it means code.
-    text = re.sub(r"\A\s*\n", "", text)
-    if len(text) > limit:
-        message = f"{what} has {len(text):,} characters, and the limit is {limit:,}."
-        raise BadField(message, field, index)
-    return text
-
-
 def checked_title(title: str) -> str:
     title = checked_text(" ".join(title.split()), "The title", "title", limit=MAX_TITLE_LENGTH)
     if not title:
@@ -271,8 +250,3 @@ def _checked_wrong_answers(answers: Sequence[StoredWrongAnswer]) -> list[StoredW
 def _check_count(items: Sized, limit: int, plural: str, field: str) -> None:
     if len(items) > limit:
         raise BadField(f"A question can have at most {limit} {plural}.", field, limit)
-
-
-def fingerprint(state: object) -> str:
-    """Goes out with a form and comes back, to show whether its author saw the present state."""
-    return hashlib.sha256(repr(state).encode()).hexdigest()[:20]

@@ -5,13 +5,14 @@ from typing import Any
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from lti_app.core.errors import Conflict
+from lti_app.core.errors import BadField, Conflict
+from lti_app.core.form_input import Fields, fingerprint
 from lti_app.core.formatting import counted
 from lti_app.core.roles import Permission
 from lti_app.courses.student_groups import groups_of
 from lti_app.lti.message import CANVAS
 from lti_app.models import Quiz
-from lti_app.quizzes import forms, operations, questions
+from lti_app.quizzes import operations, questions
 from lti_app.quizzes.extensions import extended
 from lti_app.quizzes.reopening import exposure_of
 from lti_app.quizzes.settings import (
@@ -19,7 +20,7 @@ from lti_app.quizzes.settings import (
     QuizSettings,
     change_settings,
 )
-from lti_app.quizzes.values import BadField, fingerprint
+from lti_app.quizzes.settings_fields import read_settings, settings_fields
 from lti_app.web import context
 from lti_app.web.access import allow, launch_blueprint
 
@@ -72,14 +73,14 @@ def edit(quiz: Quiz) -> str:
 @allow(Permission.WRITE)
 def settings(quiz: Quiz) -> ResponseReturnValue:
     if request.method != "POST":
-        return _settings_page(quiz, forms.settings_fields(QuizSettings.of(quiz)))
+        return _settings_page(quiz, settings_fields(QuizSettings.of(quiz)))
     session, form = context.session(), request.form.copy()
     try:
         moved = change_settings(
             session,
             context.actor(),
             quiz,
-            forms.read_settings(form),
+            read_settings(form),
             seen=form.get("seen", ""),
             confirmation=form.get("confirmation", ""),
         )
@@ -96,7 +97,7 @@ def settings(quiz: Quiz) -> ResponseReturnValue:
     return redirect(url_for(".settings", quiz=quiz), 303)
 
 
-def _settings_page(quiz: Quiz, form: forms.Fields, **more: Any) -> str:
+def _settings_page(quiz: Quiz, form: Fields, **more: Any) -> str:
     session, actor = context.session(), context.actor()
     return render_template(
         "quizzes/settings.html",

@@ -11,7 +11,7 @@ from lti_app.core.clock import now
 from lti_app.core.formatting import number
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
-from lti_app.db.database import lock_quiz
+from lti_app.db.locks import lock_quiz
 from lti_app.db.queue import Queue, wake
 from lti_app.grades.conditions import (
     GRADE,
@@ -24,7 +24,7 @@ from lti_app.grades.conditions import (
     has_been_seen,
     has_reasons,
 )
-from lti_app.grades.examples import MAX_TRIES
+from lti_app.grades.examples import MAX_GRADING_TRIES
 from lti_app.grades.history import HistoryLine, record, record_lines
 from lti_app.grades.learning import request_learning
 from lti_app.grades.moves import Move
@@ -205,11 +205,13 @@ def assess_again(session: Session, actor: Actor, quiz: Quiz) -> None:
         request_learning(session, question)
 
     # Learning passes over an answer that outlived its workers. It gets one more try, alone.
-    given_up = counted_answers(quiz, Answer.id).where(UNJUDGED, Answer.grading_tries > MAX_TRIES)
+    given_up = counted_answers(quiz, Answer.id).where(
+        UNJUDGED, Answer.grading_tries > MAX_GRADING_TRIES
+    )
     for answer_id in session.scalars(given_up).all():
         answer = session.get_one(Answer, answer_id)
         answer.assessment = answer.latest = None
-        answer.grading_tries, answer.grading_due_at = MAX_TRIES - 1, now()
+        answer.grading_tries, answer.grading_due_at = MAX_GRADING_TRIES - 1, now()
         record(session, answer, "Sent to the grader again", actor)
         wake(session, Queue.GRADING)
 

@@ -10,7 +10,7 @@ from lti_app.core.errors import Refusal
 from lti_app.core.formatting import counted, number
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
-from lti_app.db.database import lock_quiz
+from lti_app.db.locks import lock_quiz
 from lti_app.grades.conditions import DOUBTED, GRADE, all_answers, has_been_seen
 from lti_app.grades.history import HistoryLine, record_lines
 from lti_app.grades.moves import Move

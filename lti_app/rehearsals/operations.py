@@ -11,10 +11,9 @@ from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
 from lti_app.db.queue import Queue, wake
 from lti_app.files.answers import read_marks
-from lti_app.files.errors import FileError
+from lti_app.files.errors import as_refusal, printable
 from lti_app.models import Course, Rehearsal
 from lti_app.quizzes.settings import check_tolerance
-from lti_app.retraining.uploads import printable
 
 # A report quotes students, and no erasure could find them in it.
 KEPT_FOR = timedelta(days=7)
@@ -32,10 +31,8 @@ def start_rehearsal(
     actor.require(Permission.MARK)
     check_tolerance(tolerance)
     name = printable(name)
-    try:
+    with as_refusal():
         count = len(read_marks(data, name)[1])
-    except FileError as error:
-        raise Refusal(f"{error}.") from error
     if count > MAX_ANSWERS:
         raise Refusal(f"{name} has {count:,} marked answers, and the limit is {MAX_ANSWERS:,}.")
     if any(each.due_at for each in rehearsals_of(session, course)):

@@ -7,10 +7,12 @@ from datetime import timedelta
 from typing import Any
 
 from lti_app.core.formatting import counted
-from lti_app.db.database import Database, delete_old
+from lti_app.db.database import Database
 from lti_app.db.leases import Backlog, LeaseLost
+from lti_app.db.rows import delete_old
 from lti_app.files.answers import read_marks
 from lti_app.grades.learning import let_learning_pass
+from lti_app.marking.progress import TYPED_ROUNDING
 from lti_app.models import Rehearsal
 from lti_app.rehearsals.operations import KEPT_FOR
 
@@ -88,6 +90,6 @@ def _rehearse(row: Rehearsal, show: Callable[[str], None]) -> dict[str, Any]:
                 "grader": entry.grade,
             }
             for entry in worst[:_MAX_DISAGREEMENTS]
-            if abs(entry.grade - marks[entry.id]) > 0.007
+            if abs(entry.grade - marks[entry.id]) > TYPED_ROUNDING
         ],
     }

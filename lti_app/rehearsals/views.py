@@ -5,7 +5,7 @@ from lti_app.core.errors import Refusal
 from lti_app.core.roles import Permission
 from lti_app.files.errors import MAX_FILE_BYTES
 from lti_app.models import Rehearsal
-from lti_app.quizzes.forms import read_tolerance
+from lti_app.quizzes.settings_fields import read_tolerance
 from lti_app.rehearsals import operations
 from lti_app.web import context
 from lti_app.web.access import allow, launch_blueprint

@@ -12,7 +12,7 @@ from lti_app.core.clock import now
 from lti_app.files.spreadsheet import Cell, write_csv_to
 from lti_app.grades.rubrics import Rubric
 from lti_app.marking.progress import MarkingProgress, progress_of
-from lti_app.models import Answer, Attempt, Event, Participant, Person, Quiz, SampledAnswer
+from lti_app.models import Answer, Attempt, Event, Participant, Person, Quiz, RandomCheck
 from lti_app.results.export import answers_table, time_text, totals_table
 
 Table = list[list[Cell]]
@@ -86,13 +86,13 @@ def _checks(session: Session, progress: MarkingProgress) -> Table:
     numbers = _numbers(progress.quiz)
     entries = {entry.id: entry for entry in progress.plan.entries if entry.is_check}
     rows = session.execute(
-        select(Answer.id, Person.name, Attempt.number, Answer.text, SampledAnswer.drawn_at)
-        .join(SampledAnswer.answer)
+        select(Answer.id, Person.name, Attempt.number, Answer.text, RandomCheck.drawn_at)
+        .join(RandomCheck.answer)
         .join(Answer.attempt)
         .join(Attempt.participant)
         .join(Participant.student)
         .where(Participant.quiz_id == progress.quiz.id)
-        .order_by(SampledAnswer.id)
+        .order_by(RandomCheck.id)
     )
     header = ["student", "attempt", "question_id", "answer", "drawn_at", "max_score"]
     table: Table = [[*header, "grader_score", "teacher_score", "expected_error", "in_bound"]]

@@ -28,7 +28,7 @@ from lti_app.models import (
     Scoring,
     Wording,
 )
-from lti_app.results.students import StudentResult, participant_ids, standings, state_of
+from lti_app.results.students import StudentResult, participant_ids, results_of, state_of
 
 Row = dict[str, Cell]
 # The header, and then each row.
@@ -52,10 +52,10 @@ def answers_table(session: Session, quiz: Quiz, reach: Reach = EVERYONE) -> Tabl
     asked = {q.id: {"question_id": numbers[q.id]} | _question(q.wording) for q in quiz.questions}
     unmatched = _unmatched(session, quiz)
     yield (header := [*_STUDENT, *_ATTEMPT, "counts", *_ANSWER])
-    for standing in _standings(session, quiz, reach):
-        for attempt in standing.participant.attempts:
-            shared = _student(standing.participant.student, unmatched) | _attempt(attempt)
-            shared["counts"] = _truth(attempt is standing.attempt)
+    for result in _results_of(session, quiz, reach):
+        for attempt in result.participant.attempts:
+            shared = _student(result.participant.student, unmatched) | _attempt(attempt)
+            shared["counts"] = _truth(attempt is result.attempt)
             for answer in sorted(attempt.answers, key=lambda a: a.question.position):
                 yield [*map((shared | asked[answer.question_id] | _answer(answer)).get, header)]
 
@@ -64,17 +64,17 @@ def totals_table(session: Session, quiz: Quiz, reach: Reach = EVERYONE) -> Table
     columns = {q.id: f"question_{number}" for number, q in enumerate(quiz.questions, 1)}
     unmatched, listed = _unmatched(session, quiz), set()
     yield (header := [*_STUDENT, "attempts", *_ATTEMPT, "gradebook", *columns.values(), *_SCALED])
-    for standing in _standings(session, quiz, reach):
-        participant = standing.participant
+    for result in _results_of(session, quiz, reach):
+        participant = result.participant
         listed.add(participant.student_id)
-        row = _student(participant.student, unmatched) | _total(standing.total)
+        row = _student(participant.student, unmatched) | _total(result.total)
         row["attempts"] = len(participant.attempts)
-        row["state"] = standing.state
-        if delivery := standing.delivery:
+        row["state"] = result.state
+        if delivery := result.delivery:
             row["gradebook"] = DeliveryState.WAITING if delivery.is_stale else delivery.state.value
         if scaled := in_column(quiz, gradebook_total(participant)):
             row |= {"scaled_total": scaled.earned, "column_maximum": scaled.possible}
-        if attempt := standing.attempt:
+        if attempt := result.attempt:
             row |= _attempt(attempt)
             row |= {columns[answer.question_id]: _points(answer) for answer in attempt.answers}
         yield [*map(row.get, header)]
@@ -84,11 +84,11 @@ def totals_table(session: Session, quiz: Quiz, reach: Reach = EVERYONE) -> Table
             yield [*map(row.get, header)]
 
 
-def _standings(session: Session, quiz: Quiz, reach: Reach) -> Iterator[StudentResult]:
+def _results_of(session: Session, quiz: Quiz, reach: Reach) -> Iterator[StudentResult]:
     """A few at a time, so that memory does not grow with the class."""
     ids = participant_ids(session, quiz, reach=reach)
     for start in range(0, len(ids), _STUDENTS_AT_ONCE):
-        yield from standings(session, ids[start : start + _STUDENTS_AT_ONCE])
+        yield from results_of(session, ids[start : start + _STUDENTS_AT_ONCE])
 
 
 def _unmatched(session: Session, quiz: Quiz) -> dict[int, ImportedStudent]:

@@ -78,7 +78,7 @@ def spread_of_new_marks(session: Session, actor: Actor, attempt: Attempt) -> dic
 
 def spread_of_given_marks(session: Session, attempt: Attempt) -> dict[int, int]:
     """By question id, how many other answers would lose their mark if this one's were undone."""
-    sources = [a.mark.source_id or a.mark.id for a in attempt.answers if a.mark]
+    sources = [a.mark.decision_id for a in attempt.answers if a.mark]
     rows = session.execute(
         select(Answer.question_id, func.count())
         .join(Answer.mark)

@@ -8,7 +8,7 @@ from lti_app.core.errors import Conflict
 from lti_app.core.form_input import as_typed, read_share
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
-from lti_app.db.database import lock_quiz
+from lti_app.db.locks import lock_quiz
 from lti_app.db.reach import EVERYONE, Reach
 from lti_app.grades.conditions import held_attempts
 from lti_app.grades.history import HistoryLine, record, record_lines

@@ -1,12 +1,12 @@
 """Where each student stands in a quiz."""
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session, selectinload
 
+from lti_app.core.names import folded
 from lti_app.db.reach import EVERYONE, Reach
 from lti_app.grades.conditions import held_attempts
 from lti_app.grades.terms import is_late
@@ -70,7 +70,7 @@ def participant_ids(
         query = query.where(Participant.id.in_(held))
     # In Python, because SQLite knows the case of no letter outside ASCII.
     named = [
-        (_plain(name), row_id)
+        (folded(name), row_id)
         for row_id, name, email, sis_id, person_id in session.execute(query)
         if matches(search, name or f"Anonymous {person_id}", email, sis_id)
     ]
@@ -78,16 +78,7 @@ def participant_ids(
 
 
 def matches(search: str, *details: str) -> bool:
-    return all(word in _plain(" ".join(details)) for word in _plain(search).split())
-
-
-def _plain(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return (
-        letters
-        if letters.isascii()
-        else "".join(c for c in letters if not unicodedata.combining(c))
-    )
+    return all(word in folded(" ".join(details)) for word in folded(search).split())
 
 
 def load_participants(session: Session, ids: Sequence[int]) -> list[Participant]:
@@ -103,7 +94,7 @@ def load_participants(session: Session, ids: Sequence[int]) -> list[Participant]
     return [by_id[row_id] for row_id in ids if row_id in by_id]
 
 
-def standings(session: Session, ids: Sequence[int]) -> list[StudentResult]:
+def results_of(session: Session, ids: Sequence[int]) -> list[StudentResult]:
     deliveries = {
         delivery.participant_id: delivery
         for delivery in session.scalars(select(Delivery).where(Delivery.participant_id.in_(ids)))

@@ -5,9 +5,8 @@ from typing import IO, Any
 
 from flask import redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
-from sqlalchemy import select
-from sqlalchemy.orm import joinedload
 
+from lti_app.appeals.operations import appeals_on
 from lti_app.core.errors import Refusal
 from lti_app.core.formatting import counted
 from lti_app.core.roles import Permission
@@ -15,10 +14,11 @@ from lti_app.courses.roster import not_submitted
 from lti_app.db.reach import EVERYONE, Reach
 from lti_app.files.errors import FileError
 from lti_app.files.spreadsheet import write_csv_to, write_xlsx_to
+from lti_app.grades.history import history_of
 from lti_app.grades.marks import undo_mark
 from lti_app.grades.terms import is_late
 from lti_app.grades.totals import total_of
-from lti_app.models import Answer, Appeal, Attempt, Event, Mark, Quiz, StudentGroup
+from lti_app.models import Answer, Attempt, Mark, Quiz, StudentGroup
 from lti_app.results import export, identical, operations, students
 from lti_app.results.board import write_board_archive
 from lti_app.results.waiting import may_need_regrade, what_waits
@@ -57,7 +57,7 @@ def overview(quiz: Quiz) -> str:
         search=search,
         show=show,
         listed=page,
-        standings=students.standings(session, page.items),
+        student_results=students.results_of(session, page.items),
         missing=missing,
     )
 
@@ -174,27 +174,18 @@ def _back_to(answer: Answer, notice: str) -> ResponseReturnValue:
 
 def _attempt_page(attempt: Attempt, **more: Any) -> str:
     session = context.session()
-    [standing] = students.standings(session, [attempt.participant_id])
-    ids = [answer.id for answer in attempt.answers]
-    history = (
-        select(Event)
-        .filter_by(participant_id=attempt.participant_id)
-        .where(Event.answer_id.is_(None) | Event.answer_id.in_(ids))
-        .options(joinedload(Event.actor))
-        .order_by(Event.id.desc())
-    )
-    appeals = select(Appeal).where(Appeal.answer_id.in_(ids)).order_by(Appeal.id)
+    [result] = students.results_of(session, [attempt.participant_id])
     return render_template(
         "results/attempt.html",
         quiz=attempt.quiz,
         attempt=attempt,
-        standing=standing,
+        result=result,
         state=students.state_of(attempt),
         late=is_late(attempt),
         total_of=total_of,
         would_spread=identical.spread_of_new_marks(session, context.actor(), attempt),
         has_spread=identical.spread_of_given_marks(session, attempt),
-        appeals=session.scalars(appeals).all(),
-        history=session.scalars(history).all(),
+        appeals=appeals_on(session, attempt.answers),
+        history=history_of(session, attempt),
         **more,
     )

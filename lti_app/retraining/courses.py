@@ -7,8 +7,8 @@ from sqlalchemy.orm import Session
 
 from lti_app.core.errors import Forbidden, Refusal
 from lti_app.db.audit import audit
-from lti_app.db.database import get_or_create
 from lti_app.db.manager import Manager
+from lti_app.db.rows import get_or_create
 from lti_app.models import Course, CourseTraining
 
 MIN_BETWEEN_RETRAININGS = 10

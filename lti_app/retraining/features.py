@@ -10,7 +10,8 @@ from sqlalchemy.orm import Session
 
 import grader
 from grader.courses.examples import MemoryCache, Progress
-from lti_app.db.database import insert_those_absent, lock_quizzes
+from lti_app.db.locks import lock_quizzes
+from lti_app.db.rows import insert_those_absent
 from lti_app.models import CachedFeatures, Question, UploadFeatures
 from lti_app.retraining.marks import SourcedExample, still_exist
 

@@ -12,11 +12,10 @@ from lti_app.db.audit import audit
 from lti_app.db.database import Database
 from lti_app.db.manager import SHORTMARK, Manager
 from lti_app.db.queue import Queue, wake
-from lti_app.files.errors import FileError, check_size
+from lti_app.files.errors import FileError, check_size, printable
 from lti_app.models import Course, CourseTraining, JobState, Mark, Origin, TrainingJob
 from lti_app.retraining.courses import lock_training, require_retraining
 from lti_app.retraining.marks import count_new_marks, gather
-from lti_app.retraining.uploads import printable
 
 UNFINISHED = TrainingJob.due_at.is_not(None)
 

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session, selectinload
 from grader.courses.examples import MIN_MARKS, CourseMark
 from grader.kind_settings import AnswerKind
 from grader.types import MarkedAnswer
-from lti_app.grades.examples import MAX_TRIES
+from lti_app.grades.examples import MAX_GRADING_TRIES
 from lti_app.grades.opinions import stored_opinions
 from lti_app.models import (
     Answer,
@@ -20,7 +20,7 @@ from lti_app.models import (
     Origin,
     Question,
     Quiz,
-    SampledAnswer,
+    RandomCheck,
     TrainingUpload,
     UploadUse,
     Wording,
@@ -169,11 +169,11 @@ def _given(
             Answer.text,
             Answer.text_hash,
             Answer.id.in_(known.answers).label("known"),
-            Answer.id.in_(select(SampledAnswer.answer_id)).label("sampled"),
+            Answer.id.in_(select(RandomCheck.answer_id)).label("sampled"),
         )
         .select_from(Answer)
         .join(Answer.mark)
-        .where(answers, _TEACHES, Answer.grading_tries <= MAX_TRIES)
+        .where(answers, _TEACHES, Answer.grading_tries <= MAX_GRADING_TRIES)
         .order_by(Mark.id)
     ).all()
     questions = session.scalars(

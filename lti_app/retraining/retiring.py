@@ -30,7 +30,7 @@ from lti_app.retraining.jobs import add_job
 ERASED = "It had learnt from a student whose work has been erased."
 
 
-def check_next(database: Database) -> bool:
+def check_next_version(database: Database) -> bool:
     """Try one version that this release has not loaded yet. Returns whether there was any."""
     with database.begin() as session:
         base = grader.Model.base().version

@@ -7,13 +7,13 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from grader.types import Label, MarkedAnswer, Question
-from lti_app.core.errors import Conflict, NotFound, Refusal
+from lti_app.core.errors import Conflict, NotFound
 from lti_app.core.formatting import counted
 from lti_app.core.tokens import hash_token
 from lti_app.db.audit import audit
 from lti_app.db.manager import Manager
 from lti_app.files.answers import read_marks
-from lti_app.files.errors import FileError
+from lti_app.files.errors import as_refusal, printable
 from lti_app.models import Course, TrainingUpload, UploadUse
 from lti_app.retraining.courses import lock_training, require_retraining
 from lti_app.retraining.material import read_material
@@ -31,10 +31,8 @@ def add_upload(
     """Store what the file holds. Returns what to tell the person who gave it."""
     require_retraining(session, manager, course)
     name = printable(name)
-    try:
+    with as_refusal():
         content, count, notes = (_marks if kind is UploadUse.MARKS else _material)(data, name)
-    except FileError as error:
-        raise Refusal(f"{error}.") from error
 
     lock_training(session, course)
     content_hash = hash_token(content)
@@ -67,10 +65,6 @@ def remove_upload(session: Session, manager: Manager, course: Course, upload_id:
 
 def size_of(upload: TrainingUpload) -> str:
     return counted(upload.count, "marked answer" if upload.kind is UploadUse.MARKS else "word")
-
-
-def printable(name: str) -> str:
-    return "".join(filter(str.isprintable, name))[-200:] or "the file"
 
 
 def marks_in(upload: TrainingUpload) -> list[MarkedAnswer]:

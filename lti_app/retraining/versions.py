@@ -7,8 +7,9 @@ from sqlalchemy.orm import Session
 
 from lti_app.core.errors import Conflict, NotFound
 from lti_app.db.audit import audit
-from lti_app.db.database import lock_quizzes
+from lti_app.db.locks import lock_quizzes
 from lti_app.db.manager import Manager
+from lti_app.db.rows import is_id
 from lti_app.grades.learning import request_learning
 from lti_app.models import Course, CourseTraining, ModelVersion, Question, Quiz
 from lti_app.retraining.courses import lock_training, require_retraining
@@ -27,7 +28,7 @@ def versions_of(session: Session, course: Course) -> Sequence[ModelVersion]:
 
 def find_version(session: Session, course: Course, number: int) -> ModelVersion:
     query = select(ModelVersion).filter_by(course_id=course.id, number=number)
-    if 0 < number < 2**31 and (version := session.scalar(query)):
+    if is_id(number) and (version := session.scalar(query)):
         return version
     raise NotFound(f"This course has no version {number}.")
 

@@ -39,9 +39,9 @@ def agreements(session: Session, *conditions: ColumnElement[bool]) -> list[Agree
         .where(Assessment.created_at <= Mark.created_at)
     )
     by_model: dict[str, list[tuple[bool, bool]]] = {}
-    for share, said, model, second in rows:
-        if said.judged and second is not None:
-            local = said.mark if said.local_mark is None else said.local_mark
+    for share, assessment, model, second in rows:
+        if assessment.judged and second is not None:
+            local = assessment.mark if assessment.local_mark is None else assessment.local_mark
             agreed = abs(local - share) < TOLERANCE, abs(second - share) < TOLERANCE
             by_model.setdefault(model, []).append(agreed)
     return [

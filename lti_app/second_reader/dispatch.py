@@ -10,9 +10,9 @@ from sqlalchemy.orm import Session
 
 from lti_app.core.clock import now
 from lti_app.core.settings import ReaderSettings
-from lti_app.db.database import insert_if_absent
 from lti_app.db.leases import Backlog, Lease
 from lti_app.db.queue import Queue, wake
+from lti_app.db.rows import insert_if_absent
 from lti_app.models import Opinion, Proposal, Question, Quiz, ReaderState
 from lti_app.second_reader.client import ReaderError, ServerError
 

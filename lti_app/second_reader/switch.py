@@ -8,7 +8,7 @@ from lti_app.core.roles import Permission
 from lti_app.core.settings import Settings
 from lti_app.db.actor import Actor
 from lti_app.db.audit import audit
-from lti_app.db.database import lock_quiz
+from lti_app.db.locks import lock_quiz
 from lti_app.grades.learning import request_learning
 from lti_app.grades.opinions import request_missing_opinions
 from lti_app.models import Attempt, Opinion, Participant, Question, Quiz

@@ -7,8 +7,9 @@ from sqlalchemy.orm import Session
 
 from lti_app.core.clock import now
 from lti_app.core.settings import ReaderSettings
-from lti_app.db.database import Database, lock_quiz
+from lti_app.db.database import Database
 from lti_app.db.leases import Backlog, Lease
+from lti_app.db.locks import lock_quiz
 from lti_app.grades.examples import IS_SAFE_TO_READ
 from lti_app.grades.graders import QuestionGrader
 from lti_app.grades.learning import request_grouping, request_learning, store_results

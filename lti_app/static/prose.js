@@ -1,15 +1,14 @@
 // Around a box of Markdown: shows it as students will see it, and takes pictures.
 
-import { send, showProblem } from "./shortmark.js";
+import { offline, send, showProblem } from "./shortmark.js";
 
-const OFFLINE = "Shortmark could not be reached. Nothing on this page is lost: please try again.";
 const TYPING_PAUSE_MILLISECONDS = 300;
 // Text with none of these looks the same in its box, and needs no preview.
 const MARKUP = /[\\*_`$|[~]|^\s*([#>+-]|\d+[.)] )|^ {4}/m;
 
 async function post(url, body) {
   const options = { method: "POST", body, headers: { Accept: "application/json" } };
-  return send(url, options).then((response) => response.json()).catch(() => ({ error: OFFLINE }));
+  return send(url, options).then((response) => response.json()).catch(() => ({ error: offline() }));
 }
 
 customElements.define("prose-editor", class extends HTMLElement {

@@ -1,8 +1,7 @@
-import { parse, send, showProblem } from "./shortmark.js";
+import { offline, parse, send, showProblem } from "./shortmark.js";
 import "./kinds.js";
 import "./prose.js";
 
-const OFFLINE = "Shortmark could not be reached. Nothing on this page is lost: please try again.";
 const UNSAVED = "This question is not saved. Save it, or follow the link again to leave without saving.";
 const TYPING_PAUSE_MILLISECONDS = 400;
 
@@ -94,7 +93,7 @@ customElements.define("question-form", class extends HTMLElement {
     button.ariaBusy = null;
     const refusal = page?.querySelector("[role=alert]");
     const fresh = page?.getElementById(button.dataset.fills);
-    if (refusal || !fresh) return showProblem(refusal?.textContent ?? OFFLINE);
+    if (refusal || !fresh) return showProblem(refusal?.textContent ?? offline());
     document.getElementById("problem")?.remove();
     const part = this.querySelector(`#${fresh.id}`);
     part.replaceChildren(...fresh.childNodes);

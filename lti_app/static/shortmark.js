@@ -8,7 +8,7 @@ import { forget, keepUnsaved, restoreUnsaved, valuesOf } from "./unsaved.js";
 
 export { stored };
 
-const offline = () => _("Shortmark could not be reached. Nothing on this page is lost: please try again.");
+export const offline = () => _("Shortmark could not be reached. Nothing on this page is lost: please try again.");
 
 const launchKey = (url) => new URL(url, location.href).pathname.match(/^\/l\/([^/]+)\//)?.[1];
 const isOurs = (url) => new URL(url, location.href).origin === location.origin && launchKey(url);

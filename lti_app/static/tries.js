@@ -1,7 +1,6 @@
 // Checks one answer, and shows its feedback under the box while the student goes on improving it.
 
-import { _ } from "./language.js";
-import { send } from "./shortmark.js";
+import { offline, send } from "./shortmark.js";
 
 const FIRST_POLL = 300;
 const SLOWEST_POLL = 5000;
@@ -28,7 +27,7 @@ customElements.define("answer-tries", class extends HTMLElement {
     this.isBusy = true;
     const reply = await send(this.dataset.url, { ...options, headers: { Accept: "application/json" } })
       .then((response) => response.json())
-      .catch(() => ({ error: _("Shortmark could not be reached. Nothing on this page is lost: please try again.") }));
+      .catch(() => ({ error: offline() }));
     const problem = this.querySelector("[data-problem]");
     problem.textContent = reply.error ?? "";
     problem.hidden = !reply.error;

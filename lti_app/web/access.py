@@ -22,6 +22,7 @@ from lti_app.core.roles import Permission, Role
 from lti_app.core.tokens import hash_token, new_token, token_matches
 from lti_app.db.actor import Actor
 from lti_app.db.reach import EVERYONE, Reach
+from lti_app.db.rows import is_id
 from lti_app.models import Base, GroupMember, Launch, Quiz, StudentGroup
 from lti_app.web import context
 from lti_app.web.framing import allow_frames_from
@@ -85,8 +86,8 @@ def allow(permission: Permission) -> Callable[[View], View]:
 def fetch(model: Any, row_id: int | None) -> Any:
     """A row of this course. A student gets only the launched quiz and their own work, and a
     confined assistant only the work of their groups."""
-    is_id = row_id is not None and 0 < row_id < 2**31
-    row = context.session().get(model, row_id) if is_id else None
+    may_exist = row_id is not None and is_id(row_id)
+    row = context.session().get(model, row_id) if may_exist else None
     course_id = context.launch().membership.course_id
     if row is None or row.course_id != course_id or not _may_reach(row):
         raise NotFound(_("That was not found in this course."))

@@ -10,8 +10,10 @@ from sqlalchemy import select, text
 from lti_app.attempts import views
 from lti_app.attempts.collecting import submit_due_drafts
 from lti_app.core.clock import now
+from lti_app.core.form_input import fingerprint
 from lti_app.courses.operations import accommodate
-from lti_app.db.database import _alembic_options, connect
+from lti_app.db.database import connect
+from lti_app.db.migrating import alembic_options
 from lti_app.grades.totals import counting_attempt
 from lti_app.models import (
     Appeal,
@@ -30,7 +32,6 @@ from lti_app.models import (
 )
 from lti_app.quizzes.extensions import set_extension, set_group_terms
 from lti_app.quizzes.settings import QuizSettings, change_settings
-from lti_app.quizzes.values import fingerprint
 from tests.support.assessing import assess, deliver
 from tests.support.drafts import lock, save, sweep
 from tests.support.site import ICE, LEAVES
@@ -348,7 +349,7 @@ def test_a_draft_that_was_taken_before_the_upgrade_can_be_carried_on_with(site):
     lock(quiz)
     sweep(site)
     quiz.submit("student-2", "Submitted by hand.")
-    options = _alembic_options()
+    options = alembic_options()
     options.attributes["settings"] = site.settings
     engine = connect(site.settings)
     with engine.begin() as connection:

@@ -6,7 +6,7 @@ import requests
 from sqlalchemy import event, select
 
 from lti_app.core.clock import now
-from lti_app.db.database import lock_quiz
+from lti_app.db.locks import lock_quiz
 from lti_app.models import Answer, Attempt, Draft, Question, Quiz, Scoring, Terms, Wording
 from tests.support.site import ICE, LEAVES
 from tests.support.students import boxes, form_fields, rows, submit

@@ -15,8 +15,8 @@ from lti_app.models import (
     Membership,
     Person,
     Quiz,
+    RandomCheck,
     ReleasePolicy,
-    SampledAnswer,
     StudentGroup,
     Terms,
 )
@@ -164,7 +164,7 @@ def test_random_checks_are_drawn_from_the_whole_class_whoever_marks(site):
     assert "What is left is in another group" in page.text
     assert [bool(answer.mark_id) for answer in rows(site, Answer)] == [True] * 9 + [False] * 15
     # The first check may fall on anyone. The second is due after the ninth mark, their last.
-    assert any(check.answer_id > 9 for check in rows(site, SampledAnswer))
+    assert any(check.answer_id > 9 for check in rows(site, RandomCheck))
 
 
 def test_a_check_that_is_left_for_another_group_is_not_drawn_again(site):

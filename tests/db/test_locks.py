@@ -28,7 +28,7 @@ from lti_app.models import (
 from lti_app.privacy.erasure import apply_retention, erase_student
 from lti_app.quizzes.operations import delete_quiz
 from lti_app.retraining import versions
-from lti_app.retraining.retiring import check_next
+from lti_app.retraining.retiring import check_next_version
 from lti_app.retraining.training import train_next
 from tests.support import strict_course
 from tests.support.imports import ADA, march, moodle_report
@@ -126,7 +126,7 @@ def test_erasing_while_a_refit_is_activated(site):
         session.execute(update(ModelVersion).values(checked_with="older", file=b"", name="older"))
         # Learning would queue for the quiz before the job does.
         session.execute(update(Question).values(learning_due_at=None))
-    assert check_next(site.database)
+    assert check_next_version(site.database)
     with site.database() as session:
         name = session.get(Attempt, quiz.submit("student-11", "", "")).participant.student.name
     race(site, quiz_row(quiz.id), lambda: erase(site, name), lambda: train_next(site.database))

@@ -2,13 +2,13 @@ import pytest
 
 from lti_app.files.errors import FileError
 from lti_app.files.gradebook import GradebookEntry, write_canvas_gradebook, write_moodle_gradebook
-from lti_app.files.reports.types import Person
+from lti_app.files.reports.types import ReportPerson
 
-IMKE = Person("Tarrow, Imke", "11", "B11", "imke@example.edu", section="Botany")
+IMKE = ReportPerson("Tarrow, Imke", "11", "B11", "imke@example.edu", section="Botany")
 
 
 def test_the_canvas_file_has_canvas_s_columns_and_no_formulas():
-    entries = [GradebookEntry(IMKE, 2.5), GradebookEntry(Person("=Points Possible", "12"), 0)]
+    entries = [GradebookEntry(IMKE, 2.5), GradebookEntry(ReportPerson("=Points Possible", "12"), 0)]
     assert write_canvas_gradebook(entries, "Leaves", 3, "88").decode().splitlines() == [
         "Student,ID,SIS User ID,SIS Login ID,Section,Leaves (88)",
         "Points Possible,,,,,3",
@@ -30,7 +30,7 @@ def test_the_moodle_file_has_feedback_as_text_and_only_when_there_is_some():
 @pytest.mark.parametrize(
     ("entries", "message"),
     [
-        ([GradebookEntry(Person("Oru Pell"), 1)], "'Oru Pell' has no"),
+        ([GradebookEntry(ReportPerson("Oru Pell"), 1)], "'Oru Pell' has no"),
         ([GradebookEntry(IMKE, 1), GradebookEntry(IMKE, 2)], "has the same"),
         ([GradebookEntry(IMKE, float("nan"))], "has no score"),
     ],

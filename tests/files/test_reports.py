@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from lti_app.files.errors import FileError
 from lti_app.files.reports import read_report
-from lti_app.files.reports.types import Layout, Person, ReportAnswer, ReportQuestion
+from lti_app.files.reports.types import Layout, ReportAnswer, ReportPerson, ReportQuestion
 from lti_app.files.spreadsheet import write_xlsx
 
 CLASSIC = """\
@@ -33,7 +33,7 @@ Vash,Edda,B13,edda@example.edu,-,-,-,-,-,-,-,-
 """
 GERMAN = 'Nachname,Vorname,E-Mail-Adresse,Status,Begonnen,Beendet,Dauer,"Bewertung/3,00",'
 GERMAN_ROW = "\nTarrow,Imke,imke@example.edu,Beendet,4. Mai,4. Mai,5 Minuten,-,"
-IMKE = Person("Imke Tarrow", canvas_id="11", sis_id="B11", section="Botany")
+IMKE = ReportPerson("Imke Tarrow", canvas_id="11", sis_id="B11", section="Botany")
 
 
 def read(text):
@@ -55,8 +55,12 @@ def test_classic_gives_each_attempt_and_only_the_questions_that_it_drew():
     [
         ("Imke Tarrow,11,B11,Botany,4,BOT,2026-05-04,2", IMKE, 2),
         ("Imke Tarrow,11,B11,lms.example.edu,Botany,4,BOT,2026-05-04", IMKE, None),
-        ("Imke Tarrow,11,Botany,4,2026-05-04,2", Person("Imke Tarrow", "11", section="Botany"), 2),
-        ("Botany,4,BOT,2026-05-04,1", Person(section="Botany"), 1),
+        (
+            "Imke Tarrow,11,Botany,4,2026-05-04,2",
+            ReportPerson("Imke Tarrow", "11", section="Botany"),
+            2,
+        ),
+        ("Botany,4,BOT,2026-05-04,1", ReportPerson(section="Botany"), 1),
     ],
 )
 def test_translated_classic_columns_are_known_by_position(cells, person, number):
@@ -92,7 +96,7 @@ def test_moodle_separates_random_questions_and_leaves_out_those_who_never_starte
         ("Leaves?", ""),
     ]
     imke, oru = report.attempts
-    assert imke.person == Person("Imke Tarrow", sis_id="B11", email="imke@example.edu")
+    assert imke.person == ReportPerson("Imke Tarrow", sis_id="B11", email="imke@example.edu")
     assert (imke.finished, oru.finished) == (True, False)
     assert imke.answers == (ReportAnswer(report.questions[0].key, "Water"),)
     assert oru.answers == (ReportAnswer(report.questions[1].key, ""),)

@@ -3,9 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import func, select, update
 
-from lti_app.db.database import lock_quiz
+from lti_app.db.locks import lock_quiz
 from lti_app.db.queue import Queue
-from lti_app.grades.examples import MAX_TRIES
+from lti_app.grades.examples import MAX_GRADING_TRIES
 from lti_app.grades.learning import request_learning
 from lti_app.models import (
     Answer,
@@ -49,7 +49,9 @@ def test_an_answer_that_keeps_killing_workers_is_flagged_and_holds_only_its_own_
     attempt = quiz.submit("student-1", "Poison", LEAVES[1])
     quiz.submit("student-2", RIGHT, LEAVES[1])
     with site.database.begin() as session:
-        session.execute(update(Answer).filter_by(text="Poison").values(grading_tries=MAX_TRIES))
+        session.execute(
+            update(Answer).filter_by(text="Poison").values(grading_tries=MAX_GRADING_TRIES)
+        )
     site.work()
     site.skip_waiting()
     site.work()

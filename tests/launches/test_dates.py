@@ -9,7 +9,8 @@ from alembic.operations import Operations
 from sqlalchemy import delete, select
 
 from lti_app.core.clock import now
-from lti_app.grades.terms import enter_student, is_closed_for_everyone
+from lti_app.grades.attempts import enter_student
+from lti_app.grades.terms import is_closed_for_everyone
 from lti_app.models import Draft, Launch, Participant, Person, Quiz, Terms
 from tests.support.assessing import assess, deliver
 from tests.support.site import ICE

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from lti_app.cli.processes import worker_program
+from lti_app.cli.programs import worker_program
 from lti_app.db.queue import Queue
 from tests.support.site import wait_until
 

@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 from sqlalchemy import select, update
 
 from lti_app.core.clock import now
-from lti_app.grades.examples import MAX_TRIES
+from lti_app.grades.examples import MAX_GRADING_TRIES
 from lti_app.insight.measures import MIN_TO_CORRELATE
 from lti_app.models import QuestionCheck
 from lti_app.question_check.tasks import KEPT_FOR, check_next_question
@@ -71,7 +71,7 @@ def test_a_check_that_kills_workers_is_given_up_and_can_be_asked_for_again(site)
         with site.database.begin() as session:
             session.execute(update(QuestionCheck).values(**values))
 
-    change(tries=MAX_TRIES)
+    change(tries=MAX_GRADING_TRIES)
     assert "The check failed" in finished(site, teacher).text
     assert "Checking…" in teacher.submit("Check again").text
     assert "There is no passage" in finished(site, teacher).text

@@ -13,7 +13,7 @@ from grader.kind_settings import (
 )
 from lti_app.models import Course, Quiz
 from lti_app.quizzes.copying import copy_quiz
-from lti_app.quizzes.trials import try_next
+from lti_app.quizzes.trials import assess_next_trial
 from lti_app.quizzes.values import QuestionValues
 from tests.support.kinds import BOILING, CAPITAL, edit, editing, options, quiz_of, wording
 
@@ -151,6 +151,6 @@ def test_a_choice_keeps_its_options_through_the_form_and_a_copy(site):
 def test_an_answer_is_tried_by_the_kind_in_the_form(site, typed, told, untold):
     teacher = editing(quiz_of(site, *BOILING))
     address = teacher.submit("Try it", typed).soup.find(id="trial")["data-src"]
-    assert try_next(site.database)
+    assert assess_next_trial(site.database)
     text = teacher.get(address).text
     assert all(each in text for each in told) and untold not in text, text

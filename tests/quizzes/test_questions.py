@@ -1,10 +1,12 @@
 import pytest
 from sqlalchemy import func, select
+from werkzeug.datastructures import MultiDict
 
 from grader.types import Idea
+from lti_app.core.errors import BadField
 from lti_app.models import Answer, Question, Quiz, Wording
-from lti_app.quizzes import forms, questions
-from lti_app.quizzes.values import BadField, QuestionValues, checked
+from lti_app.quizzes import question_fields, questions
+from lti_app.quizzes.values import QuestionValues, checked
 from tests.support.assessing import assess
 from tests.support.site import ICE, LEAVES
 
@@ -138,7 +140,7 @@ def test_a_colleagues_edit_is_shown_before_it_can_be_replaced(site):
 
 
 def read(**changes):
-    return checked(forms.read_question(forms.MultiDict({**PLAIN, **changes})))
+    return checked(question_fields.read_question(MultiDict({**PLAIN, **changes})))
 
 
 @pytest.mark.parametrize(
@@ -174,14 +176,14 @@ def test_a_stored_question_reads_back_from_its_form_unchanged(shares):
     ideas = [{"text": f"Idea {n}", "share": share, "hint": ""} for n, share in enumerate(shares)]
     wrong = [{"text": "No", "feedback": "Yes"}]
     values = checked(QuestionValues("    code", ["A"], 1 / 3, ideas, wrong, step=0.125))
-    again = checked(forms.read_question(forms.question_fields(values)))
+    again = checked(question_fields.read_question(question_fields.fields_of(values)))
     assert again.has_wording_of(values) and again.points == values.points
 
 
 def test_suggested_ideas_never_replace_typed_ones():
-    form = forms.MultiDict({"idea_text": ["Mine", "Red"], "idea_hint": ["My hint", ""]})
-    forms.add_suggestions(form, [Idea("Red", 0.5), Idea("Blue", 0.5)])
-    rows = [row[:3] for row in forms.idea_rows(form)]
+    form = MultiDict({"idea_text": ["Mine", "Red"], "idea_hint": ["My hint", ""]})
+    question_fields.add_suggestions(form, [Idea("Red", 0.5), Idea("Blue", 0.5)])
+    rows = [row[:3] for row in question_fields.idea_rows(form)]
     assert rows == [("Mine", "", "My hint"), ("Red", "", ""), ("Blue", "", "")]
 
 

@@ -3,9 +3,9 @@ from datetime import timedelta
 from sqlalchemy import select, update
 
 from lti_app.core.clock import now
-from lti_app.grades.examples import MAX_TRIES
+from lti_app.grades.examples import MAX_GRADING_TRIES
 from lti_app.models import Question, Trial
-from lti_app.quizzes.trials import KEPT_FOR, MAX_WAITING, try_next
+from lti_app.quizzes.trials import KEPT_FOR, MAX_WAITING, assess_next_trial
 from tests.support.site import ICE, LEAVES, OFF_TOPIC
 from tests.support.staff import mark
 
@@ -34,7 +34,7 @@ def test_an_answer_is_tried_on_the_form_as_it_stands_with_the_saved_questions_ma
     wrong = start(teacher, answer=OFF_TOPIC, **unsaved)
     assert "Grading…" in teacher.get(right).text
 
-    while try_next(site.database):
+    while assess_next_trial(site.database):
         pass
     assert "1 / 2" in teacher.get(marked).text
     assert "3 / 3" in teacher.get(right).text
@@ -54,10 +54,10 @@ def test_trials_are_limited_survive_dead_workers_and_are_deleted_when_old(site):
     assert teacher.submit("Try it").status == 429
 
     with site.database.begin() as session:
-        session.execute(update(Trial).where(Trial.id == 1).values(tries=MAX_TRIES))
+        session.execute(update(Trial).where(Trial.id == 1).values(tries=MAX_GRADING_TRIES))
         long_ago = now() - KEPT_FOR - timedelta(seconds=1)
         session.execute(update(Trial).where(Trial.id > 1).values(created_at=long_ago))
-    assert try_next(site.database) and not try_next(site.database)
+    assert assess_next_trial(site.database) and not assess_next_trial(site.database)
     assert "The grader failed on this answer" in teacher.get(first).text
     with site.database() as session:
         assert session.scalars(select(Trial.id)).all() == [1]

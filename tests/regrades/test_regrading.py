@@ -2,10 +2,10 @@ from sqlalchemy import update
 
 from grader.types import Reason
 from lti_app.core.clock import now
-from lti_app.db.database import lock_quiz
+from lti_app.db.locks import lock_quiz
 from lti_app.deliveries.sending import deliver_next
 from lti_app.grades import settling
-from lti_app.grades.examples import MAX_TRIES
+from lti_app.grades.examples import MAX_GRADING_TRIES
 from lti_app.grades.learning import request_learning
 from lti_app.models import Answer, Delivery, Question, Wording
 from tests.support.assessing import answers_of, assess, deliver, finish_learning
@@ -100,7 +100,7 @@ def test_assessing_again_gives_a_grade_where_the_grader_had_failed(site):
     assess(site, quiz.submit("student-1", ICE[1]), Reason.ERROR)
     crashed = assess(site, quiz.submit("student-2", OFF_TOPIC), Reason.ERROR)
     with site.database.begin() as session:
-        given_up = update(Answer).values(grading_tries=MAX_TRIES + 1)
+        given_up = update(Answer).values(grading_tries=MAX_GRADING_TRIES + 1)
         session.execute(given_up.filter_by(attempt_id=crashed))
 
     teacher = quiz.launch("teacher")

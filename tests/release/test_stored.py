@@ -8,7 +8,8 @@ from sqlalchemy import MetaData, select
 from grader import Grader, Model, Question
 from grader.courses.model import CourseModel
 from lti_app.core.settings import Settings
-from lti_app.db.database import migrate, open_database
+from lti_app.db.database import open_database
+from lti_app.db.migrating import migrate
 from lti_app.db.queue import Queue
 from lti_app.grades.active_model import active_model
 from lti_app.grades.totals import gradebook_total

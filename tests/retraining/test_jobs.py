@@ -2,7 +2,7 @@ from sqlalchemy import select, update
 
 from lti_app.core.clock import now
 from lti_app.grades.active_model import active_model
-from lti_app.models import Answer, Course, FittedOn, JobState, Question, SampledAnswer, TrainingJob
+from lti_app.models import Answer, Course, FittedOn, JobState, Question, RandomCheck, TrainingJob
 from lti_app.retraining.jobs import schedule_next
 from lti_app.retraining.leases import JobLease
 from lti_app.retraining.marks import gather
@@ -63,7 +63,7 @@ def test_a_schedule_makes_a_candidate_and_a_new_mark_is_learnt_while_it_trains(s
 
     with site.database.begin() as session:
         for answer in session.scalars(select(Answer).filter_by(question_id=1)).all():
-            session.add(SampledAnswer(answer=answer, assessment=answer.assessment))
+            session.add(RandomCheck(answer=answer, assessment=answer.assessment))
     mark(site, next_quiz(site).attempts[0], 0.5)
     assert schedule_next(site.database)
     assert not schedule_next(site.database)

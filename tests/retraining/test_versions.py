@@ -167,6 +167,6 @@ def test_a_model_moves_by_file_is_judged_like_any_other_and_survives_an_upgrade(
     # However many courses a worker serves, it holds only so many of their models.
     with site.database.begin() as session:
         session.execute(update(ModelVersion).filter_by(course_id=2).values(name="course-other"))
-    monkeypatch.setattr(active_model, "held", LRUCache(maxsize=1))
+    monkeypatch.setattr(active_model, "loaded_models", LRUCache(maxsize=1))
     model_in_use(site, 1), model_in_use(site, 2)
-    assert list(active_model.held) == ["course-other"]
+    assert list(active_model.loaded_models) == ["course-other"]

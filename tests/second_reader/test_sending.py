@@ -6,9 +6,9 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select
 
-from lti_app.cli.processes import all_workers
+from lti_app.cli.programs import all_workers
 from lti_app.core.clock import now
-from lti_app.db.database import lock_quiz
+from lti_app.db.locks import lock_quiz
 from lti_app.grades.attempts import add_attempt
 from lti_app.grades.learning import request_learning
 from lti_app.models import AuditEntry, Course, Opinion, Participant, Question, Quiz, Wording

@@ -5,7 +5,7 @@ from dataclasses import replace
 from sqlalchemy import select, update
 
 from grader.types import Label, Reason
-from lti_app.db.database import lock_quiz
+from lti_app.db.locks import lock_quiz
 from lti_app.db.queue import Queue
 from lti_app.grades.assessments import FAILED, offer, to_row
 from lti_app.grades.settling import settle_answers

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import requests
 
-from lti_app.cli.processes import scheduler_program, web_program, worker_program
+from lti_app.cli.programs import scheduler_program, web_program, worker_program
 from lti_app.core.settings import Settings
 from lti_app.db.queue import Queue, queues_in_use
 from tests.support.site import wait_until

@@ -12,8 +12,9 @@ from sqlalchemy import func, select, update
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 from lti_app.core.clock import now
-from lti_app.db.database import get_or_create, lock_quiz
+from lti_app.db.locks import lock_quiz
 from lti_app.db.queue import Queue
+from lti_app.db.rows import get_or_create
 from lti_app.grades.attempts import add_attempt
 from lti_app.grades.settling import GAP_BETWEEN_SCORES
 from lti_app.lti import services

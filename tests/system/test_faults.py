@@ -14,10 +14,10 @@ import requests
 from redis import Redis
 from sqlalchemy import func, select, update
 
-from lti_app.cli.processes import WEB_THREADS
+from lti_app.cli.programs import WEB_THREADS
 from lti_app.core.clock import now
 from lti_app.db.queue import Queue, create_celery
-from lti_app.grades.examples import MAX_TRIES
+from lti_app.grades.examples import MAX_GRADING_TRIES
 from lti_app.models import (
     Answer,
     Attempt,
@@ -159,7 +159,7 @@ def an_answer_kills_every_worker_that_reads_it(rush):
     (attempt_id,) = rush.submit(1, first=FATAL)
     deaths = rush.site.settings.home / "deaths"
     deaths.touch()
-    for count in range(1, MAX_TRIES + 1):
+    for count in range(1, MAX_GRADING_TRIES + 1):
         rush.wait(lambda count=count: len(deaths.read_text()) >= count, "the answer kills a worker")
         with rush.site.database.begin() as session:
             # The first death takes the answer's batch with it.
@@ -381,7 +381,7 @@ def test_every_acknowledged_attempt_ends_with_one_grade_in_the_gradebook(
     tasks_come_twice(rush)
     rush.wait_until_settled()
 
-    assert (deployed_site.settings.home / "deaths").read_text() == "x" * MAX_TRIES
+    assert (deployed_site.settings.home / "deaths").read_text() == "x" * MAX_GRADING_TRIES
     assert rush.count(Attempt) == len(rush.acknowledged)
     assert rush.count(Delivery, Delivery.state == DeliveryState.SENT) == len(rush.acknowledged)
     gradebook = deployed_site.lms.gradebook(rush.quiz.activity.id)

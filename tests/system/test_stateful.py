@@ -321,7 +321,7 @@ class Course(RuleBasedStateMachine):
 
 def decision(answer):
     """The mark that this answer's came from."""
-    return answer.mark and (answer.mark.source_id or answer.mark.id)
+    return answer.mark and answer.mark.decision_id
 
 
 @pytest.mark.both_manners

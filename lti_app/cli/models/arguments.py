@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import click
 from sqlalchemy.orm import Session
 
-from lti_app.cli.platforms import transaction
+from lti_app.cli.installation import transaction
 from lti_app.cli.tables import FILE
 from lti_app.db.manager import COMMAND_LINE
 from lti_app.models import Course

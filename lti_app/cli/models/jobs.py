@@ -9,10 +9,10 @@ from pathlib import Path
 import click
 from sqlalchemy.orm import Session
 
+from lti_app.cli.installation import set_up
 from lti_app.cli.listing import one_line
 from lti_app.cli.models.arguments import course_argument, file_argument, open_course
 from lti_app.cli.models.report import print_report
-from lti_app.cli.serving import set_up
 from lti_app.cli.tables import read_file
 from lti_app.core.errors import Conflict, Refusal
 from lti_app.core.settings import Settings

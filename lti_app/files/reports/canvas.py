@@ -8,10 +8,10 @@ from lti_app.files.errors import FileError, quoted
 from lti_app.files.html import HtmlReader
 from lti_app.files.reports.types import (
     Layout,
-    Person,
     Report,
     ReportAnswer,
     ReportAttempt,
+    ReportPerson,
     ReportQuestion,
     unread_note,
 )
@@ -31,7 +31,7 @@ def _canvas_attempt(
             raise table.error(row, f"{column} {quoted(cells[column])} is not a whole number")
     if not cells.get("submitted") and not (cells["id"] and answers):
         raise table.error(row, "the row has no submission time, so it is no attempt; remove it")
-    person = Person(
+    person = ReportPerson(
         name=cells.get("name", ""),
         canvas_id=cells.get("id", ""),
         sis_id=cells.get("sis_id") or cells.get("sisid", ""),

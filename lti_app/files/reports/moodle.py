@@ -9,10 +9,10 @@ from lti_app.files.errors import FileError, quoted
 from lti_app.files.reports.times import clock_face
 from lti_app.files.reports.types import (
     Layout,
-    Person,
     Report,
     ReportAnswer,
     ReportAttempt,
+    ReportPerson,
     ReportQuestion,
     unread_note,
 )
@@ -112,7 +112,7 @@ def _slots(table: Table, start: int) -> tuple[dict[str, dict[str, int]], list[st
     return slots, [f"Columns like {quoted(heading)} were read as the students' responses."]
 
 
-def _person(table: Table, row: Row, start: int) -> Person:
+def _person(table: Table, row: Row, start: int) -> ReportPerson:
     last, first = (cell.strip() for cell in row.cells[:2])
     if table.columns[0] == "first_name":
         last, first = first, last
@@ -127,7 +127,7 @@ def _person(table: Table, row: Row, start: int) -> Person:
     addresses = {value for _, value in other if _EMAIL.fullmatch(value)}
     if len(addresses) == 1:
         known.setdefault("email", addresses.pop())
-    return Person(name=f"{first} {last}".strip(), other=tuple(other), **known)
+    return ReportPerson(name=f"{first} {last}".strip(), other=tuple(other), **known)
 
 
 def read_moodle(table: Table) -> Report:

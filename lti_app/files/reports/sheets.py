@@ -10,10 +10,10 @@ from lti_app.files.errors import FileError, quoted
 from lti_app.files.reports.times import clock_face
 from lti_app.files.reports.types import (
     Layout,
-    Person,
     Report,
     ReportAnswer,
     ReportAttempt,
+    ReportPerson,
     ReportQuestion,
     unread_note,
 )
@@ -105,7 +105,7 @@ def read_sheet(table: Table, roles: Sequence[ColumnRole], layout: Layout) -> Rep
             ).strip()
             for role in (*_IDENTITY, ColumnRole.SUBMITTED)
         }
-        person = Person(
+        person = ReportPerson(
             name=given[ColumnRole.NAME],
             sis_id=given[ColumnRole.SIS_ID].removesuffix(".0"),
             email=given[ColumnRole.EMAIL],

@@ -19,7 +19,7 @@ class Layout(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Person:
+class ReportPerson:
     """A student as the report names them. What it does not give is empty."""
 
     name: str = ""
@@ -51,7 +51,7 @@ class ReportAnswer:
 @dataclass(frozen=True, slots=True)
 class ReportAttempt:
     row: int
-    person: Person
+    person: ReportPerson
     number: int | None
     submitted: str  # As written, since Moodle's dates are localised and have no time zone.
     finished: bool

@@ -7,13 +7,12 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from lti_app.core.clock import now
-from lti_app.core.errors import Conflict, NotFound, Refusal
+from lti_app.core.errors import Conflict, Refusal
 from lti_app.db.actor import Actor
 from lti_app.db.queue import Queue, wake
 from lti_app.models import Proposal, Question
 from lti_app.models.quizzes import StoredIdea, StoredWrongAnswer
-from lti_app.quizzes.operations import lock_to_change
-from lti_app.quizzes.questions import edit_question, version_of
+from lti_app.quizzes.questions import edit_question, lock_question, version_of
 from lti_app.quizzes.values import QuestionValues
 
 # By section of a proposal, its items as the author has edited them.
@@ -27,7 +26,7 @@ def proposal_for(session: Session, question: Question) -> Proposal | None:
 
 
 def request_proposal(session: Session, actor: Actor, question: Question) -> None:
-    _lock(session, actor, question)
+    lock_question(session, actor, question)
     if question.wording.kind.is_final:
         raise Refusal("The second reader drafts only for questions that are marked by meaning.")
     if (earlier := proposal_for(session, question)) and earlier.due_at:
@@ -38,7 +37,7 @@ def request_proposal(session: Session, actor: Actor, question: Question) -> None
 
 
 def accept(session: Session, actor: Actor, question: Question, items: Items, *, seen: str) -> None:
-    _lock(session, actor, question)
+    lock_question(session, actor, question)
     if seen != version_of(question):
         raise Conflict(
             "This question has been changed since these were drafted, so nothing was added. "
@@ -65,10 +64,3 @@ def accept(session: Session, actor: Actor, question: Question, items: Items, *, 
     )
     edit_question(session, actor, question, values, seen=seen)
     session.execute(delete(Proposal).filter_by(question_id=question.id))
-
-
-def _lock(session: Session, actor: Actor, question: Question) -> None:
-    quiz = question.quiz
-    lock_to_change(session, actor, quiz)
-    if question not in quiz.questions:
-        raise NotFound("This question has just been removed.")

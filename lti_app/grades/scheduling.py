@@ -1,4 +1,4 @@
-"""The line of answers that wait for the grader, in which courses take turns by cost."""
+"""Whose answers the grader takes next, as courses take turns by cost, and how long that is."""
 
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -19,7 +19,7 @@ COST = func.length(Answer.text) + _OVERHEAD
 # In cost a second: the least that even a small, busy server grades.
 MIN_PACE = 2000
 PACE_SECONDS = 10
-MAX_GUESS_SECONDS = 600
+MAX_ESTIMATE_SECONDS = 600
 
 # By course, the seconds that this process has spent on it beyond the course that has had least. If
 # every worker is fair by itself, so are they all, and they need share nothing.
@@ -48,8 +48,8 @@ _JUST_AHEAD = (
 )
 
 
-class Guess(NamedTuple):
-    """At the seconds until an attempt is marked."""
+class WaitEstimate(NamedTuple):
+    """The seconds until an attempt is marked."""
 
     # If its answers are taken along with earlier ones to the same questions.
     soonest: float = 0
@@ -71,17 +71,17 @@ def charge(course_id: int, seconds: float) -> None:
     _leads[course_id] = _leads.get(course_id, 0) + seconds
 
 
-def seconds_in_line(session: Session, attempt: Attempt) -> Guess:
+def estimate_wait(session: Session, attempt: Attempt) -> WaitEstimate:
     waiting = [each for each in attempt.answers if each.grading_due_at and not each.grading_tries]
     if not waiting:
-        return Guess()
+        return WaitEstimate()
     times = _places_of(session, max(waiting, key=lambda answer: len(answer.text)))
     courses = session.execute(_WITH_COSTS, {"in_background": False, "now": now(), **times}).all()
     ahead = next((row[2:] for row in courses if row[0] == attempt.course_id), (0, 0))
     # Each other course gets as much meanwhile, or all that it has.
     costs = [sum(min(row[1], own or 0) for row in courses) for own in ahead]
     pace = _recent_pace(session) if max(costs) > PACE_SECONDS * MIN_PACE else 0
-    return Guess(*(min(cost / max(pace, MIN_PACE), MAX_GUESS_SECONDS) for cost in costs))
+    return WaitEstimate(*(min(cost / max(pace, MIN_PACE), MAX_ESTIMATE_SECONDS) for cost in costs))
 
 
 def _places_of(session: Session, answer: Answer) -> dict[str, datetime | None]:

@@ -4,9 +4,9 @@ import pytest
 from sqlalchemy import update
 
 from lti_app.core.clock import now
-from lti_app.grades import line
+from lti_app.grades import scheduling
 from lti_app.grades.grading import grade_next
-from lti_app.grades.line import MIN_PACE, seconds_in_line
+from lti_app.grades.scheduling import MIN_PACE, estimate_wait
 from lti_app.models import Answer, Attempt, Event
 from tests.support.site import ICE, LEAVES
 from tests.support.students import rows
@@ -16,15 +16,13 @@ LONG = "Ice is less dense than water, and so it floats on a pond. " * 30
 
 @pytest.fixture(autouse=True)
 def fresh_worker(monkeypatch):
-    monkeypatch.setattr(line, "_leads", {})
+    monkeypatch.setattr(scheduling, "_leads", {})
 
 
 def costs_ahead(site, *attempt_ids, guess="in_turn"):
     with site.database() as session:
         attempts = (session.get(Attempt, each) for each in attempt_ids)
-        return [
-            round(getattr(seconds_in_line(session, each), guess) * MIN_PACE) for each in attempts
-        ]
+        return [round(getattr(estimate_wait(session, each), guess) * MIN_PACE) for each in attempts]
 
 
 def test_a_short_answer_waits_for_one_turn_of_another_courses_long_ones(site):
@@ -43,19 +41,21 @@ def test_turns_go_by_cost(site):
     site.place_quiz().submit("student-1", "a")
     site.place_quiz(course_id=site.lms.add_course("Chemistry")).submit("student-1", "b")
     with site.database() as session:
-        line.charge(1, 3)
+        scheduling.charge(1, 3)
         for _ in range(5):
-            line.charge(2, 0.5)
-        assert line.next_course(session, in_background=False) == 2
-        assert line.next_course(session, in_background=True) is None
-        line.charge(2, 1)
-        assert line.next_course(session, in_background=False) == 1
+            scheduling.charge(2, 0.5)
+        assert scheduling.next_course(session, in_background=False) == 2
+        assert scheduling.next_course(session, in_background=True) is None
+        scheduling.charge(2, 1)
+        assert scheduling.next_course(session, in_background=False) == 1
 
 
 def test_a_course_owes_nothing_for_time_that_no_other_wanted(site):
     def turn(seconds):
         with site.database() as session:
-            line.charge(course_id := line.next_course(session, in_background=False), seconds)
+            scheduling.charge(
+                course_id := scheduling.next_course(session, in_background=False), seconds
+            )
         return course_id
 
     site.place_quiz().submit("student-1", "a")
@@ -93,7 +93,7 @@ def test_the_line_is_quicker_the_more_has_just_been_graded(site):
         def wait_after_grading(offset):
             done = {"participant_id": 1, "answer_id": 1, "created_at": now() + offset}
             session.add_all(Event(description="Assessed", **done) for _ in range(3))
-            return seconds_in_line(session, session.get(Attempt, last)).in_turn
+            return estimate_wait(session, session.get(Attempt, last)).in_turn
 
         assert wait_after_grading(-timedelta(minutes=1)) == 30_000 / MIN_PACE
         # Dated ahead, so that they stay recent however slowly this test runs.

@@ -41,18 +41,18 @@ class DraftedMistake(Shape):
     feedback: str
 
 
-def draft_next(database: Database, reader: ReaderSettings) -> bool:
+def propose_next(database: Database, reader: ReaderSettings) -> bool:
     """Fill in one proposal. Returns whether any was due."""
     with database() as session:
         lease = claim(session, reader, Proposal)
         if lease is None:
             return False
         wording = lease.row.wording
-        fulfil(session, lease, lambda: {"drafted": draft(client_for(reader), wording)})
+        fulfil(session, lease, lambda: {"drafted": propose(client_for(reader), wording)})
     return True
 
 
-def draft(client: Client, wording: Wording) -> dict[str, Any]:
+def propose(client: Client, wording: Wording) -> dict[str, Any]:
     """A question that has ideas keeps them and their shares, and is offered hints for them."""
     # Numbered fields, as not every server can limit a list, and a small model may never end one.
     hints = _numbered("hint", len(wording.ideas), str)

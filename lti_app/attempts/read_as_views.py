@@ -8,7 +8,7 @@ from grader.kinds.description import read_as
 from lti_app.core.errors import Conflict
 from lti_app.core.form_input import as_typed
 from lti_app.core.roles import Permission
-from lti_app.feedback.wording import plainly
+from lti_app.feedback.remarks import plainly
 from lti_app.grades.terms import why_closed
 from lti_app.models import Participant, Question
 from lti_app.web import context

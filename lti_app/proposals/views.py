@@ -8,14 +8,14 @@ from lti_app.core.errors import NotFound, Refusal
 from lti_app.core.form_input import as_typed
 from lti_app.core.formatting import counted
 from lti_app.core.roles import Permission
-from lti_app.drafting import operations
 from lti_app.models import Question
+from lti_app.proposals import operations
 from lti_app.quizzes.questions import version_of
 from lti_app.second_reader.status import is_answering
 from lti_app.web import context
 from lti_app.web.access import allow, launch_blueprint
 
-blueprint = launch_blueprint("drafting")
+blueprint = launch_blueprint("proposals")
 
 # Each section of a proposal, and the fields of its items.
 SECTIONS = {
@@ -72,7 +72,7 @@ def _posted_items(section: str) -> list[dict[str, str]]:
 
 def _page(question: Question, **details: Any) -> str:
     return render_template(
-        "drafting/proposal.html",
+        "proposals/proposal.html",
         quiz=question.quiz,
         question=question,
         is_answering=is_answering(context.session(), context.settings().second_reader),

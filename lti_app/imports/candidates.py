@@ -9,13 +9,13 @@ from werkzeug.datastructures import MultiDict
 from grader.kind_settings import from_json
 from grader.kinds.suggestion import suggest
 from grader.types import MAX_TEXT_LENGTH, WrongAnswer
-from lti_app.core.errors import Refusal
+from lti_app.core.errors import BadField, Refusal
 from lti_app.core.form_input import parse_number
 from lti_app.files.questions.types import ImportedQuestion
 from lti_app.files.spreadsheet import format_number
 from lti_app.models.quizzes import StoredWrongAnswer
 from lti_app.quizzes.questions import MAX_QUESTIONS
-from lti_app.quizzes.values import BadField, QuestionValues, checked, stored_kind
+from lti_app.quizzes.values import QuestionValues, checked, stored_kind
 
 _AS_IN_THE_FILE = (
     *("answer_language", "hint", "step", "strictness", "keeps_order"),
@@ -24,7 +24,7 @@ _AS_IN_THE_FILE = (
 
 
 @dataclass
-class QuestionDraft:
+class Candidate:
     # Its place in the file, from 1.
     number: int
     is_chosen: bool
@@ -37,7 +37,7 @@ class QuestionDraft:
     question_id: int | None = None
     problem: BadField | None = field(default=None, compare=False)
 
-    def as_typed(self, form: "MultiDict[str, str]") -> "QuestionDraft":
+    def as_typed(self, form: "MultiDict[str, str]") -> "Candidate":
         return replace(
             self,
             is_chosen=f"chosen-{self.number}" in form,
@@ -76,25 +76,25 @@ def points_text(points: float | None) -> str:
     return format_number(points or 1)
 
 
-def check_drafts(
-    drafts: Sequence[QuestionDraft], questions_before: int | None
-) -> list[QuestionDraft]:
-    """The chosen drafts; or a refusal, after noting on each draft what is wrong with it.
+def check_candidates(
+    candidates: Sequence[Candidate], questions_before: int | None
+) -> list[Candidate]:
+    """The chosen candidates; or a refusal, after noting on each candidate what is wrong with it.
 
     `questions_before` is how many the quiz has, or None if they are for the bank.
     """
-    chosen = [draft for draft in drafts if draft.is_chosen]
+    chosen = [candidate for candidate in candidates if candidate.is_chosen]
     if not chosen:
         raise Refusal("Choose at least one question.")
-    new = [draft for draft in chosen if draft.question_id is None]
+    new = [candidate for candidate in chosen if candidate.question_id is None]
     if questions_before is not None and (excess := questions_before + len(new) - MAX_QUESTIONS) > 0:
         raise Refusal(f"A quiz can have at most {MAX_QUESTIONS} questions. Choose {excess} fewer.")
-    for draft in new:
+    for candidate in new:
         try:
-            checked(draft.values())
+            checked(candidate.values())
         except BadField as problem:
-            draft.problem = draft.problem or problem
-    if faulty := [str(draft.number) for draft in chosen if draft.problem]:
+            candidate.problem = candidate.problem or problem
+    if faulty := [str(candidate.number) for candidate in chosen if candidate.problem]:
         which = f"question {faulty[0]}" if len(faulty) == 1 else f"questions {', '.join(faulty)}"
         raise Refusal(f"Nothing has been imported yet. Look again at {which}.")
     return chosen
