@@ -2,6 +2,7 @@ import gc
 import os
 import shutil
 from contextlib import ExitStack
+from random import Random
 from types import SimpleNamespace
 
 import pytest
@@ -12,6 +13,7 @@ from lti_app.app import create_app
 from lti_app.cli import main
 from lti_app.cli.installation import set_up
 from lti_app.cli.processes import claim_port
+from lti_app.core import chance
 from lti_app.core.settings import Settings
 from lti_app.db.database import open_database
 from tests.support.browser import ARGUMENTS, find_chromium
@@ -94,6 +96,12 @@ def shortmark(environment):
     event.remove(Engine, "engine_connect", note)
     for engine in set(opened):
         engine.dispose()
+
+
+@pytest.fixture(autouse=True)
+def seeded_chance(monkeypatch):
+    """The same questions and random checks are drawn on every run."""
+    monkeypatch.setattr(chance, "RANDOM", Random(0))
 
 
 @pytest.fixture

@@ -1,10 +1,10 @@
 """Which questions an attempt is asked, in what order, and the order of their options."""
 
 import re
-import secrets
 from collections.abc import Collection, Sequence
 from random import Random
 
+from lti_app.core import chance
 from lti_app.models import Question, Quiz, Scoring, Wording
 from lti_app.models.attempts import Draw
 
@@ -18,7 +18,7 @@ def varies(quiz: Quiz) -> bool:
 
 def new_draw(quiz: Quiz, shown_ids: Collection[int] = ()) -> Draw:
     """`shown_ids` are questions that the student began on before they were put in pools."""
-    seed = secrets.token_hex(8)
+    seed = chance.RANDOM.randbytes(8).hex()
     random, drawn = Random(seed), set(shown_ids)
     for name, count in quiz.pools.items():
         ids = [question.id for question in quiz.pool(name)]

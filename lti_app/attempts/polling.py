@@ -13,8 +13,8 @@ from lti_app.models import Attempt, Delivery
 
 # Between probes. shortmark.js backs off to MAX_SECONDS too, so feedback shows within 3 s.
 MIN_SECONDS, MAX_SECONDS = 0.4, 2.5
-# In a long line a page waits this share of the guess, which may be far out.
-SHARE_OF_GUESS = 1 / 2
+# In a long line a page waits this share of the estimate, which may be far out.
+SHARE_OF_ESTIMATE = 1 / 2
 
 _PROGRESS = (
     select(Attempt.submission_key, Attempt.submitted_at, Attempt.answers.any(IS_UNREAD))
@@ -41,6 +41,6 @@ def progress_digest(connection: Connection, attempt_id: int) -> str | None:
 def plan_probing(waited: timedelta, wait: WaitEstimate, *, is_slow: bool) -> Probing:
     seconds = waited.total_seconds()
     usual = min(max(seconds / 2, wait.in_turn / 4, MIN_SECONDS), MAX_SECONDS)
-    first = max(usual, SHARE_OF_GUESS * wait.soonest)
-    # Once to say that it is slow, and from then on to guess the wait afresh.
+    first = max(usual, SHARE_OF_ESTIMATE * wait.soonest)
+    # Once to say that it is slow, and from then on to estimate the wait afresh.
     return Probing(first, first + SLOW_AFTER.total_seconds() * (2 if is_slow else 1))

@@ -4,13 +4,13 @@ import time
 from collections.abc import Callable
 from datetime import timedelta
 from enum import StrEnum
-from random import SystemRandom
 
 from sqlalchemy import ColumnElement, delete, func, select, update
 from sqlalchemy.orm import Session
 
 from grader.stopping.entries import Entry
 from grader.stopping.plan import Choice
+from lti_app.core import chance
 from lti_app.core.clock import now
 from lti_app.core.roles import Permission
 from lti_app.db.actor import Actor
@@ -159,8 +159,8 @@ def _choose(
             free = [entry for entry in unmarked.values() if is_free(entry) and in_reach(entry)]
             return Choice(plan.best(free, question_id)) if free else None
         case Scope.SAMPLE:
-            return None if actor.reach.is_limited else plan.draw(SystemRandom(), is_free)
-    choice = plan.choose(SystemRandom(), question_id, is_free)
+            return None if actor.reach.is_limited else plan.draw(chance.RANDOM, is_free)
+    choice = plan.choose(chance.RANDOM, question_id, is_free)
     if choice is None or choice.is_new_check or in_reach(choice.entry):
         return choice
-    return plan.choose(SystemRandom(), question_id, lambda each: is_free(each) and in_reach(each))
+    return plan.choose(chance.RANDOM, question_id, lambda each: is_free(each) and in_reach(each))

@@ -50,11 +50,6 @@ def check_next_version(database: Database) -> bool:
     return True
 
 
-def versions_holding(session: Session, student_id: int) -> Sequence[ModelVersion]:
-    """Every version fitted on an answer of this student's, and its copies in other courses."""
-    return _versions_holding(session, Participant.student_id == student_id)
-
-
 def forget_participants(session: Session, participant_ids: Sequence[int]) -> None:
     """Destroy the versions that hold these participants' answers.
 
@@ -66,17 +61,11 @@ def forget_participants(session: Session, participant_ids: Sequence[int]) -> Non
     heirs = select(ModelVersion.course_id).where(_holds(is_theirs))
     lock_trainings(session, session.scalars(own.union(heirs)).all())
 
-    for version in _versions_holding(session, is_theirs):
+    holding = select(ModelVersion).where(_holds(is_theirs))
+    for version in session.scalars(holding.order_by(ModelVersion.course_id, ModelVersion.id)).all():
         lock_training(session, version.course)
         version.file, version.report = b"", None
         _retire(session, version, ERASED)
-
-
-def _versions_holding(
-    session: Session, participants: ColumnElement[bool]
-) -> Sequence[ModelVersion]:
-    query = select(ModelVersion).where(_holds(participants))
-    return session.scalars(query.order_by(ModelVersion.course_id, ModelVersion.id)).all()
 
 
 def _holds(participants: ColumnElement[bool]) -> ColumnElement[bool]:

@@ -9,7 +9,6 @@ from flask import url_for
 from markupsafe import Markup, escape
 
 from grader.text.languages import NAMES
-from grader.types import Reason
 from lti_app.core import formatting
 from lti_app.core.formatting import counted, percent
 from lti_app.prose.rendering import Renderer
@@ -68,10 +67,6 @@ def when(time: datetime) -> Markup:
     return Markup('<time datetime="{}">{}</time>').format(time.isoformat(timespec="seconds"), words)
 
 
-def reason(name: str) -> str:
-    return Reason(name).sentence
-
-
 def language_name(tag: str) -> str:
     return NAMES.get(tag, tag)
 
@@ -87,7 +82,6 @@ FILTERS = {
         percent,
         counted,
         when,
-        reason,
         language_name,
     )
 }

@@ -11,7 +11,6 @@ from lti_app.grades import active_model
 from lti_app.models import Attempt, ModelVersion, Origin, Person, ReleasePolicy
 from lti_app.practice.visitor import Upload
 from lti_app.privacy.erasure import erase_student
-from lti_app.retraining.retiring import versions_holding
 from tests.support.assessing import answers_of
 from tests.support.strict_course import (
     MARKED,
@@ -71,13 +70,14 @@ def test_activation_changes_no_grade_and_a_copied_course_carries_on_from_it(site
     assert not any(row[1] in shown for row in WORK)
     assert "too good" not in report
 
-    with site.database.begin() as session:
-        student_id = session.get(Attempt, quiz.attempts[0]).student_id
-        holding = [(v.course_id, v.number) for v in versions_holding(session, student_id)]
-        assert holding == [(1, 1), (2, 1), (2, 2)]
-        assert not versions_holding(session, session.get(Attempt, late).student_id)
-        erase_student(session, "Olive", session.get(Person, student_id))
-    assert [version.file for version in version_rows(site, 2)] == [b"", b""]
+    def have_files_after_erasing(attempt_id):
+        with site.database.begin() as session:
+            student_id = session.get(Attempt, attempt_id).student_id
+            erase_student(session, "Olive", session.get(Person, student_id))
+        return [bool(version.file) for course in (1, 2) for version in version_rows(site, course)]
+
+    assert have_files_after_erasing(late) == [True, True, True]
+    assert have_files_after_erasing(quiz.attempts[0]) == [False, False, False]
     assert model_in_use(site, 2) == Model.base().version
     assert teacher.send("/model/activate", number=2).status == 409
     train(site)
