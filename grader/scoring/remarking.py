@@ -120,7 +120,8 @@ class Remarker:
         return lacking[0], answered[0] if len(answered) == len(verdicts) - 1 == 1 else ""
 
     def _points_needed(self) -> int:
-        if not self.question.ideas:
+        # An answer that the reader failed on has no ideas, though a teacher may have marked it.
+        if not (self.question.ideas and self.evidence.ideas):
             return len(self.assessment.findings)
         return reachable_marks(self.question, self.evidence).index(1.0)
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from grader import Grader, Idea, MarkedAnswer, Question, Verdict, WrongAnswer
+from grader import MAX_TEXT_LENGTH, Grader, Idea, MarkedAnswer, Question, Verdict, WrongAnswer
 
 DENSE, BONDS = "Ice is less dense than water", "Hydrogen bonds hold its molecules apart"
 QUESTION = Question(
@@ -55,3 +55,14 @@ def test_a_group_never_joins_an_answer_to_its_negation_or_to_another_number():
     answers += ["Ice is not less dense than water", "Ice is 9% less dense than water"]
     first, second, *others = Grader().group(plain, answers, Grader().assess(plain, answers))
     assert first == second and len({first, *others}) == 3
+
+
+@pytest.mark.parametrize("mark", [0, 0.5, 1])
+@pytest.mark.parametrize("ticks", [(), (True, False, False)])
+@pytest.mark.parametrize(
+    "unjudged", ["x" * (MAX_TEXT_LENGTH + 1), "Лёд легче жидкой воды"], ids=len
+)
+def test_a_teachers_mark_settles_an_answer_that_could_not_be_judged(unjudged, ticks, mark):
+    marks = [MarkedAnswer(QUESTION, unjudged, mark, ticks=ticks)]
+    settled, other = Grader().assess(QUESTION, [unjudged, QUESTION.references[0]], marks)
+    assert (settled.mark, settled.needs_review, other.mark) == (mark, False, 1)
