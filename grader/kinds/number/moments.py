@@ -8,6 +8,8 @@ from grader.kinds.number.spelt import with_digits
 from grader.text.markup import Text
 
 MAX_MOMENTS = 60
+# "At night" is am before this hour, and pm from it.
+_DAWN = 6
 _MONTHS = """January February March April May June July August September October November
 December""".split()  # noqa: SIM905
 _MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS) + "|Sept"
@@ -90,7 +92,7 @@ def moments(string: str, sort: Sort) -> list[Moment]:
             ):
                 is_free = all(match.end() <= m.start or m.end <= match.start() for m in found)
                 parts = match.groupdict()
-                if is_free and (readings := _READERS[each](parts)):
+                if is_free and (readings := _PARSERS[each](parts)):
                     is_short = len(parts.get("year") or parts.get("decade") or "") == 2
                     found.append(
                         Moment(*match.span(), each, readings, is_short and not parts.get("era"))
@@ -152,15 +154,29 @@ def _time(parts: dict[str, str]) -> tuple[Reading, ...]:
     minutes = {"half": 30, "quarter": 15}.get(written) or int(written)
     if hour > 24 or minutes > 59:
         return ()
+    is_to = (parts.get("side") or "").lower() == "to"
     if half and hour <= 12:
-        is_morning = half.startswith(("am", "a.", "a m")) or "morning" in half
-        hours = [hour % 12 + 12 * (not is_morning)]
+        hours = _hours_in(half, hour, is_to)
     elif hour > 12 or parts["hour"].startswith("0"):
         hours = [hour]
     else:
         hours = [hour, hour + 12]
-    minutes *= -1 if (parts.get("side") or "").lower() == "to" else 1
+    minutes *= -1 if is_to else 1
     return tuple(divmod((60 * each + minutes) % (24 * 60), 60) for each in hours)
 
 
-_READERS = {Sort.DATE: _date, Sort.PERIOD: _period, Sort.TIME: _time}
+def _hours_in(half: str, hour: int, is_to: bool) -> list[int]:
+    """The hour on a 24-hour clock, given "pm", "in the morning" or the like. Likeliest first."""
+    if "night" in half or "evening" in half:
+        is_am = hour == 12 or ("night" in half and hour < _DAWN)
+    elif "morning" in half:
+        is_am = not (is_to and hour == 12)
+    else:
+        is_am = half.startswith(("am", "a.", "a m"))
+    likeliest = hour % 12 + 12 * (not is_am)
+    # In "ten to 12 am", the am may be said of the hour or of the time itself.
+    is_unclear = is_to and hour == 12 and half.startswith(("a", "p")) and "night" not in half
+    return [likeliest, likeliest + 12] if is_unclear else [likeliest]
+
+
+_PARSERS = {Sort.DATE: _date, Sort.PERIOD: _period, Sort.TIME: _time}

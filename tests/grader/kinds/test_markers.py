@@ -179,3 +179,27 @@ def test_an_unsure_kind_flags_only_the_answers_that_turn_on_it(marked):
     question = "Which organ makes insulin?", "pancreas"
     assert marked(*question, "pancreas", unsure).sure
     assert marked(*question, "pancrease", unsure).cause is Cause.UNSURE_KIND
+
+
+@pytest.mark.parametrize(
+    ("answer", "right", "wrong"),
+    [
+        ("12 at night", "00:00", "12:00 pm"),
+        ("half past twelve at night", "00:30", "12:30 pm"),
+        ("2 at night", "02:00", "14:00"),
+        ("11 at night", "23:00", "11:00 am"),
+        ("quarter to 12 at night", "23:45", "11:45 am"),
+        ("quarter to 12 in the evening", "23:45", "11:45 am"),
+        ("quarter to 12 in the morning", "11:45 am", "23:45"),
+        ("12:30 in the morning", "00:30", "12:30 pm"),
+        ("5 in the evening", "17:00", "05:00"),
+    ],
+)
+def test_a_part_of_the_day_is_read_as_people_mean_it(marked, answer, right, wrong):
+    results = [marked("At what time?", reference, answer) for reference in (right, wrong)]
+    assert [(each.mark, each.sure) for each in results] == [(1, True), (0, True)]
+
+
+def test_am_or_pm_just_before_twelve_is_no_sure_zero(marked):
+    assert marked("At what time?", "11:50 am", "ten to 12 am").cause is Cause.AMBIGUOUS
+    assert marked("At what time?", "23:50", "ten to 12 pm").cause is Cause.AMBIGUOUS
