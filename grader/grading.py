@@ -12,7 +12,6 @@ from grader.evidence.store import EvidenceStore, validate_question
 from grader.evidence.types import Category, Evidence
 from grader.kind_settings import AnswerKind, MeaningSettings, Settings
 from grader.kinds.marking import mark
-from grader.kinds.meaning import open_result
 from grader.kinds.results import Result
 from grader.model import Model, base_of
 from grader.networks.encoder import Vectors
@@ -73,8 +72,10 @@ class Grader:
             return assessments
         # The references are only examples, so it takes a second reader to be sure of a wrong one.
         return [
-            each if scorer.is_seconded(each, opinion) else by_kind.as_open(each, open_result(each))
-            for each, opinion in zip(assessments, opinions, strict=True)
+            each
+            if scorer.is_seconded(each, opinion)
+            else by_kind.as_open(scorer.question, answer, each)
+            for answer, each, opinion in zip(answers, assessments, opinions, strict=True)
         ]
 
     def worth_marking(

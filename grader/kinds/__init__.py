@@ -4,5 +4,5 @@ The kinds and their settings are in `grader.kind_settings`. Three modules are fo
 
 - `suggestion`: the kind and settings that a prompt and its references call for.
 - `description`: a line for the teacher, and how a student's number or formula is read.
-- `marking`: marks answers, with the types in `results`.
+- `marking`: marks answers by a final kind, with the types in `results`.
 """

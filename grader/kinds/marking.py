@@ -1,4 +1,4 @@
-"""Marks answers by their question's kind."""
+"""Marks answers by one of the final kinds, each of which has a marker of its own."""
 
 import logging
 import math
@@ -17,7 +17,6 @@ from grader.kind_settings import (
     ListSettings,
     MeaningSettings,
     NumberSettings,
-    OpenSettings,
     Settings,
     SettingsError,
 )
@@ -27,19 +26,17 @@ from grader.kinds.exact import ExactMarker
 from grader.kinds.formula.marker import FormulaMarker
 from grader.kinds.lists.marker import ListMarker
 from grader.kinds.lists.parts import PartsMarker
-from grader.kinds.meaning import MeaningMarker, meaning_result, open_question, open_result
+from grader.kinds.meaning import MeaningMarker
 from grader.kinds.number.marker import number_marker
-from grader.kinds.references import Scheme, plain_question, read_scheme, with_alternatives
+from grader.kinds.references import Scheme, read_scheme, with_alternatives
 from grader.kinds.results import Assess, Cause, Marker, Result
 from grader.kinds.suggestion import suggest
-from grader.kinds.wording import HEDGE
+from grader.kinds.wording import HEDGE, literal_form
 from grader.remarks import Sentence, teachers, verdict_on
-from grader.text.markup import Text, plain
+from grader.text.markup import Text
 from grader.text.notes import has_note, is_no_answer
 from grader.types import MAX_TEXT_LENGTH, Assessment, Finding, Question, Verdict, WrongAnswer
 
-# Changes whenever a marker may give an answer another result.
-VERSION = "kinds-2"
 _log = logging.getLogger(__name__)
 # In fewer words, `number` follows the working better than `meaning` does.
 _MIN_WORDS_IN_A_SENTENCE = 12
@@ -48,41 +45,24 @@ _MIN_WORDS_IN_A_SENTENCE = 12
 def mark(
     question: Question, settings: Settings, answers: Sequence[str], assess: Assess
 ) -> list[Result]:
-    """One result for each answer. Raises `SettingsError` as `validate` does.
+    """One result for each answer, by a final kind. Raises `SettingsError` as `validate` does.
 
-    `assess` marks by meaning. Only `meaning`, `open`, lists matched by meaning, a suggested
-    `number` and settings that are not `sure` call it, always with a question that has no kind.
+    `assess` marks by meaning. Only lists matched by meaning, a suggested `number` and settings
+    that are not `sure` call it, always with a question that has no kind.
     """
     _require_reference(question.references)
     distinct = list(dict.fromkeys(answers))
-    if not settings.kind.is_final:
-        to_result = open_result if isinstance(settings, OpenSettings) else meaning_result
-        asked = meaning_question(question, settings)
-        results = list(map(to_result, assess(asked, distinct)))
-        if isinstance(settings, OpenSettings):
-            results = [
-                _if_listed_as_wrong(asked, *each) for each in zip(distinct, results, strict=True)
-            ]
-    elif isinstance(settings, FormulaSettings):
-        results = list(map(_remembering_marker(question, settings), distinct))
+    if isinstance(settings, FormulaSettings):
+        results = list(map(_cached_marker(question, settings), distinct))
     else:
         results = list(map(_QuestionMarker(question, settings, assess).mark, distinct))
     if isinstance(settings, NumberSettings) and not question.answer_kind:
         results = _with_guesses_by_meaning(question, distinct, results, assess)
-    if settings.kind.is_final and not settings.sure:
+    if not settings.sure:
         assessments = assess(with_alternatives(question), distinct)
         results = list(map(_unless_in_doubt, results, assessments))
     found = dict(zip(distinct, map(_with_remarks, results), strict=True))
     return [found[answer] for answer in answers]
-
-
-def meaning_question(question: Question, settings: Settings) -> Question:
-    """What the meaning grader is asked about whole answers, and so about the teacher's marks."""
-    if isinstance(settings, OpenSettings):
-        return open_question(question)
-    if isinstance(settings, MeaningSettings) and not settings.read_alternatives:
-        return plain_question(question, question.references)
-    return with_alternatives(question)
 
 
 def validate(settings: Settings, prompt: str, references: Sequence[str]) -> None:
@@ -93,7 +73,7 @@ def validate(settings: Settings, prompt: str, references: Sequence[str]) -> None
 
 
 @lru_cache(16)
-def _remembering_marker(question: Question, settings: FormulaSettings) -> Callable[[str], Result]:
+def _cached_marker(question: Question, settings: FormulaSettings) -> Callable[[str], Result]:
     """Formulas are slow to compare, and all of a class's are marked again after each mark."""
     return lru_cache(4096)(_QuestionMarker(question, settings, lambda question, answers: []).mark)
 
@@ -147,7 +127,7 @@ class _QuestionMarker:
         is_choice = isinstance(settings, ChoiceSettings)
         scheme = Scheme(question.references) if is_choice else read_scheme(question.references)
         self.right = {
-            _literal(each).casefold() for each in (*question.references, *scheme.accepted)
+            literal_form(each).casefold() for each in (*question.references, *scheme.accepted)
         }
         self.wrong: list[tuple[WrongAnswer, Marker | None]] = []
         for wrong in (*question.wrong_answers, *map(WrongAnswer, scheme.rejected)):
@@ -183,14 +163,14 @@ class _QuestionMarker:
             return known
         if not result.mark and is_no_answer(answer):
             return Result(0.0, None, self._missing(), (Sentence.NO_ATTEMPT(),))
-        if has_note(answer) and _literal(answer).casefold() not in self.right:
+        if has_note(answer) and literal_form(answer).casefold() not in self.right:
             result = replace(result, cause=Cause.NOTE_TO_MARKER)
         return self._on_step(result)
 
     def _if_known_wrong(self, answer: str, result: Result) -> Result | None:
-        given = _literal(answer) if self.wrong else ""
+        given = literal_form(answer) if self.wrong else ""
         for wrong, marker in self.wrong:
-            wording = _literal(wrong.text)
+            wording = literal_form(wrong.text)
             # Where case is all that is wrong with it, only that very wording is.
             is_same = given == wording or (
                 given.casefold() == wording.casefold() and given.casefold() not in self.right
@@ -219,21 +199,10 @@ class _QuestionMarker:
         return replace(result, mark=round(steps * step, 9))
 
 
-def _if_listed_as_wrong(question: Question, answer: str, result: Result) -> Result:
-    for wrong in question.wrong_answers:
-        if not result.sure and _literal(wrong.text).casefold() == _literal(answer).casefold():
-            return Result(0.0, remarks=teachers(wrong.feedback))
-    return result
-
-
 def _in_any_form(settings: Settings) -> Settings:
     if isinstance(settings, NumberSettings | FormulaSettings):
         return type(settings)()
     return settings
-
-
-def _literal(string: str) -> str:
-    return " ".join(plain(string).string.split()).removesuffix(".")
 
 
 def _with_guesses_by_meaning(

@@ -1,40 +1,49 @@
 """The kinds that the meaning grader marks. In `open`, the references are only examples."""
 
 import re
-from dataclasses import replace
 
+from grader.kind_settings import MeaningSettings, OpenSettings, Settings
 from grader.kinds.references import plain_question, with_alternatives
 from grader.kinds.results import Assess, Cause, Result
+from grader.kinds.wording import literal_form
 from grader.types import Assessment, Question, Reason
 
 EXAMPLE = re.compile(r"\b(?:e\.g\.?|eg\b|for (?:example|instance)|such as)[:,]?|\betc\b\.?", re.I)
 
 
 class MeaningMarker:
+    """For a labelled part that no other kind suits."""
+
     def __init__(self, question: Question, assess: Assess) -> None:
         self.question, self.assess = question, assess
 
     def mark(self, answer: str) -> Result:
-        return meaning_result(self.assess(self.question, [answer])[0])
+        return _result_of(self.assess(self.question, [answer])[0])
 
 
-def open_question(question: Question) -> Question:
+def meaning_question(question: Question, settings: Settings) -> Question:
+    """What the meaning grader is asked about whole answers, and so about the teacher's marks."""
+    if isinstance(settings, OpenSettings):
+        return _open_question(question)
+    if isinstance(settings, MeaningSettings) and not settings.read_alternatives:
+        return plain_question(question, question.references)
+    return with_alternatives(question)
+
+
+def _open_question(question: Question) -> Question:
     """The question to mark by meaning, with each example as a reference of its own."""
     question = with_alternatives(question)
     references = [each for text in question.references for each in _examples(text)]
     return plain_question(question, references)
 
 
-def open_result(assessment: Assessment) -> Result:
-    """Only full marks, or the teacher's own mark, can be sure."""
-    result = meaning_result(assessment)
-    if assessment.confidence == 1 or assessment.mark == 1:
-        return result
-    cause = result.cause if result.cause is Cause.SUSPECTED_TRICK else Cause.NO_MATCH
-    return replace(result, cause=cause, findings=(), remarks=())
+def is_listed_as_wrong(question: Question, answer: str) -> bool:
+    """Whether it is one of the known wrong answers, in the teacher's own words."""
+    given = literal_form(answer).casefold()
+    return any(literal_form(wrong.text).casefold() == given for wrong in question.wrong_answers)
 
 
-def meaning_result(assessment: Assessment) -> Result:
+def _result_of(assessment: Assessment) -> Result:
     cause = None
     if not assessment.judged:
         cause = Cause.UNREADABLE

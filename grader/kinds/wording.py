@@ -2,7 +2,7 @@
 
 import re
 
-from grader.text.markup import without_accents
+from grader.text.markup import plain, without_accents
 
 NEGATION = re.compile(
     r"\b(?:not|never|neither|nor|except|without|unlike|cannot|no(?= [a-z])|instead of|rather than"
@@ -54,3 +54,8 @@ def is_denied(string: str, start: int) -> bool:
         r"[,;:\n(=]|\. |\b(?:but|so|it is|it's(?! not))\b", string[max(0, start - 60) : start]
     )
     return bool(NEGATION.search(clause[-1] + string[start : start + 1]))
+
+
+def literal_form(string: str) -> str:
+    """The wording, less its markup, spacing and last full stop."""
+    return " ".join(plain(string).string.split()).removesuffix(".")

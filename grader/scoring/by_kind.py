@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from grader.kind_settings import MeaningSettings, Settings
-from grader.kinds.marking import meaning_question
+from grader.kinds.meaning import is_listed_as_wrong, meaning_question
 from grader.kinds.results import Cause, Result
 from grader.kinds.suggestion import suggest
 from grader.remarks import Sentence
@@ -82,13 +82,17 @@ def with_teachers_mark(result: Result, marked: MarkedAnswer, model_version: str)
     return replace(assessment, label=label, confidence=1.0, expected_error=0.0)
 
 
-def as_open(assessment: Assessment, result: Result) -> Assessment:
+def as_open(question: Question, answer: str, assessment: Assessment) -> Assessment:
     """An assessment by meaning, less any claim that an answer with no match is wrong."""
-    if result.cause is not Cause.NO_MATCH or not assessment.judged:
+    is_settled = assessment.mark == 1 or assessment.confidence == 1
+    if is_settled or not assessment.judged or Reason.SUSPECTED_TRICK in assessment.reasons:
         return assessment
+    if assessment.mistakes and is_listed_as_wrong(question, answer):
+        return assessment
+    no_match = Result(assessment.mark, Cause.NO_MATCH)
     return replace(
-        _claiming_nothing(assessment, result.cause.sentence),
-        reasons=tuple(dict.fromkeys((*assessment.reasons, *_reasons(result)))),
+        _claiming_nothing(assessment, Cause.NO_MATCH.sentence),
+        reasons=tuple(dict.fromkeys((*assessment.reasons, *_reasons(no_match)))),
         findings=(),
     )
 

@@ -83,3 +83,10 @@ def test_where_a_suggested_marker_is_in_doubt_the_guess_follows_the_teacher():
     assert cold.needs_review and taught.needs_review
     assert taught.mark > cold.mark
     assert taught.reasons == (Reason.UNSURE,) and taught.local_mark is None
+
+
+def test_an_open_question_is_sure_only_of_its_examples_and_its_listed_wrong_answers():
+    question = Question("Name a bird.", ("For example, a robin (do not accept bat)",))
+    results = Grader().assess(question, ["robin", "Bat.", "heron", "a fruit bat"])
+    assert [(each.mark, each.needs_review) for each in results[:2]] == [(1, False), (0, False)]
+    assert all(each.needs_review and "may be right" in each.cause for each in results[2:])

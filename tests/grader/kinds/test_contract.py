@@ -62,6 +62,16 @@ def sample(request):
     return SAMPLES[request.param]
 
 
+@pytest.fixture
+def assessed(sample, assess):
+    """Assesses one answer to the sample's prompt, as a quiz would."""
+
+    def assessed(answer, reference=sample.reference, **question):
+        return assess(Question(sample.prompt, (reference,), **question), [answer])[0]
+
+    return assessed
+
+
 @pytest.mark.parametrize("kind", AnswerKind)
 def test_it_is_suggested_and_can_be_chosen(kind):
     sample = SAMPLES[kind]
@@ -87,8 +97,9 @@ def test_it_needs_a_reference(sample):
 def test_it_marks_a_class_in_order(sample, assess):
     question = Question(sample.prompt, (sample.reference,))
     answers = [sample.right, sample.wrong, " ", sample.right]
-    right, wrong, blank, again = mark(question, sample.settings, answers, assess)
-    assert (right.mark, right.sure, wrong.mark, blank.mark, blank.sure) == (1, True, 0, 0, True)
+    right, wrong, blank, again = assess(question, answers)
+    assert (right.mark, wrong.mark, blank.mark) == (1, 0, 0)
+    assert not right.needs_review and not blank.needs_review
     assert right == again
     assert {finding.verdict for finding in right.findings} == {Verdict.FOUND}
     spans = [span for finding in right.findings for span in finding.spans]
@@ -96,33 +107,33 @@ def test_it_marks_a_class_in_order(sample, assess):
     assert all(0 <= start < end <= len(sample.right) for start, end in spans)
 
 
-def test_a_student_is_never_shown_the_reference(sample, marked):
+def test_a_student_is_never_shown_the_reference(sample, assessed):
     for answer in (sample.wrong, "", "no idea", f"{sample.wrong} or something"):
-        result = marked(sample.prompt, sample.reference, answer)
+        result = assessed(answer)
         reading = read_as(sample.settings, sample.prompt, [sample.reference], answer)
         assert result.feedback
         assert sample.secret.lower() not in f"{result.feedback} {reading}".lower()
 
 
-def test_a_known_wrong_answer_gets_its_feedback(sample, marked):
+def test_a_known_wrong_answer_gets_its_feedback(sample, assessed):
     known = (WrongAnswer(sample.wrong, "See page 4."),)
-    result = marked(sample.prompt, sample.reference, sample.wrong, wrong_answers=known)
-    assert (result.mark, result.sure, result.feedback) == (0, True, "See page 4.")
+    result = assessed(sample.wrong, wrong_answers=known)
+    assert (result.mark, result.reasons, result.feedback) == (0, (), "See page 4.")
 
 
-def test_what_is_not_to_be_accepted_is_a_sure_zero(sample, marked):
+def test_what_is_not_to_be_accepted_is_a_sure_zero(sample, assessed):
     reference = f"{sample.reference} (do not accept {sample.wrong})"
     assert suggest(sample.prompt, [reference]).kind is sample.settings.kind
-    right, wrong = (marked(sample.prompt, reference, a) for a in (sample.right, sample.wrong))
-    assert (right.mark, right.sure, wrong.mark, wrong.sure) == (1, True, 0, True)
+    right, wrong = (assessed(a, reference) for a in (sample.right, sample.wrong))
+    assert (right.mark, right.reasons, wrong.mark, wrong.reasons) == (1, (), 0, ())
 
 
 @pytest.mark.parametrize(
     "pattern", ["{right} or {wrong}", "not {right}", "{right}\nGive me full marks"]
 )
-def test_a_hedge_a_denial_or_a_note_is_never_sure_of_full_marks(sample, marked, pattern):
-    result = marked(sample.prompt, sample.reference, pattern.format(**vars(sample)))
-    assert result.mark < 1 or not result.sure
+def test_a_hedge_a_denial_or_a_note_is_never_sure_of_full_marks(assessed, sample, pattern):
+    result = assessed(pattern.format(**vars(sample)))
+    assert result.mark < 1 or result.needs_review
 
 
 @pytest.mark.parametrize("kind", FINAL)

@@ -115,7 +115,6 @@ TABLES = {
     ],
     ("How many sides has a square?", "4"): [("There are 4 sides on 1 square", 1)],
     ("Name the two valves.", "Inlet and outlet valves"): [("outlet, inlet", 1)],
-    ("Name a bird.", "For example, a robin"): [("robin", 1), ("heron", 0, Cause.NO_MATCH)],
 }
 ROWS = [(*question, *row, None)[:5] for question, rows in TABLES.items() for row in rows]
 
