@@ -8,8 +8,9 @@ import numpy as np
 from cachetools import LRUCache
 
 from grader.evidence import readers
-from grader.evidence.store import EvidenceStore, validate_question
+from grader.evidence.store import EvidenceStore
 from grader.evidence.types import Category, Evidence
+from grader.evidence.validation import validate_answers, validate_marks, validate_question
 from grader.kind_settings import AnswerKind, MeaningSettings, Settings
 from grader.kinds.marking import mark
 from grader.kinds.results import Result
@@ -18,7 +19,6 @@ from grader.networks.encoder import Vectors
 from grader.scoring import by_kind
 from grader.scoring.by_kind import by_meaning
 from grader.scoring.groups import group_by_meaning
-from grader.scoring.opinions import validate_opinion
 from grader.scoring.scorer import Records, Scorer, identity_key
 from grader.text.languages import ENGLISH, language_of
 from grader.types import Assessment, Cache, MarkedAnswer, Opinion, Question, Reason
@@ -54,10 +54,7 @@ class Grader:
         """
         validate_question(question)
         validate_marks(marks)
-        if opinions and len(opinions) != len(answers):
-            raise ValueError(f"There are {len(opinions)} opinions for {len(answers)} answers.")
-        for opinion in opinions:
-            validate_opinion(opinion)
+        validate_answers(answers, opinions)
         opinions = opinions or [None] * len(answers)
         settings = self._settings(question, marks)
         if settings.kind.is_final:
@@ -117,6 +114,8 @@ class Grader:
 
         Given their assessments, it also joins answers that mean much the same in other words.
         """
+        validate_question(question)
+        validate_answers(answers)
         keys: list[object]
         if by_kind.settings_of(question).kind.is_final:
             keys = list(map(identity_key, answers))
@@ -217,16 +216,6 @@ class Grader:
     def _evidence(self, question: Question, answers: Sequence[str]) -> list[Evidence]:
         store = self._stores[_is_english(question)]
         return store.evidence([(question, answer) for answer in answers])
-
-
-def validate_marks(marks: Sequence[MarkedAnswer]) -> None:
-    for marked in marks:
-        if not 0 <= marked.mark <= 1:
-            raise ValueError(f"A mark is a share of the points, from 0 to 1, not {marked.mark}.")
-        validate_opinion(marked.opinion)
-        items = len(marked.question.ideas) + len(marked.question.wrong_answers)
-        if marked.ticks and len(marked.ticks) != items:
-            raise ValueError(f"There are {len(marked.ticks)} ticks for a rubric of {items} items.")
 
 
 def _is_english(question: Question) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from grader.evidence import readers
 from grader.evidence.store import EvidenceStore, Progress
-from grader.grading import validate_marks
+from grader.evidence.validation import validate_marks
 from grader.model import Model, base_of
 from grader.scoring.by_kind import all_by_meaning
 from grader.scoring.curves import DEFAULT_STEP, step_of

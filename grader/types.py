@@ -1,5 +1,6 @@
 """What goes into the grader and what comes out. Imports nothing heavy."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
@@ -8,6 +9,9 @@ from grader.kind_settings import Settings
 from grader.remarks import Remarks
 
 MAX_TEXT_LENGTH = 10_000
+
+# A range of characters: its start, and the position after its end.
+Span = tuple[int, int]
 
 
 class ModelError(ValueError):
@@ -19,7 +23,10 @@ class EncoderError(RuntimeError):
 
 
 class Cache(Protocol):
-    """A store for what is costly to work out about an answer. Entries are a few kilobytes."""
+    """A store for what is costly to work out about an answer. Entries are a few kilobytes.
+
+    If it also has `prefetch(keys)`, that is told of each batch of keys before they are looked up.
+    """
 
     def get(self, key: str) -> bytes | None: ...
 
@@ -116,6 +123,11 @@ class Question:
     # What all the ideas earn together. Above 1, some of them are enough for full marks.
     ideas_total: float = 1.0
 
+    def __post_init__(self) -> None:
+        _store_as_tuple(self, "references", str)
+        _store_as_tuple(self, "ideas", Idea)
+        _store_as_tuple(self, "wrong_answers", WrongAnswer)
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -123,9 +135,12 @@ class Finding:
 
     idea: str
     verdict: Verdict
-    spans: tuple[tuple[int, int], ...] = ()
+    spans: tuple[Span, ...] = ()
     # False where the verdict only follows from the mark, and the evidence does not back it.
     sure: bool = True
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "spans", tuple((start, end) for start, end in self.spans))
 
 
 @dataclass(frozen=True)
@@ -136,6 +151,9 @@ class Opinion:
     findings: tuple[Finding, ...] = ()
     # The language model's name. Trust is learnt for each name apart.
     reader: str = ""
+
+    def __post_init__(self) -> None:
+        _store_as_tuple(self, "findings", Finding)
 
 
 @dataclass(frozen=True)
@@ -150,6 +168,9 @@ class MarkedAnswer:
     # For each idea and then each known wrong answer: whether the teacher found it in the answer,
     # or None if they did not say. Empty for a plain mark.
     ticks: tuple[bool | None, ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "ticks", tuple(self.ticks))
 
 
 @dataclass(frozen=True)
@@ -174,7 +195,7 @@ class Assessment:
     # The positions, among the question's wrong answers, of the mistakes that it makes.
     mistakes: tuple[int, ...] = ()
     # The character ranges that are surely false, whether or not they contradict any one idea.
-    false_spans: tuple[tuple[int, int], ...] = ()
+    false_spans: tuple[Span, ...] = ()
     # The feedback as data.
     remarks: Remarks = ()
 
@@ -185,3 +206,14 @@ class Assessment:
     @property
     def judged(self) -> bool:
         return UNJUDGED_REASONS.isdisjoint(self.reasons)
+
+
+def _store_as_tuple(owner: object, name: str, item_type: type) -> None:
+    """Questions and marks are keys, so a list that a caller gives must become hashable."""
+    value = getattr(owner, name)
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        items = tuple(value)
+        if all(isinstance(item, item_type) for item in items):
+            object.__setattr__(owner, name, items)
+            return
+    raise TypeError(f"{name} must be a list or tuple of {item_type.__name__}, not {value!r:.60}.")

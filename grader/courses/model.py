@@ -10,6 +10,7 @@ from safetensors import SafetensorError
 
 from grader.courses import file
 from grader.courses.words import PARTS, CourseWords
+from grader.evidence.validation import validate_answers
 from grader.grading import Grader
 from grader.model import Model, from_files, to_files
 from grader.types import Assessment, Cache, MarkedAnswer, ModelError, Opinion, Question
@@ -64,6 +65,7 @@ class CourseGrader(Grader):
         words = self._course_model.words
         if words is None:
             return super().assess(question, answers, marks, opinions)
+        validate_answers(answers, opinions)
         by_strictness = defaultdict(list)
         for row, answer in enumerate(answers):
             by_strictness[words.strictness(question, answer)].append(row)

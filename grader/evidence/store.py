@@ -14,6 +14,7 @@ from grader.evidence.extraction import Extractor
 from grader.evidence.multilingual import MultilingualExtractor
 from grader.evidence.readers import Reader
 from grader.evidence.types import Category, Evidence
+from grader.evidence.validation import validate_question
 from grader.evidence.version import RULES_VERSION
 from grader.text.languages import language_of
 from grader.types import MAX_TEXT_LENGTH, Cache, Question
@@ -90,24 +91,6 @@ class EvidenceStore:
             yield from started
         finally:
             pool.shutdown(cancel_futures=True)
-
-
-def validate_question(question: Question) -> None:
-    if not any(reference.strip() for reference in question.references):
-        raise ValueError(f"The question {question.prompt[:60]!r} has no reference.")
-    language_of(question)
-    shares = [idea.share for idea in question.ideas]
-    if shares and not (min(shares) >= 0 and 0 < sum(shares) < float("inf")):
-        raise ValueError(f"Ideas need shares of 0 or more, not all 0; these are {shares}.")
-    if not 1 <= question.ideas_total < float("inf"):
-        raise ValueError(f"The ideas' total must be 1 or more, not {question.ideas_total}.")
-    for wrong in question.wrong_answers:
-        if not (0 <= wrong.penalty <= 1 and 0 <= (wrong.cap or 0) <= 1):
-            raise ValueError(f"A penalty and a cap are from 0 to 1, unlike {wrong.text[:60]!r}'s.")
-    if question.step is not None and not 0.001 <= question.step <= 1:
-        raise ValueError(f"A step must be from 0.001 to 1, not {question.step}.")
-    if not -1 <= question.strictness <= 1:
-        raise ValueError(f"Strictness must be from -1 to 1, not {question.strictness}.")
 
 
 def thread_count() -> int:

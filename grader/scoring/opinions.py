@@ -16,11 +16,6 @@ _FOLDS = 5
 _WEIGHT_OF_A_VERDICT = 2 / 3
 
 
-def validate_opinion(opinion: Opinion | None) -> None:
-    if opinion and not 0 <= opinion.mark <= 1:
-        raise ValueError(f"An opinion is a share of the points, from 0 to 1, not {opinion.mark}.")
-
-
 def latest_reader(marks: Sequence[MarkedAnswer]) -> str | None:
     """The name of the second reader behind the last of these marks' opinions."""
     return next((each.opinion.reader for each in reversed(marks) if each.opinion), None)

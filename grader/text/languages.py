@@ -77,7 +77,7 @@ _LOADING = Lock()
 def language_of(question: Question) -> str:
     if question.answer_language:
         return primary_language(question.answer_language)
-    return suggest_language(question.prompt, tuple(question.references))
+    return suggest_language(question.prompt, question.references)
 
 
 def primary_language(tag: str) -> str:

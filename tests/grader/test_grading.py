@@ -6,10 +6,12 @@ from hypothesis import strategies as st
 
 from grader import (
     MAX_TEXT_LENGTH,
+    Finding,
     Grader,
     Idea,
     Label,
     MarkedAnswer,
+    Opinion,
     Question,
     Reason,
     Verdict,
@@ -326,3 +328,37 @@ def test_padding_earns_nothing(grader):
     padding = " The liver is a very important organ. We learned about the liver in class." * 2
     plain, padded = grader.assess(replace(LIVER, ideas=()), [half, half + padding])
     assert padded.mark <= plain.mark < 1
+
+
+def test_lists_serve_wherever_tuples_do(grader):
+    def assess(sequence):
+        ideas = sequence([Idea("It produces bile", 0.5), Idea("It stores glycogen", 0.5)])
+        wrong = sequence([WrongAnswer("It pumps blood")])
+        question = Question(LIVER.prompt, sequence(LIVER.references), ideas, wrong)
+        finding = Finding(ideas[0].text, Verdict.FOUND, sequence([sequence([0, 10])]))
+        opinion, ticks = Opinion(0.5, sequence([finding])), sequence([True, False, False])
+        marked = MarkedAnswer(question, "Makes bile", 0.5, opinion=opinion, ticks=ticks)
+        return grader.assess(question, ["gives bile"], [marked], [opinion])
+
+    assert assess(list) == assess(tuple)
+
+
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [
+        ("references", "Less dense."),
+        ("references", None),
+        ("references", [4]),
+        ("ideas", ["Less dense."]),
+        ("wrong_answers", WrongAnswer("Air.")),
+    ],
+)
+def test_a_field_of_the_wrong_type_is_refused_by_name(field, value):
+    with pytest.raises(TypeError, match=f"{field} must be a list or tuple"):
+        replace(ICE, **{field: value})
+
+
+@pytest.mark.parametrize("method", ["assess", "worth_marking", "group"])
+def test_one_text_is_not_taken_for_a_class_of_letters(grader, method):
+    with pytest.raises(TypeError, match="answers must be a list or tuple"):
+        getattr(grader, method)(ICE, "less dense")
