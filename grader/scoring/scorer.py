@@ -163,7 +163,9 @@ class Scorer:
         if marked:
             label = marked.label or self._label(marked.mark, evidence)
             decision, credit = _Decision(label, marked.mark, marked.mark, 1.0, 0.0), marked.mark
-            if marked.ticks and marked.question == self.question:
+            # A course's word vectors change the strictness for one answer, and no tick with it.
+            asked = replace(marked.question, strictness=self.question.strictness)
+            if marked.ticks and asked == self.question:
                 explained, mistakes = with_ticks(evidence, marked), mistakes_ticked(marked)
                 credit = before_mistakes(marked).mark
         else:

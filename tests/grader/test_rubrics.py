@@ -66,3 +66,10 @@ def test_a_teachers_mark_settles_an_answer_that_could_not_be_judged(unjudged, ti
     marks = [MarkedAnswer(QUESTION, unjudged, mark, ticks=ticks)]
     settled, other = Grader().assess(QUESTION, [unjudged, QUESTION.references[0]], marks)
     assert (settled.mark, settled.needs_review, other.mark) == (mark, False, 1)
+
+
+@pytest.mark.parametrize("strictness", [0, 0.25])
+def test_a_teachers_ticks_explain_their_mark_at_any_strictness(strictness):
+    marked = MarkedAnswer(QUESTION, f"{DENSE}.", 0.5, ticks=(False, True, False))
+    (result,) = Grader().assess(replace(QUESTION, strictness=strictness), [marked.answer], [marked])
+    assert [each.verdict for each in result.findings] == [Verdict.MISSING, Verdict.FOUND]
