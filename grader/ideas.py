@@ -1,6 +1,6 @@
 """Splits a reference into ideas. Light enough for the web process."""
 
-from grader.text.ideas import MAX_IDEAS
+from grader.text.clauses import MAX_IDEAS
 from grader.text.splitting import suggest_ideas
 
 __all__ = ["MAX_IDEAS", "suggest_ideas"]

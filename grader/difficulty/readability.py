@@ -4,7 +4,6 @@ import json
 import lzma
 import math
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
@@ -14,6 +13,7 @@ from grader.difficulty.passage import Passage
 from grader.difficulty.types import Metrics
 from grader.text import wordnet
 from grader.text.tokenising import Token
+from grader.text.words import without_accents
 
 _PRONOUN = re.compile(r"s?he|his|hers|its|they|theirs?|(?:him|her|it|them)(?:self|selves)?")
 
@@ -21,8 +21,8 @@ _PRONOUN = re.compile(r"s?he|his|hers|its|they|theirs?|(?:him|her|it|them)(?:sel
 def readability(passage: Passage) -> Metrics:
     """The passage must have a word made of letters."""
     spelled = [word for word in passage.words if word.word[0].isalpha()]
-    senses = [wordnet.synset_count(_unaccented(w.word)) for w in spelled if w.is_content]
-    plain = [_unaccented(word.word) for word in spelled]
+    senses = [wordnet.synset_count(without_accents(w.word)) for w in spelled if w.is_content]
+    plain = [without_accents(word.word) for word in spelled]
     known = [count for count in senses if count]
     sentence_length = len(passage.words) / passage.sentence_count
     per_word = fmean(map(syllables, plain))
@@ -67,10 +67,6 @@ def cross_entropy(words: Sequence[str], counts: Mapping[str, int]) -> float:
     """Bits a word under a unigram model with add-one smoothing. Unknown words are one word."""
     total = sum(counts.values()) + len(counts) + 1
     return fmean(math.log2(total / (counts.get(word, 0) + 1)) for word in words)
-
-
-def _unaccented(word: str) -> str:
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
 
 
 def _is_noun(word: Token) -> bool:

@@ -16,7 +16,7 @@ from grader.evidence.types import Category, Evidence
 from grader.networks.encoder import shared_encoder
 from grader.text import cleaning, english, notes, spelling, wordnet
 from grader.text.canonical import bare_words, canonical_form
-from grader.text.ideas import clause_ideas
+from grader.text.clauses import clause_ideas
 from grader.text.languages import ENGLISH, is_in_another_language, language_of
 from grader.text.splitting import suggest_ideas
 from grader.text.tokenising import content_tokens, has_negation, sentences, tokens

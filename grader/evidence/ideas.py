@@ -14,10 +14,10 @@ from grader.evidence.types import IdeaEvidence
 from grader.networks.coverage import Coverage, joined
 from grader.networks.deberta import CONTRADICTED, SAID
 from grader.networks.entailment import LabelProbabilities
-from grader.text.ideas import Span, clauses
+from grader.text.clauses import clauses
 from grader.text.tokenising import STOP_WORDS, content_tokens
 from grader.text.words import align, position_of, words_of
-from grader.types import Idea
+from grader.types import Idea, Span
 
 # Past this probability of being right, or off the subject, reading idea by idea adds nothing.
 _MIN_PLAIN_CASE = 0.9

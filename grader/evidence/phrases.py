@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grader.text.ideas import Span, clauses
+from grader.text.clauses import clauses
 from grader.text.tokenising import NEGATIONS, STOP_WORDS, word_set
 from grader.text.words import word_spans, words_of
+from grader.types import Span
 
 Scores = NDArray[np.float64]
 Chosen = NDArray[np.bool_]

@@ -9,7 +9,7 @@ import numpy as np
 
 from grader.evidence.rules import RuleResult
 from grader.networks.encoder import Vectors
-from grader.text.ideas import Span
+from grader.types import Span
 
 
 class Category(StrEnum):

@@ -17,8 +17,8 @@ from grader.evidence.phrases import MIN_SAID, Chosen, Scores, phrase_numbers, wo
 from grader.fitting.written import HEAD_SUBJECTS, WrittenAnswer, read_written
 from grader.networks.deberta import CONTRADICTED, SAID
 from grader.networks.encoder import shared_encoder
-from grader.text.ideas import Span
 from grader.text.words import align, word_spans, words_of
+from grader.types import Span
 
 _PRIOR_SCALE = 0.05
 

@@ -12,8 +12,7 @@ from grader.evaluation.datasets import DataError
 from grader.evaluation.metrics import markdown_table
 from grader.fitting.written import TEST_SUBJECTS, WrittenAnswer, read_written, spans_of
 from grader.grading import Grader
-from grader.text.ideas import Span
-from grader.types import Assessment, MarkedAnswer, Verdict
+from grader.types import Assessment, MarkedAnswer, Span, Verdict
 
 
 def words(data: Path, cache: Path | None, *, model: str | None = None) -> Iterator[str]:

@@ -8,9 +8,9 @@ from random import Random
 from grader.fitting.examples import BESIDE, OPPOSITE, RIGHT, Sample, Target
 from grader.fitting.written import WrittenAnswer
 from grader.networks.deberta import CONTRADICTED, MISSING, SAID
-from grader.text.ideas import Span, clauses
+from grader.text.clauses import clauses
 from grader.text.tokenising import content_stems
-from grader.types import Verdict
+from grader.types import Span, Verdict
 
 _CLASSES = {Verdict.FOUND: SAID, Verdict.MISSING: MISSING, Verdict.CONTRADICTED: CONTRADICTED}
 # How often a written answer is read against the list of ideas, and against another right answer.

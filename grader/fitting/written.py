@@ -14,8 +14,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grader.text.ideas import Span
-from grader.types import Finding, Idea, Question, Verdict
+from grader.types import Finding, Idea, Question, Span, Verdict
 
 # The network is not tuned on these subjects. The head is fitted on the first two, and nothing
 # on the last four, which are for benchmarks.

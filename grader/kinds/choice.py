@@ -7,11 +7,12 @@ from string import ascii_lowercase
 
 from grader.kind_settings import ChoiceSettings, Option, SettingsError
 from grader.kinds.references import read_scheme
-from grader.kinds.results import Cause, Result, Span
+from grader.kinds.results import Cause, Result
 from grader.kinds.wording import HEDGE, RETRACTION
 from grader.remarks import teachers
-from grader.text.markup import Text, excerpt, plain
-from grader.types import Finding, Question, Verdict
+from grader.text.markup import Text, plain
+from grader.text.phrasing import excerpt
+from grader.types import Finding, Question, Span, Verdict
 
 _YES = ["true", "t", "yes", "y", "yeah", "yep", "correct"]
 _NO = ["false", "f", "no", "n", "nope", "incorrect", "not true"]

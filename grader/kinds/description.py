@@ -32,7 +32,8 @@ from grader.kinds.number.quantities import Quantity, quantities
 from grader.kinds.number.targets import Amount, Target, When, read_targets
 from grader.kinds.references import read_scheme, with_alternatives
 from grader.remarks import Remark, Sentence
-from grader.text.markup import excerpt, joined, plain
+from grader.text.markup import plain
+from grader.text.phrasing import excerpt, join_with
 from grader.types import MAX_TEXT_LENGTH, Question
 
 _MAX_SHOWN = 8
@@ -124,7 +125,7 @@ def _line(settings: Settings, question: Question) -> str:
         case ListSettings():
             return _list(settings, question)
         case FormulaSettings():
-            formulas = joined([written(formula) for _, formula in read_formulas(question)], "or")
+            formulas = join_with([written(formula) for _, formula in read_formulas(question)], "or")
             form = (
                 "solved for the same letter"
                 if settings.form is FormulaForm.SOLVED
@@ -157,7 +158,7 @@ def _exact(settings: ExactSettings, question: Question) -> str:
     }
     line = f"Exactly {_quoted(accepted_wordings(question), 'or')}"
     if ignored := [name for name, counts in names.items() if not counts]:
-        line += f", ignoring {joined(ignored, 'and')}"
+        line += f", ignoring {join_with(ignored, 'and')}"
     return line + (". Other wordings come to you" if settings.review_others else "")
 
 
@@ -217,7 +218,7 @@ def _list(settings: ListSettings, question: Question) -> str:
 
 def _quoted(texts: Sequence[str], conjunction: str) -> str:
     shown = [f"“{excerpt(text)}”" for text in texts[:_MAX_SHOWN]]
-    return joined(shown + ["others"] * (len(texts) > _MAX_SHOWN), conjunction)
+    return join_with(shown + ["others"] * (len(texts) > _MAX_SHOWN), conjunction)
 
 
 def _number(value: float) -> str:

@@ -8,7 +8,8 @@ from grader.kinds.references import alternatives, read_scheme
 from grader.kinds.results import Cause, Result, single
 from grader.kinds.wording import FILLER, HEDGE, NEGATION, stems
 from grader.remarks import Sentence
-from grader.text.markup import Text, plain, without_accents
+from grader.text.markup import Text, plain
+from grader.text.words import without_accents
 from grader.types import Question
 
 _CONTRACTIONS = [

@@ -6,9 +6,8 @@ from enum import StrEnum
 from typing import Protocol
 
 from grader.remarks import Remarks, in_english
-from grader.types import Assessment, Finding, Question, Verdict
+from grader.types import Assessment, Finding, Question, Span, Verdict
 
-Span = tuple[int, int]
 # Marks by meaning, whatever kind the question has.
 Assess = Callable[[Question, Sequence[str]], Sequence[Assessment]]
 

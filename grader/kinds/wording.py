@@ -2,7 +2,8 @@
 
 import re
 
-from grader.text.markup import plain, without_accents
+from grader.text.markup import plain
+from grader.text.words import without_accents
 
 NEGATION = re.compile(
     r"\b(?:not|never|neither|nor|except|without|unlike|cannot|no(?= [a-z])|instead of|rather than"

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from grader.networks.deberta import SEPARATOR, START
-from grader.text.ideas import Span
 from grader.text.prompts import relevant_part
+from grader.types import Span
 
 _MAX_PROMPT_TOKENS, _MAX_TEXT_TOKENS = 48, 300
 

@@ -4,8 +4,7 @@ from itertools import accumulate
 
 from grader.evidence.types import Category, Evidence, IdeaEvidence
 from grader.scoring.rubric import on_step
-from grader.text.ideas import Span
-from grader.types import Finding, Label, Question, Verdict
+from grader.types import Finding, Label, Question, Span, Verdict
 
 # The probabilities from which an idea counts as said, and as contradicted.
 _MIN_FOUND, _MIN_CONTRADICTED, _MIN_PLAINLY_CONTRADICTED = 0.5, 0.6, 0.85

@@ -11,10 +11,9 @@ from grader.evidence.rules import RuleResult
 from grader.evidence.types import Category, Evidence
 from grader.remarks import Remark, Remarks, Sentence, teachers, verdict_on
 from grader.scoring.explanation import reachable_marks
-from grader.text.ideas import Span
 from grader.text.question_parts import parts_answered
 from grader.text.words import words_of
-from grader.types import Assessment, Question, Reason, Verdict
+from grader.types import Assessment, Question, Reason, Span, Verdict
 
 # A longer quotation is left out, as shortening it could change what it says.
 _MAX_QUOTE_LENGTH = 120

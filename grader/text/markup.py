@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from grader.text.tokenising import PLAIN_CHARACTERS
+from grader.types import Span
 
-Span = tuple[int, int]
 Replacement = str | Callable[[re.Match[str]], str]
 
 
@@ -145,18 +145,3 @@ def _fraction(match: re.Match[str]) -> str:
 
 def _bracketed(part: str) -> str:
     return part if re.fullmatch(r"-?\d+|[A-Za-z]", part) else f"({part})"
-
-
-def without_accents(string: str) -> str:
-    # Only Latin and Greek accents: in other scripts a combining mark makes another letter.
-    bare = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFD", string))
-    return unicodedata.normalize("NFC", bare)
-
-
-def excerpt(string: str, length: int = 60) -> str:
-    string = " ".join(string.split())
-    return string if len(string) <= length else f"{string[:length].rstrip()}…"
-
-
-def joined(items: Sequence[str], conjunction: str) -> str:
-    return f" {conjunction} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

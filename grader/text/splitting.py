@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from grader.text.ideas import Span, as_ideas, clauses, content_words, has_verb, list_items
+from grader.text.clauses import as_ideas, clauses, content_words, has_verb, list_items
 from grader.text.words import words_of
-from grader.types import Idea
+from grader.types import Idea, Span
 
 # "1) ... 2) ...", dashes, and the marks that set points apart in Chinese and Japanese.
 _POINT = re.compile(r"(?:^|[\s;,])+(?:\(?(?:\d|[a-e])\)|[-•](?= ?[^\W\d]))\s*|[；①-⑨]+")

@@ -1,9 +1,12 @@
 """Words in any script, and where the words of a cleaned text are in the text as typed."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from rapidfuzz.distance import Levenshtein
+
+from grader.types import Span
 
 # Chinese, Japanese and Thai have no spaces, so each character stands for a word.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
@@ -12,7 +15,7 @@ _SIGNS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W{UNSPACED}]|[{_SIGNS}]|(?<=\w)['’](?=\w))+")
 
 
-def word_spans(text: str) -> list[tuple[int, int]]:
+def word_spans(text: str) -> list[Span]:
     return [word.span() for word in _WORD.finditer(text)]
 
 
@@ -46,3 +49,9 @@ def character_grams(text: str) -> set[str]:
     for word in words_of(re.sub(rf"[{UNSPACED}]", " ", text)):
         grams |= {f" {word} "[at : at + 4] for at in range(max(1, len(word) - 1))}
     return grams
+
+
+def without_accents(string: str) -> str:
+    # Only Latin and Greek accents: in other scripts a combining mark makes another letter.
+    bare = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFD", string))
+    return unicodedata.normalize("NFC", bare)

@@ -6,7 +6,7 @@ from grader.evidence.rules import RuleResult
 from grader.evidence.rules.terms import MAX_KEY_WORDS, key_words
 from grader.kinds.number.spelt import CARDINAL, ORDINAL, with_digits
 from grader.text import wordnet
-from grader.text.markup import Text, without_accents
+from grader.text.markup import Text
 from grader.text.spelling import is_english, look_alike
 from grader.text.tokenising import (
     STOP_WORDS,
@@ -15,6 +15,7 @@ from grader.text.tokenising import (
     is_in_lexicon,
     word_set,
 )
+from grader.text.words import without_accents
 
 Pair = tuple[re.Pattern[str], re.Pattern[str]]
 

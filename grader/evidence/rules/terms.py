@@ -7,7 +7,7 @@ from grader.evidence.rules import RuleResult
 from grader.evidence.rules.amounts import Amount, amounts
 from grader.evidence.rules.formulas import Formula, formulas
 from grader.text import wordnet
-from grader.text.ideas import list_items
+from grader.text.clauses import list_items
 from grader.text.spelling import differ_by_affix, is_english, look_alike
 from grader.text.tokenising import Token, content_tokens, has_negation, stem, tokens, word_set
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from grader.evidence.rules.amounts import amounts, are_equal
 from grader.evidence.rules.terms import key_words
 from grader.text import wordnet
-from grader.text.ideas import list_items
+from grader.text.clauses import list_items
 from grader.text.tokenising import Token, content_tokens, has_negation, sentences, tokens
 
 _ASKS_FOR_LIST = re.compile(

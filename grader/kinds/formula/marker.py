@@ -27,7 +27,8 @@ from grader.kinds.references import read_scheme
 from grader.kinds.results import Cause, Result, best, single
 from grader.kinds.wording import HEDGE, NEGATION, RETRACTION
 from grader.remarks import Remarks, Sentence
-from grader.text.markup import Text, excerpt
+from grader.text.markup import Text
+from grader.text.phrasing import excerpt
 from grader.types import Question
 
 MAX_STEPS = 12

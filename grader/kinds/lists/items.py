@@ -7,7 +7,8 @@ from string import ascii_lowercase
 from grader.kind_settings import MAX_ITEMS, ListMode, ListSettings, SettingsError
 from grader.kinds.meaning import EXAMPLE
 from grader.kinds.references import alternatives, read_scheme
-from grader.text.markup import Text, excerpt, plain
+from grader.text.markup import Text, plain
+from grader.text.phrasing import excerpt
 
 _COUNT_WORDS = "one two three four five six seven eight nine ten"
 COUNTS = {word: count for count, word in enumerate(_COUNT_WORDS.split(), 1)}

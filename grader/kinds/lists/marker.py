@@ -9,7 +9,7 @@ from grader.kinds.references import read_scheme
 from grader.kinds.results import Assess, Cause, Result, best
 from grader.kinds.wording import HEDGE, RETRACTION
 from grader.remarks import Sentence
-from grader.text.markup import excerpt
+from grader.text.phrasing import excerpt
 from grader.types import Finding, Question, Verdict
 
 

@@ -10,10 +10,10 @@ from grader.kinds.number.final import is_operand
 from grader.kinds.number.marker import AmountMarker
 from grader.kinds.number.quantities import MAX_QUANTITIES, numeric_text, quantities
 from grader.kinds.number.targets import Amount, read_target
-from grader.kinds.results import Assess, Cause, Span
+from grader.kinds.results import Assess, Cause
 from grader.kinds.wording import ARTICLES, FILLER, is_denied, stem, stems, words
 from grader.text.markup import Text, plain
-from grader.types import Question
+from grader.types import Question, Span
 
 # Each piece that is read for its meaning costs a reading against every item.
 MAX_READ_PIECES = 8

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from grader.kinds.results import Cause, Result, Span
+from grader.kinds.results import Cause, Result
 from grader.kinds.wording import FILLER, HEDGE, RETRACTION, is_denied, stems
+from grader.types import Span
 
 _OPERATOR_BEFORE = re.compile(
     r"(?:[\d)%a-z] ?[-+×*/÷·]|[\d)] ?[a-zA-Z]{0,3} [xX]|[\d)][xX]|[\^√±]"

@@ -10,7 +10,8 @@ from grader.kinds.number.moments import Moment, Sort, calendar_text, moments
 from grader.kinds.number.quantities import Quantity, numeric_text, quantities
 from grader.kinds.number.units import PERCENT, common
 from grader.kinds.references import read_scheme
-from grader.text.markup import excerpt, plain
+from grader.text.markup import plain
+from grader.text.phrasing import excerpt
 
 MAX_REFERENCE_LENGTH = 200
 FORM_NOTE = re.compile(

@@ -6,10 +6,9 @@ from itertools import pairwise
 
 from grader.text import wordnet
 from grader.text.tokenising import STOP_WORDS, sentences
-from grader.types import Idea
+from grader.types import Idea, Span
 
 MAX_IDEAS = 6
-Span = tuple[int, int]
 
 _JOINT = re.compile(r";\s+|,?\s+(?:while|whereas)\s+|,\s+(?:and|but)\s+|\s+(?:and|but)\s+|,\s+")
 _ITEM_JOINT = re.compile(r",?\s+and\s+|[,;]\s+")
