@@ -10,7 +10,7 @@ from grader.evidence.rules import RuleResult, terms
 from grader.evidence.rules.details import compare_details, compare_notation_only
 from grader.networks.coverage import Coverage, CoverageNetwork
 from grader.networks.encoder import Encoder, Vectors
-from grader.networks.entailment import Entailment, LabelProbabilities, Network
+from grader.networks.entailment import Entailment, EntailmentNetwork, LabelProbabilities
 from grader.text.tokenising import content_stems, sentences
 
 # Attention costs the square of the length, so long texts are read in parts.
@@ -40,7 +40,7 @@ class Comparison:
 class Comparer:
     """Compares texts in the light of one prompt."""
 
-    network: Network | CoverageNetwork
+    network: EntailmentNetwork | CoverageNetwork
     encoder: Encoder
     prompt: str
     is_english: bool = True
@@ -85,7 +85,7 @@ class Comparer:
         self, reference: str, answer: str, is_idea: bool
     ) -> tuple[Sequence[Entailment], tuple[Coverage, ...]]:
         parts = self._parts(reference)
-        if isinstance(self.network, Network):
+        if isinstance(self.network, EntailmentNetwork):
             budget = _MAX_TOKENS_FOR_AN_IDEA if is_idea else _MAX_ANSWER_TOKENS
             read = self.network.read
             return [read(self.prompt, self._excerpt(answer, p, budget), p) for p in parts], ()

@@ -11,7 +11,7 @@ from grader.evidence.features.token import bags, best_similarities
 from grader.evidence.phrases import Words
 from grader.evidence.rules import RuleResult
 from grader.evidence.types import IdeaEvidence
-from grader.networks.coverage import Coverage, joined
+from grader.networks.coverage import Coverage, concatenate
 from grader.networks.deberta import CONTRADICTED, SAID
 from grader.networks.entailment import LabelProbabilities
 from grader.text.clauses import clauses
@@ -95,7 +95,7 @@ class CoverageJudge(IdeaJudge):
     ) -> tuple[IdeaEvidence, ...]:
         texts = [self.plain(idea.text) or idea.text for idea in ideas]
         coverage, places = self._read(texts, whole, answer)
-        reference = joined([part.reference for part in coverage])
+        reference = concatenate([part.reference for part in coverage])
         links = np.array([reference.links[place].mean(axis=0) for place in places])
         links /= np.linalg.norm(links, axis=1, keepdims=True)
         scores = _of_typed_words(coverage, links, typed)
@@ -138,7 +138,7 @@ class CoverageJudge(IdeaJudge):
         self, texts: list[str], whole: Comparison, answer: str
     ) -> tuple[Sequence[Coverage], list[list[int]]]:
         """A reading that covers the ideas, and the rows of each one's words in it."""
-        known = joined([part.reference for part in whole.coverage]).words
+        known = concatenate([part.reference for part in whole.coverage]).words
         if len(texts) == 1 and not self.are_teachers:
             return whole.coverage, [list(range(len(known)))]
         wanted = [words_of(text) for text in texts]
@@ -149,7 +149,7 @@ class CoverageJudge(IdeaJudge):
 
         listed = " ".join(f"{text.rstrip('.')}." for text in texts)
         coverage = self.comparer.compare(listed, answer).coverage
-        known = joined([part.reference for part in coverage]).words
+        known = concatenate([part.reference for part in coverage]).words
         owners = [at for at, words in enumerate(wanted) for _ in words]
         places: list[list[int]] = [[] for _ in texts]
         for here, there in align([word for words in wanted for word in words], known).items():

@@ -57,7 +57,7 @@ class Reader:
         adapter = f" + adapter {sha256(self.adapter)[:12]}" if self.adapter else ""
         return f"{self.sentence_encoder.name}, {self.entailment_network.name}{adapter}"
 
-    def network(self) -> entailment.Network | coverage.CoverageNetwork:
+    def network(self) -> entailment.EntailmentNetwork | coverage.CoverageNetwork:
         if self.reads_coverage and self.adapter:
             return coverage.shared_network(self.entailment_network, self.adapter, self.encoders)
         return entailment.shared_network(self.entailment_network, self.adapter, self.encoders)

@@ -30,7 +30,7 @@ class Outputs(NamedTuple):
     links: Tensor
 
 
-class Network(nn.Module):
+class TunableNetwork(nn.Module):
     def __init__(self, pretrained: Path, frozen_layers: int) -> None:
         super().__init__()
         self.frozen_layers = frozen_layers

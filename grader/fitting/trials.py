@@ -16,7 +16,7 @@ from grader.evaluation.metrics import markdown_table, score_metrics
 from grader.evidence.readers import DEBERTA, ENGLISH_1
 from grader.fitting.examples import example_of
 from grader.fitting.mixing import Mix, Sources
-from grader.fitting.network import Network
+from grader.fitting.network import TunableNetwork
 from grader.fitting.tune import BATCH, RECIPES, Recipe, read_batch, tune
 from grader.networks.deberta import SAID
 from grader.networks.layout import lay_out, load_tokenizer
@@ -49,7 +49,7 @@ def main() -> None:
     written, rows = sorted(sources.written, key=lambda answer: places[answer.question]), []
     for count in options.answers:
         sources.written = written[:count]
-        network = Network(pretrained, recipe.frozen_layers)
+        network = TunableNetwork(pretrained, recipe.frozen_layers)
         network.load(tune(recipe, sources, pretrained, options.work / f"{pretrained.name}-{count}"))
         started = time.process_time()
         figures = [correlation(network, pretrained, course) for course in panel.values()]
@@ -59,7 +59,7 @@ def main() -> None:
     print(markdown_table(["Written answers", *titles, "Mean r", "CPU seconds an answer"], rows))
 
 
-def correlation(network: Network, pretrained: Path, course: Sequence[MarkedAnswer]) -> float:
+def correlation(network: TunableNetwork, pretrained: Path, course: Sequence[MarkedAnswer]) -> float:
     """Of the teacher's marks with the network's alone: no rule, head or other feature."""
     tokenizer = load_tokenizer(pretrained)
     layouts = [lay_out(tokenizer, e.prompt, e.answer, e.reference) for e in map(example_of, course)]

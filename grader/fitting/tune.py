@@ -15,7 +15,7 @@ from tqdm import tqdm
 from grader.evidence.readers import ENGLISH_1
 from grader.fitting.loss import loss_of
 from grader.fitting.mixing import Mix, Sources
-from grader.fitting.network import Network, Outputs
+from grader.fitting.network import Outputs, TunableNetwork
 from grader.fitting.word_labels import LabelledSample
 from grader.networks.layout import Layout, lay_out, load_tokenizer
 
@@ -57,7 +57,7 @@ RECIPES = {
 def tune(recipe: Recipe, sources: Sources, pretrained: Path, work: Path) -> Path:
     """Runs the rounds that `work` does not hold yet, and returns the last one's adapter."""
     torch.manual_seed(0)
-    network = Network(pretrained, recipe.frozen_layers)
+    network = TunableNetwork(pretrained, recipe.frozen_layers)
     if recipe.first_adapter:
         network.load(recipe.first_adapter)
     tokenizer = load_tokenizer(pretrained)
@@ -74,7 +74,7 @@ def tune(recipe: Recipe, sources: Sources, pretrained: Path, work: Path) -> Path
     return adapter
 
 
-def read_batch(network: Network, layouts: Sequence[Layout]) -> list[Outputs]:
+def read_batch(network: TunableNetwork, layouts: Sequence[Layout]) -> list[Outputs]:
     ids = pad_sequence([torch.tensor(layout.ids) for layout in layouts], batch_first=True)
     ids = torch.nn.functional.pad(ids, (0, -ids.shape[1] % _LENGTH_STEP))
     return [Outputs(*row) for row in zip(*network(ids), strict=True)]
@@ -91,7 +91,7 @@ def _batches(samples: list[LabelledSample], tokenizer: Tokenizer, random: Random
     return [rows[start : start + BATCH] for start in random.sample(starts, len(starts))]
 
 
-def _run(network: Network, batches: Sequence[Batch], first: float, last: float) -> None:
+def _run(network: TunableNetwork, batches: Sequence[Batch], first: float, last: float) -> None:
     optimiser = torch.optim.AdamW(
         network.parameters(), betas=(0.9, 0.98), weight_decay=0.0, fused=True
     )

@@ -23,7 +23,8 @@ class Checkpoint:
     name: str
     revision: str
     digests: tuple[str, str, str]  # SHA-256 of its configuration, tokenizer and weights.
-    # Another export rounds differently and moves a few marks, so the first ones keep their names.
+    # Another export rounds differently and moves a few marks, so exports that were released
+    # under a name without the revision keep it.
     revision_names_export: bool = True
 
     def locate(self) -> Path:

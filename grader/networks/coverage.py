@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
-from grader.networks.checkpoints import Checkpoint, session
-from grader.networks.deberta import WORDS, graph_inputs
+from grader.networks.checkpoints import Checkpoint
+from grader.networks.deberta import WORDS
 from grader.networks.entailment import Entailment, entailment_of
 from grader.networks.layout import Segment, lay_out, load_tokenizer
+from grader.networks.runtime import ExportedNetwork, write_export
 from grader.text.words import word_spans
 
 
@@ -29,7 +30,7 @@ class Coverage(NamedTuple):
     answer: WordScores
 
 
-def joined(parts: Sequence[WordScores]) -> WordScores:
+def concatenate(parts: Sequence[WordScores]) -> WordScores:
     return WordScores(
         [word for part in parts for word in part.words],
         np.concatenate([part.probabilities for part in parts]),
@@ -37,23 +38,14 @@ def joined(parts: Sequence[WordScores]) -> WordScores:
     )
 
 
-class CoverageNetwork:
-    """Reads one input at a time, so that no result depends on its company. Safe in threads."""
-
+class CoverageNetwork(ExportedNetwork):
     def __init__(self, checkpoint: Checkpoint, adapter: Path, variant: str) -> None:
         folder = exported(checkpoint, adapter, variant)
-        self._tokenizer = load_tokenizer(folder)
-        self._words = np.load(folder / "words.npy", mmap_mode="r")
-        self._session = session(folder)
-
-    def length(self, text: str) -> int:
-        return len(self._tokenizer.encode(text.lower(), add_special_tokens=False))
+        super().__init__(folder, load_tokenizer(folder))
 
     def read(self, prompt: str, answer: str, reference: str) -> tuple[Entailment, Coverage]:
         layout = lay_out(self._tokenizer, prompt, answer, reference)
-        (logits,), (state,), as_reference, as_answer, links = self._session.run(
-            None, graph_inputs(self._words[layout.ids])
-        )
+        (logits,), (state,), as_reference, as_answer, links = self._run(layout.ids)
         links /= np.linalg.norm(links, axis=1, keepdims=True)
         return entailment_of(logits, state), Coverage(
             _by_word(reference, layout.reference, as_reference, links),
@@ -71,11 +63,9 @@ def exported(checkpoint: Checkpoint, adapter: Path, variant: str) -> Path:
         from grader.networks.deberta_graph import build_coverage, with_adapter
 
         weights = load_file(source / "model.safetensors")
-        # Kept out of the graph and mapped into memory, so that processes share the one copy.
-        np.save(folder / "words.npy", weights.pop(WORDS).astype(np.float16))
+        words = weights.pop(WORDS)
         weights = {name: array.astype(np.float32) for name, array in weights.items()}
-        graph = build_coverage(with_adapter(weights, load_file(adapter)))
-        (folder / "graph.onnx").write_bytes(graph)
+        write_export(folder, build_coverage(with_adapter(weights, load_file(adapter))), words)
 
     return checkpoint.exported(variant, export)
 

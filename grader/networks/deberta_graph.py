@@ -1,8 +1,8 @@
-"""The entailment network: one input's word embeddings in, its logits and first state out.
+"""DeBERTa as an ONNX graph: one input's word embeddings in, its logits and first state out.
 
 A traced export would project all 512 distance buckets in every layer of every call. This graph
-holds the projections ready made, reads only the buckets in use, and in the last layer computes
-only the first token.
+holds the projections ready made, and reads only the buckets in use. An entailment network's last
+layer computes only the first token.
 """
 
 import numpy as np

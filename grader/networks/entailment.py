@@ -9,18 +9,12 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
-from grader.networks.checkpoints import Checkpoint, session
-from grader.networks.deberta import (
-    FIRST_BIASES,
-    FIRST_OUTPUTS,
-    SEPARATOR,
-    START,
-    WORDS,
-    graph_inputs,
-)
+from grader.networks.checkpoints import Checkpoint
+from grader.networks.deberta import FIRST_BIASES, FIRST_OUTPUTS, SEPARATOR, START, WORDS
+from grader.networks.runtime import ExportedNetwork, write_export
 
 # A long prompt sets the scene first and asks last, so its end is what is kept.
-PROMPT_TOKENS = 32
+_MAX_PROMPT_TOKENS = 32
 
 
 class LabelProbabilities(NamedTuple):
@@ -56,21 +50,14 @@ class Entailment(NamedTuple):
     state: NDArray[np.float32]
 
 
-class Network:
-    """Reads one input at a time, so that no result depends on its company. Safe in threads."""
-
+class EntailmentNetwork(ExportedNetwork):
     def __init__(self, checkpoint: Checkpoint, adapter: Path | None, variant: str) -> None:
         folder = exported(checkpoint, adapter, variant)
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._words = np.load(folder / "words.npy", mmap_mode="r")
-        self._session = session(folder)
-
-    def length(self, text: str) -> int:
-        return len(self._tokenizer.encode(text.lower(), add_special_tokens=False))
+        super().__init__(folder, Tokenizer.from_file(str(folder / "tokenizer.json")))
 
     def read(self, prompt: str, answer: str, reference: str) -> Entailment:
-        ids = token_ids(self._tokenizer, prompt, answer, reference)
-        (logits,), (state,) = self._session.run(None, graph_inputs(self._words[ids]))
+        ids = _token_ids(self._tokenizer, prompt, answer, reference)
+        (logits,), (state,) = self._run(ids)
         return entailment_of(logits, state)
 
 
@@ -81,8 +68,8 @@ def entailment_of(logits: NDArray[np.float32], state: NDArray[np.float32]) -> En
 
 
 @cache
-def shared_network(checkpoint: Checkpoint, adapter: Path | None, variant: str) -> Network:
-    return Network(checkpoint, adapter, variant)
+def shared_network(checkpoint: Checkpoint, adapter: Path | None, variant: str) -> EntailmentNetwork:
+    return EntailmentNetwork(checkpoint, adapter, variant)
 
 
 def exported(checkpoint: Checkpoint, adapter: Path | None, variant: str) -> Path:
@@ -95,15 +82,12 @@ def exported(checkpoint: Checkpoint, adapter: Path | None, variant: str) -> Path
             "classifier.bias": np.array(FIRST_BIASES),
         }
         merged = with_adapter(weights, load_file(adapter) if adapter else untuned)
-        (folder / "graph.onnx").write_bytes(build(merged))
-        # Kept out of the graph and mapped into memory, so that processes share the one copy.
-        words = weights[WORDS]
-        np.save(folder / "words.npy", words.astype(np.float16))
+        write_export(folder, build(merged), weights[WORDS])
 
     return checkpoint.exported(variant, export)
 
 
-def token_ids(tokenizer: Tokenizer, prompt: str, answer: str, reference: str) -> list[int]:
+def _token_ids(tokenizer: Tokenizer, prompt: str, answer: str, reference: str) -> list[int]:
     """The prompt and answer are the premise, so that a fragment can entail a whole sentence."""
 
     def encode(text: str) -> list[int]:
@@ -112,7 +96,7 @@ def token_ids(tokenizer: Tokenizer, prompt: str, answer: str, reference: str) ->
 
     return [
         START,
-        *encode(prompt)[-PROMPT_TOKENS:],
+        *encode(prompt)[-_MAX_PROMPT_TOKENS:],
         *encode(f"answer: {answer.strip().rstrip('.!')}."),
         SEPARATOR,
         *encode(f"{reference.strip().rstrip('.!')}."),

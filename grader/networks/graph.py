@@ -1,4 +1,4 @@
-"""The layers that both networks are made of."""
+"""The layers that the sentence encoder and DeBERTa are both made of."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from grader.evidence.features.extra import hashed
-from grader.networks.coverage import Coverage, joined
+from grader.networks.coverage import Coverage, concatenate
 from grader.networks.deberta import CONTRADICTED, SAID
 from grader.networks.encoder import Vectors
 from grader.text.words import character_grams, words_of
@@ -16,8 +16,8 @@ COVERED_BUCKETS = 64
 
 
 def coverage_features(prompt: str, coverage: Sequence[Coverage]) -> Vectors:
-    words, wanted, _ = joined([part.reference for part in coverage])
-    given = joined([part.answer for part in coverage]).probabilities
+    words, wanted, _ = concatenate([part.reference for part in coverage])
+    given = concatenate([part.answer for part in coverage]).probabilities
     asked = set(words_of(prompt))
     is_telling = [len(word) >= _MIN_TELLING_LENGTH and word not in asked for word in words]
     weights = np.where(is_telling, 1, _WEIGHT_OF_OTHER_WORDS)
@@ -36,7 +36,7 @@ def coverage_features(prompt: str, coverage: Sequence[Coverage]) -> Vectors:
 
 def covered_words(coverage: Sequence[Coverage]) -> Vectors:
     """How surely each of the reference's words is said. Marks show which ones count."""
-    words, probabilities, _ = joined([part.reference for part in coverage])
+    words, probabilities, _ = concatenate([part.reference for part in coverage])
     said = dict(zip(words, probabilities[:, SAID].tolist(), strict=True))
     return hashed({word: each / len(said) ** 0.5 for word, each in said.items()}, COVERED_BUCKETS)
 

@@ -6,7 +6,7 @@ import torch
 
 from grader.evidence.readers import newest
 from grader.fitting.loss import loss_of
-from grader.fitting.network import Network
+from grader.fitting.network import TunableNetwork
 from grader.fitting.tune import RECIPES, read_batch
 from grader.fitting.word_labels import label_written
 from grader.fitting.written import parse_answer
@@ -22,7 +22,7 @@ def tokenizer():
 
 
 def network():
-    return Network(READER.entailment_network.locate(), RECIPES[READER.id].frozen_layers)
+    return TunableNetwork(READER.entailment_network.locate(), RECIPES[READER.id].frozen_layers)
 
 
 @pytest.mark.parametrize("opening", ["", "We watched it for a while. " * 25])
