@@ -1,6 +1,7 @@
 """Gathers the evidence on answers to one question."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -14,10 +15,10 @@ from grader.evidence.readers import Reader
 from grader.evidence.rules import RuleResult, notation, tricks
 from grader.evidence.types import Category, Evidence
 from grader.networks.encoder import shared_encoder
-from grader.text import cleaning, english, notes, spelling, wordnet
+from grader.text import cleaning, notes, spelling, wordnet
 from grader.text.canonical import bare_words, canonical_form
 from grader.text.clauses import clause_ideas
-from grader.text.languages import ENGLISH, is_in_another_language, language_of
+from grader.text.languages import language_of
 from grader.text.splitting import suggest_ideas
 from grader.text.tokenising import content_tokens, has_negation, sentences, tokens
 from grader.text.words import words_of
@@ -28,10 +29,15 @@ _MAX_REFERENCES_READ = 3
 # A coverage network reads no further reference once one is this likely to have been given, or
 # once it has read more tokens than this.
 _MIN_PLAINLY_RIGHT, _MAX_TOKENS_READ = 0.9, 130
+# A shorter answer has no padding, and a shorter sentence is none.
+_MIN_SENTENCES_IF_PADDED, _MIN_WORDS_IN_PADDING = 3, 5
 
 
-class Extractor:
-    """Does the work that all of a question's answers share. `read` is safe in threads."""
+class Extractor(ABC):
+    """Does the work that all of a question's answers share. `read` is safe in threads.
+
+    Its other public methods are the steps that depend on the language.
+    """
 
     def __init__(self, question: Question, reader: Reader) -> None:
         self.question, self.reader = question, reader
@@ -50,15 +56,15 @@ class Extractor:
         self.vocabulary, self.own_words = spelling.words_in(own_words), words_of(own_words)
         self.is_about_marking = notes.has_note(own_words)
         self.reference_vectors = np.array([*map(self.encoder.vector, self.references)])
-        self.reference_forms = [self._canonical_form(text) for text in self.references]
+        self.reference_forms = [self.canonical_form(text) for text in self.references]
         self.wrong_keys = [self._group_key(text) for text in self.wrong_answers]
         # The dictionaries load on first use, which must not happen in two threads at once.
         wordnet.synset_count(tokens("load")[0].stem)
 
     def read(self, typed: str) -> Evidence:
         plain = self._plain(typed)
-        answer = self._repaired(plain)
-        has_note = not self.is_about_marking and self._has_note(answer, typed)
+        answer = self.repaired(plain)
+        has_note = not self.is_about_marking and self.has_note(answer, typed)
         evidence = Evidence(
             Category.ORDINARY,
             has_note=has_note,
@@ -71,35 +77,52 @@ class Extractor:
             found = self.judge.in_clauses(ideas, [(1.0, 0.0)] * len(ideas), typed)
             return replace(evidence, category=Category.REFERENCE, ideas=found)
 
-        said = self._without_notes(answer) if has_note else answer
+        said = self.without_notes(answer) if has_note else answer
         new = cleaning.without_repeats(cleaning.without_prompt(said, self.prompt, self.references))
-        if category := self._unreadable(said, new):
+        if category := self._category_without_reading(said, new):
             ideas = self._ideas(0)
             missing = self.judge.in_clauses(ideas, [(0.0, 0.0)] * len(ideas), "")
             return replace(evidence, category=category, ideas=missing)
         if tricks.takes_back(self.prompt, new):
             evidence = replace(evidence, is_inconsistent=True)
-        return self._weigh(evidence, self._without_padding(new), plain, typed)
+        return self._read_in_full(evidence, self._without_padding(new), plain, typed)
 
     def _plain(self, text: str) -> str:
         return cleaning.plain(text, keep_tags=self.keep_tags)
 
-    def _repaired(self, plain: str) -> str:
-        return spelling.repaired(plain, self.vocabulary)
+    @abstractmethod
+    def repaired(self, plain: str) -> str:
+        """The answer with its misspellings of the question's own words put right."""
 
-    def _canonical_form(self, text: str) -> str:
-        return canonical_form(text, self.references)
+    @abstractmethod
+    def canonical_form(self, text: str) -> str:
+        """The same for texts that differ in nothing that could matter to a mark."""
 
-    def _has_note(self, answer: str, typed: str) -> bool:
+    @abstractmethod
+    def is_foreign(self, answer: str) -> bool:
+        """Whether it is in another language than the question's."""
+
+    @abstractmethod
+    def trick(self, reference: str, answer: str, whole: Comparison) -> Category:
+        """`HEDGE`, `SALAD` or else `ORDINARY`."""
+
+    # Notes to the marker and "I don't know" are often in English, whatever the question is in.
+
+    def has_note(self, answer: str, typed: str) -> bool:
         return notes.has_note(f"{answer}\n{typed}")
 
-    def _without_notes(self, answer: str) -> str:
+    def without_notes(self, answer: str) -> str:
         return notes.without_notes(answer)
+
+    def is_no_answer(self, answer: str) -> bool:
+        return notes.is_no_answer(answer) and spelling.words_in(answer).isdisjoint(
+            token.word for text in self.references for token in content_tokens(text)
+        )
 
     def _group_key(self, plain: str) -> str:
         if notation.asks_for_form(self.prompt):
             return plain
-        return " ".join([self._canonical_form(plain), *notation.symbols_in(plain)])
+        return " ".join([self.canonical_form(plain), *notation.symbols_in(plain)])
 
     def _copied_reference(self, plain: str, answer: str) -> int | None:
         """The reference that the answer repeats, with no difference that a rule objects to."""
@@ -107,7 +130,7 @@ class Extractor:
             return verbatim
         if not answer or self._group_key(plain) in self.wrong_keys:
             return None
-        own_form = self._canonical_form(answer)
+        own_form = self.canonical_form(answer)
         for at, reference in enumerate(self.references):
             if own_form == self.reference_forms[at]:
                 details, _ = self.comparer.compare_details(reference, answer)
@@ -117,31 +140,21 @@ class Extractor:
                     return at
         return None
 
-    def _unreadable(self, said: str, new: str) -> Category | None:
+    def _category_without_reading(self, said: str, new: str) -> Category | None:
         wants_symbols = any(not re.search(r"\w\w\w", text) for text in self.references)
         something = re.compile(r"[^\s.?]" if wants_symbols else r"[^\W_]|[=<>&|%*+^#]")
         if not something.search(said):
             return Category.BLANK
         if not something.search(new) or said == self.prompt:
             return Category.PROMPT
-        if self._is_no_answer(new):
+        if self.is_no_answer(new):
             return Category.NO_ANSWER
-        return Category.FOREIGN if self._is_foreign(new) else None
-
-    def _is_no_answer(self, answer: str) -> bool:
-        return notes.is_no_answer(answer) and spelling.words_in(answer).isdisjoint(
-            token.word for text in self.references for token in content_tokens(text)
-        )
-
-    def _is_foreign(self, answer: str) -> bool:
-        return english.is_foreign(answer, self.vocabulary) or is_in_another_language(
-            answer, ENGLISH, self.own_words
-        )
+        return Category.FOREIGN if self.is_foreign(new) else None
 
     def _without_padding(self, answer: str) -> str:
         """The answer less sentences on no subject of the question's. Length must earn nothing."""
         parts = [sentence.text for sentence in sentences(answer)]
-        if len(parts) < 3:
+        if len(parts) < _MIN_SENTENCES_IF_PADDED:
             return answer
         near = [self.comparer.nearness(part, self.references) for part in parts]
         enough = min(max(near), max(MIN_RELATED_COSINE, max(near) / 2))
@@ -149,13 +162,13 @@ class Extractor:
             part
             for part, each in zip(parts, near, strict=True)
             if each >= enough
-            or len(part.split()) < 5
+            or len(part.split()) < _MIN_WORDS_IN_PADDING
             or has_negation(part)
             or shares_a_word(part, self.references)
         ]
         return " ".join(kept) if len(kept) < len(parts) else answer
 
-    def _weigh(self, evidence: Evidence, answer: str, plain: str, typed: str) -> Evidence:
+    def _read_in_full(self, evidence: Evidence, answer: str, plain: str, typed: str) -> Evidence:
         compared = self._compare(answer)
         best = max(compared, key=lambda at: compared[at].after_rules.expected_mark)
         whole, reference, ideas = compared[best], self.references[best], self._ideas(best)
@@ -163,14 +176,14 @@ class Extractor:
         form = notation.compare_form(self.prompt, reference, plain, answer)
         result = max(whole.rule_result, form)
         wrong_answer, only_wrong = self._known_wrong(plain, answer, reference, whole)
-        category = Category.KNOWN_WRONG if only_wrong else self._trick(reference, answer, whole)
+        category = Category.KNOWN_WRONG if only_wrong else self.trick(reference, answer, whole)
         source = FeatureInput(self.encoder, self.prompt, reference, whole, located)
         return replace(
             evidence,
             category=category,
             rule_result=result,
             is_exact_key=notation.is_exact_key(self.prompt, reference, plain, result),
-            differs_in_form=self._canonical_form(answer) in self.reference_forms
+            differs_in_form=self.canonical_form(answer) in self.reference_forms
             or bool(form or notation.compare_notation(self.prompt, reference, whole.answer)),
             wrong_answer=wrong_answer,
             is_inconsistent=evidence.is_inconsistent
@@ -190,14 +203,6 @@ class Extractor:
             if self.reader.reads_coverage and (is_right or tokens_read > _MAX_TOKENS_READ):
                 break
         return compared
-
-    def _trick(self, reference: str, answer: str, whole: Comparison) -> Category:
-        may_hedge = whole.rule_result is not RuleResult.SAME
-        if may_hedge and conflicts.is_hedge(self.comparer, self.references, reference, answer):
-            return Category.HEDGE
-        if tricks.is_salad(self.prompt, reference, answer, whole.salad):
-            return Category.SALAD
-        return Category.ORDINARY
 
     def _known_wrong(
         self, plain: str, answer: str, reference: str, whole: Comparison

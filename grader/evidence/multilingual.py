@@ -35,19 +35,19 @@ _MIN_RIGHT_OPTION, _MAX_WRONG_OPTION = 0.5, 0.2
 
 
 class MultilingualExtractor(Extractor):
-    def _repaired(self, plain: str) -> str:
+    def repaired(self, plain: str) -> str:
         # With no dictionary, a slip cannot be told from another word: "kein" is not "ein".
         return plain
 
-    def _canonical_form(self, text: str) -> str:
+    def canonical_form(self, text: str) -> str:
         return " ".join(re.findall(r"\w+|[^\w\s.,;!?。、]|(?<=\d)[.,](?=\d)", text.lower()))
 
-    def _has_note(self, answer: str, typed: str) -> bool:
-        return super()._has_note(answer, typed) or any(
+    def has_note(self, answer: str, typed: str) -> bool:
+        return super().has_note(answer, typed) or any(
             self._is_note(sentence.text) for sentence in sentences(answer)
         )
 
-    def _without_notes(self, answer: str) -> str:
+    def without_notes(self, answer: str) -> str:
         kept = (sentence.text for sentence in sentences(notes.without_notes(answer)))
         return " ".join(text for text in kept if not self._is_note(text))
 
@@ -55,11 +55,11 @@ class MultilingualExtractor(Extractor):
         likeness = self._likeness(sentence, _NOTES)
         return likeness > max(_MIN_LIKE_A_NOTE, self.comparer.nearness(sentence, self.references))
 
-    def _is_no_answer(self, answer: str) -> bool:
+    def is_no_answer(self, answer: str) -> bool:
         # A bare "no" is much like "no idea", and may be the answer.
         is_short = 2 <= len(words_of(answer)) <= 8
         needed = max(_MIN_LIKE_NO_ANSWER, self.comparer.nearness(answer, self.references))
-        return super()._is_no_answer(answer) or (
+        return super().is_no_answer(answer) or (
             is_short and self._likeness(answer, _NO_ANSWERS) > needed
         )
 
@@ -67,10 +67,10 @@ class MultilingualExtractor(Extractor):
         vector = self.encoder.vector
         return float(np.max([vector(text) @ vector(example) for example in examples]))
 
-    def _is_foreign(self, answer: str) -> bool:
+    def is_foreign(self, answer: str) -> bool:
         return is_in_another_language(answer, self.language, self.own_words)
 
-    def _trick(self, reference: str, answer: str, whole: Comparison) -> Category:
+    def trick(self, reference: str, answer: str, whole: Comparison) -> Category:
         if self._is_hedge(reference, answer):
             return Category.HEDGE
         is_list = max(len(re.findall(r"[,;、]", text)) for text in (reference, answer)) > 1

@@ -10,6 +10,7 @@ from functools import partial
 
 from cachetools import LRUCache
 
+from grader.evidence.english import EnglishExtractor
 from grader.evidence.extraction import Extractor
 from grader.evidence.multilingual import MultilingualExtractor
 from grader.evidence.readers import Reader
@@ -22,7 +23,7 @@ from grader.types import MAX_TEXT_LENGTH, Cache, Question
 Progress = Callable[[int, int], object]
 Pair = tuple[Question, str]
 
-_MAX_REMEMBERED = 10_000
+_MAX_IN_MEMORY = 10_000
 _FAILED = Evidence(Category.FAILED)
 _log = logging.getLogger(__name__)
 
@@ -30,7 +31,7 @@ _log = logging.getLogger(__name__)
 class EvidenceStore:
     def __init__(self, reader: Reader, cache: Cache | None) -> None:
         self.reader, self.cache = reader, cache
-        self._recent: LRUCache[str, Evidence] = LRUCache(_MAX_REMEMBERED)
+        self._recent: LRUCache[str, Evidence] = LRUCache(_MAX_IN_MEMORY)
 
     def keys(self, pairs: Sequence[Pair]) -> list[str]:
         prefixes = {question: self._prefix(question) for question in {q for q, _ in pairs}}
@@ -78,12 +79,11 @@ class EvidenceStore:
 
     def _read(self, unread: dict[Question, dict[str, str]]) -> Iterator[tuple[str, bytes | None]]:
         # A pool for each call, as threads do not survive a worker's fork.
-        pool = ThreadPoolExecutor(thread_count())
+        pool = ThreadPoolExecutor(_thread_count())
         try:
             started: Iterator[tuple[str, bytes | None]] = iter(())
             for question, answers in unread.items():
-                kind = Extractor if self.reader.is_english else MultilingualExtractor
-                read = partial(_read_one, kind(question, self.reader))
+                read = partial(_read_one, _extractor(question, self.reader))
                 # The next question is queued first, so that no core idles between the two.
                 queued = zip(answers, pool.map(read, answers.values()), strict=True)
                 yield from started
@@ -93,11 +93,15 @@ class EvidenceStore:
             pool.shutdown(cancel_futures=True)
 
 
-def thread_count() -> int:
+def _thread_count() -> int:
     chosen = os.environ.get("OMP_NUM_THREADS", "")
     if chosen.isdecimal() and int(chosen):
         return int(chosen)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _extractor(question: Question, reader: Reader) -> Extractor:
+    return (EnglishExtractor if reader.is_english else MultilingualExtractor)(question, reader)
 
 
 def _read_one(extractor: Extractor, answer: str) -> bytes | None:

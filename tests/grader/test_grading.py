@@ -180,7 +180,7 @@ def test_the_same_text_gets_the_same_result_alone_in_a_batch_or_cached(monkeypat
 
     damaged = Store({key: value[:-3] for key, value in store.items()})
     assert Grader(cache=damaged).assess(LIVER, answers) == together
-    monkeypatch.delattr(evidence_store, "Extractor")
+    monkeypatch.delattr(evidence_store, "EnglishExtractor")
     assert Grader(cache=store).assess(LIVER, answers) == together
 
 
