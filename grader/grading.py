@@ -15,14 +15,15 @@ from grader.kind_settings import AnswerKind, MeaningSettings, Settings
 from grader.kinds.marking import mark
 from grader.kinds.results import Result
 from grader.model import Model, base_of
-from grader.networks.encoder import Vectors
 from grader.scoring import by_kind
 from grader.scoring.by_kind import by_meaning
-from grader.scoring.groups import group_by_meaning
-from grader.scoring.scorer import Records, Scorer, identity_key
+from grader.scoring.groups import group_by_meaning, representativeness
+from grader.scoring.opinions import Records
+from grader.scoring.scorer import Scorer, identity_key
 from grader.text.languages import ENGLISH, language_of
 from grader.types import Assessment, Cache, MarkedAnswer, Opinion, Question, Reason
 
+# Answers that the two readers disagree on are worth at least this, and all others at most.
 _MIN_WORTH_DISPUTED = 0.9
 _MIN_WORDS_IN_PROSE = 8
 
@@ -94,13 +95,8 @@ class Grader:
         rows = [row for row, each in enumerate(evidence) if each.blocks and doubt[row]]
         if rows:
             texts = [marked.answer for marked in by_kind.marks_on(question, marks)]
-            own = self._evidence(by_meaning(question), texts)
-            open_ = np.array([evidence[row].blocks["meaning"] for row in rows], np.float32)
-            done = [each.blocks["meaning"] for each in own if each.blocks]
-            sample = slice(None, None, 1 + len(rows) // 1000)
-            reach = _likeness(open_, open_[sample]) @ doubt[rows][sample]
-            covered = _likeness(open_, np.array(done, np.float32)).max(axis=1) if done else 0
-            doubt[rows] *= (0.5 + 0.5 * reach / reach.max()) * (1 - 0.7 * covered)
+            marked = self._evidence(by_meaning(question), texts)
+            doubt[rows] *= representativeness([evidence[row] for row in rows], doubt[rows], marked)
         disputed = np.array([Reason.READERS_DISAGREE in each.reasons for each in assessments])
         if disputed.any():
             top = _MIN_WORTH_DISPUTED + (1 - _MIN_WORTH_DISPUTED) * doubt
@@ -232,7 +228,3 @@ def _teaching(question: Question, marks: Sequence[MarkedAnswer]) -> list[MarkedA
     others = {marked.question for marked in marks} - own
     final = {each for each in others if by_kind.settings_of(each).kind.is_final}
     return by_kind.all_by_meaning([marked for marked in marks if marked.question not in final])
-
-
-def _likeness(vectors: Vectors, others: Vectors) -> Vectors:
-    return np.exp(8 * (np.minimum(vectors @ others.T, 1) - 1))

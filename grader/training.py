@@ -10,7 +10,7 @@ from grader.evidence.store import EvidenceStore, Progress
 from grader.evidence.validation import validate_marks
 from grader.model import Model, base_of
 from grader.scoring.by_kind import all_by_meaning
-from grader.scoring.curves import DEFAULT_STEP, step_of
+from grader.scoring.curves import course_step, question_step
 from grader.scoring.head import fit_head, label_shares
 from grader.scoring.learning import TrainingExample, learn, question_key
 from grader.scoring.opinions import latest_reader, track_record
@@ -110,5 +110,5 @@ def _steps(marked: Sequence[MarkedAnswer]) -> dict[str, float]:
     marks = defaultdict(list)
     for each in marked:
         marks[question_key(each.question)].append(each.mark)
-    steps = {k: step_of(own) or 0.1 for k, own in marks.items() if len(own) >= _MIN_QUESTION_MARKS}
-    return steps | {"course": step_of([each.mark for each in marked], share=0.9) or DEFAULT_STEP}
+    steps = {k: question_step(own) for k, own in marks.items() if len(own) >= _MIN_QUESTION_MARKS}
+    return steps | {"course": course_step([each.mark for each in marked])}

@@ -71,9 +71,10 @@ class Evidence:
         return self.category is Category.ORDINARY and not self.differs_in_form
 
     @property
-    def is_mixed(self) -> bool:
-        """Whether it says something right, and also denies it or makes a known mistake."""
-        return self.is_inconsistent or self.wrong_answer is not None
+    def is_doubtful(self) -> bool:
+        """Whether a rule doubts it, or it denies what it gets right, or makes a known mistake."""
+        is_doubted = self.rule_result in (RuleResult.DOUBTFUL, RuleResult.OFF_TOPIC)
+        return is_doubted or self.is_inconsistent or self.wrong_answer is not None
 
     def to_bytes(self) -> bytes:
         """A line of JSON, then the blocks of features as half-precision numbers."""

@@ -29,7 +29,7 @@ from grader.kinds.lists.parts import PartsMarker
 from grader.kinds.meaning import MeaningMarker
 from grader.kinds.number.marker import number_marker
 from grader.kinds.references import Scheme, read_scheme, with_alternatives
-from grader.kinds.results import Assess, Cause, Marker, Result
+from grader.kinds.results import MAX_DIFFERENCE, Assess, Cause, Marker, Result
 from grader.kinds.suggestion import suggest
 from grader.kinds.wording import HEDGE, literal_form
 from grader.remarks import Sentence, teachers, verdict_on
@@ -228,7 +228,8 @@ def _is_lost_in_words(answer: str, result: Result) -> bool:
 
 
 def _unless_in_doubt(result: Result, by_meaning: Assessment) -> Result:
-    if result.sure and (by_meaning.needs_review or abs(by_meaning.mark - result.mark) > 0.25):
+    disagree = abs(by_meaning.mark - result.mark) > MAX_DIFFERENCE
+    if result.sure and (by_meaning.needs_review or disagree):
         return replace(result, cause=Cause.UNSURE_KIND)
     return result
 

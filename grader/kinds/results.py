@@ -8,6 +8,9 @@ from typing import Protocol
 from grader.remarks import Remarks, in_english
 from grader.types import Assessment, Finding, Question, Span, Verdict
 
+# Two marks for one answer that are further apart than this disagree.
+MAX_DIFFERENCE = 0.25
+
 # Marks by meaning, whatever kind the question has.
 Assess = Callable[[Question, Sequence[str]], Sequence[Assessment]]
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from grader.kind_settings import MeaningSettings, Settings
 from grader.kinds.meaning import is_listed_as_wrong, meaning_question
-from grader.kinds.results import Cause, Result
+from grader.kinds.results import MAX_DIFFERENCE, Cause, Result
 from grader.kinds.suggestion import suggest
 from grader.remarks import Sentence
 from grader.scoring.learning import question_key
@@ -15,7 +15,7 @@ from grader.types import Assessment, Label, MarkedAnswer, Question, Reason, Verd
 
 _CONFIDENCE_WHEN_SURE, _CONFIDENCE_IN_DOUBT = 0.99, 0.5
 # A suggested kind is given up once more than this share of its marks are far from the teacher's.
-_MAX_SHARE_OVERRULED, _MIN_OVERRULED, _FAR = 0.2, 2, 0.25
+_MAX_SHARE_OVERRULED, _MIN_OVERRULED = 0.2, 2
 _ERROR_WHEN_SURE, _ERROR_IN_DOUBT = 0.02, 0.4
 _TRICKS = (Cause.NOTE_TO_MARKER, Cause.SUSPECTED_TRICK)
 
@@ -54,7 +54,9 @@ def marks_on(question: Question, marks: Sequence[MarkedAnswer]) -> list[MarkedAn
 
 def is_overruled(results: Sequence[Result], marks: Sequence[MarkedAnswer]) -> bool:
     """Whether a teacher's marks show that this is not how they mark the question."""
-    far = sum(abs(r.mark - marked.mark) > _FAR for r, marked in zip(results, marks, strict=True))
+    far = sum(
+        abs(r.mark - marked.mark) > MAX_DIFFERENCE for r, marked in zip(results, marks, strict=True)
+    )
     return far >= _MIN_OVERRULED and far > _MAX_SHARE_OVERRULED * len(marks)
 
 
@@ -115,7 +117,7 @@ def with_guess(in_doubt: Assessment, guess: Assessment) -> Assessment:
     guess = replace(guess, reasons=guess.reasons or (Reason.UNSURE,))
     if guess.local_mark is None or not in_doubt.judged:
         return guess
-    disagree = abs(in_doubt.mark - guess.mark) > _FAR
+    disagree = abs(in_doubt.mark - guess.mark) > MAX_DIFFERENCE
     reasons = (Reason.READERS_DISAGREE,) if disagree else guess.reasons
     return replace(guess, reasons=reasons, local_mark=in_doubt.mark)
 

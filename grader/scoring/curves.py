@@ -18,6 +18,9 @@ LEVELS = np.linspace(0, 1, 11)
 CURVE_LENGTH = len(LEVELS) - 1
 DEFAULT_STEP = 0.5
 _STEPS = (2, 3, 4, 5, 6, 8, 10, 12, 20)
+_STEP_TOLERANCE, _MIN_SHARE_FOR_A_HABIT = 0.007, 0.9
+# How far the strictest setting lowers the log-odds of every level.
+_LOG_ODDS_PER_STRICTNESS = 1.5
 # Being half the points out is worse than its size alone: it is what a student appeals.
 _BLUNDER_COST = 1.0
 _ROUNDING = 1e-6
@@ -34,7 +37,7 @@ def make_monotonic(curve: Array) -> Array:
 
 
 def with_strictness(curve: Array, strictness: float) -> Array:
-    odds = math.exp(-1.5 * strictness)
+    odds = math.exp(-_LOG_ODDS_PER_STRICTNESS * strictness)
     return curve * odds / (curve * odds + 1 - curve)
 
 
@@ -65,11 +68,22 @@ def nearest_mark(curve: Array, choices: Sequence[float]) -> float:
     return choices[int(((curve_of(choices) - curve) ** 2).sum(axis=1).argmin())]
 
 
-def step_of(marks: Sequence[float], *, share: float = 1.0) -> float | None:
+def question_step(marks: Sequence[float]) -> float:
+    """The step that all of a question's marks lie on, or else tenths."""
+    return _step_of(marks, share=1.0) or 1 / CURVE_LENGTH
+
+
+def course_step(marks: Sequence[float]) -> float:
+    """The step that a teacher marks in as a habit."""
+    return _step_of(marks, share=_MIN_SHARE_FOR_A_HABIT) or DEFAULT_STEP
+
+
+def _step_of(marks: Sequence[float], *, share: float) -> float | None:
     """The coarsest step that this share of the marks lie on, allowing for 0.33 and 0.88."""
     values = np.array(marks)
     for count in _STEPS:
-        if not marks or np.mean(np.abs(values - np.round(values * count) / count) < 0.007) >= share:
+        is_on_step = np.abs(values - np.round(values * count) / count) < _STEP_TOLERANCE
+        if not marks or np.mean(is_on_step) >= share:
             return 1 / count
     return None
 

@@ -2,7 +2,7 @@
 
 Two regressions do it. The first, over the whole course, learns the teacher's strictness. The
 second, for each question, learns what is left: which answers this teacher likes. A new mark takes
-effect in milliseconds. They are ordinal, or for the readers that came with them, ridge regressions.
+effect in milliseconds. They are ordinal if the reader `corrects_odds`, and otherwise ridge.
 """
 
 import hashlib
@@ -26,6 +26,7 @@ PREDICTION_LENGTH = CURVE_LENGTH + len(WRONG_LABELS)
 _OWN_BLOCK_SIZES = {"intercept": 1, "prediction": 5, "log_odds": 1}
 # The spread of one question's strictness about the course's, in log-odds.
 _QUESTION_SCALE = 0.6
+# With marks on this many questions, the course's weights have half their prior variance.
 _FEW_QUESTIONS = 8
 # Probabilities move less than log-odds do, so their features are this much smaller.
 _PROBABILITY_SCALE = 0.25
@@ -115,13 +116,16 @@ def _fit_course(
     for column, rows in enumerate(questions):
         of_question[rows, column] = _QUESTION_SCALE
     # What marks on few questions have in common may be true of those questions alone.
-    trust = np.full(features.shape[1], (len(questions) / (len(questions) + _FEW_QUESTIONS)) ** 0.5)
-    trust[0] = 1
-    features = features * trust
+    variance = len(questions) / (len(questions) + _FEW_QUESTIONS)
+    shrinkage = np.full(features.shape[1], variance**0.5)
+    shrinkage[0] = 1
+    features = features * shrinkage
     odds, curves = ordinal.log_odds(predictions[:, :CURVE_LENGTH]), targets[:, :CURVE_LENGTH]
     errors = (targets - predictions)[:, CURVE_LENGTH:]
     labels = _PROBABILITY_SCALE * ridge.fit_course(_PROBABILITY_SCALE * features, errors, questions)
-    return trust[:, None] * np.hstack([ordinal.fit(features, odds, curves, of_question), labels])
+    return shrinkage[:, None] * np.hstack(
+        [ordinal.fit(features, odds, curves, of_question), labels]
+    )
 
 
 def _fit_question(

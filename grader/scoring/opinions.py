@@ -1,19 +1,66 @@
 """What a second reader's opinions may touch, and what a teacher's marks show of them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import MutableMapping, Sequence
 from dataclasses import replace
 
 from grader.evidence.readers import Reader
 from grader.evidence.types import Category, Evidence, IdeaEvidence
 from grader.scoring.curves import CURVE_LENGTH, Array, make_monotonic
+from grader.scoring.head import Head
 from grader.scoring.learning import TrainingExample, by_question, learn, question_key
-from grader.scoring.trust import TrackRecord, record_of
+from grader.scoring.prediction import predict
+from grader.scoring.trust import TrackRecord, Trust, record_of
 from grader.types import MarkedAnswer, Opinion, Verdict
 
 _FOLDS = 5
 # Over a half, so that a heeded reader orders the ideas and the local reader breaks its ties.
 _WEIGHT_OF_A_VERDICT = 2 / 3
+# Trust is learnt from the question's marks, and from so many of the course's latest.
+_MAX_RECENT_MARKS = 400
+
+# Track records that have been worked out, by the reader's name and the marks behind them.
+Records = MutableMapping[tuple[str, tuple[MarkedAnswer, ...]], TrackRecord]
+
+
+class TrustLearner:
+    """How far to trust each second reader on the question with this key. Learnt on first use."""
+
+    def __init__(
+        self,
+        head: Head,
+        stored: TrackRecord,
+        key: str,
+        marks: Sequence[tuple[MarkedAnswer, Evidence]],
+        records: Records | None = None,
+    ) -> None:
+        self._head, self._stored, self._key, self._marks = head, stored, key, marks
+        self._records = {} if records is None else records
+        self._trusts: dict[str, Trust] = {}
+
+    def trust(self, name: str) -> Trust:
+        if name not in self._trusts:
+            self._trusts[name] = self._track_record(name).trust(self._key)
+        return self._trusts[name]
+
+    def _track_record(self, name: str) -> TrackRecord:
+        questions = {marked.question for marked, _ in self._marks}
+        own = {question for question in questions if question_key(question) == self._key}
+        recent = [
+            (marked, each)
+            for row, (marked, each) in enumerate(self._marks, -len(self._marks))
+            if each.can_teach and (row >= -_MAX_RECENT_MARKS or marked.question in own)
+        ]
+        memo_key = (name, tuple(marked for marked, _ in recent))
+        if memo_key not in self._records:
+            # The model's corrections are left out, as they may have been fitted on these marks.
+            examples = [
+                TrainingExample(marked, each, predict(self._head, marked.question, each))
+                for marked, each in recent
+            ]
+            record = track_record(self._head.reader, examples, name)
+            self._records[memo_key] = self._stored.updated(record)
+        return self._records[memo_key]
 
 
 def latest_reader(marks: Sequence[MarkedAnswer]) -> str | None:

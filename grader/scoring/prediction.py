@@ -6,6 +6,7 @@ from grader.evidence.comparison import apply_rules
 from grader.evidence.rules import RuleResult
 from grader.evidence.types import Evidence
 from grader.scoring.curves import CURVE_LENGTH, Array, curve_of
+from grader.scoring.explanation import clearest_first
 from grader.scoring.head import Head
 from grader.scoring.rubric import on_step
 from grader.types import Question
@@ -21,14 +22,13 @@ def predict(head: Head, question: Question, evidence: Evidence) -> Array:
     return np.append(curve, [labels.contradictory, labels.irrelevant, labels.non_domain])
 
 
-def _curve_of_ideas(evidence: Evidence, is_right: float, question: Question) -> Array:
+def _curve_of_ideas(evidence: Evidence, correct: float, question: Question) -> Array:
     """A marker who credits one idea would credit any that is said more clearly."""
-    ideas = sorted(evidence.ideas, key=lambda idea: -idea.found)
     curve, total, below = np.zeros(CURVE_LENGTH), 0.0, curve_of(0)
-    for idea in ideas:
+    for idea in clearest_first(evidence):
         total += idea.share * question.ideas_total
         reached = curve_of(on_step(total, question.step))
         # An answer that plainly matches a reference has every idea, in whatever words.
-        found = idea.found + (1 - idea.found) * is_right**3
+        found = idea.found + (1 - idea.found) * correct**3
         curve, below = curve + found * (reached - below), reached
     return curve

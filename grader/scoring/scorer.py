@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import MutableMapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -13,12 +13,12 @@ from grader.scoring import curves, explanation
 from grader.scoring.curves import CURVE_LENGTH, DEFAULT_STEP, Array
 from grader.scoring.head import Head
 from grader.scoring.learning import WRONG_LABELS, Correction, TrainingExample, learn, question_key
-from grader.scoring.opinions import can_be_swayed, track_record, with_verdicts
+from grader.scoring.opinions import Records, TrustLearner, can_be_swayed, with_verdicts
 from grader.scoring.prediction import predict
 from grader.scoring.remarking import Remarker
 from grader.scoring.rubric import after_mistakes
 from grader.scoring.ticks import TickCorrection, before_mistakes, mistakes_ticked, with_ticks
-from grader.scoring.trust import TrackRecord, Trust
+from grader.scoring.trust import TrackRecord
 from grader.types import (
     UNJUDGED_REASONS,
     Assessment,
@@ -53,13 +53,15 @@ _STRICTNESS_HALF_LIFE = 3
 _MIN_MARKS_TO_KNOW = 10
 # The most confidence that a mark can have when a rule doubts it.
 _MAX_CONFIDENCE_IN_DOUBT = 0.5
-_MAX_CONFIDENCE, _MAX_MARK_OFF_TOPIC = 0.99, 0.5
+# A confidence of 1 is kept for a teacher's own marks, and for blanks.
+_MAX_CONFIDENCE = 0.99
+_MAX_MARK_OFF_TOPIC = 0.5
 # How often a mistake that the grader ticks is not there.
 _MISTAKE_DOUBT = 0.3
 _MIN_ERROR = 0.001
 # A question may be one that the reader misunderstands. Its errors then have about this size,
-# however sure it is, and only the first few marks show whether it is.
-_ERROR_IF_MISREAD, _FAMILIARITY = 0.35, 1.3
+# however sure it is, and the probability of that falls as this power of the number of marks.
+_ERROR_IF_MISREAD, _MISREAD_DECAY = 0.35, 1.3
 # No opinion has any bearing on these.
 _CERTAIN = (Category.BLANK, Category.NO_ANSWER, Category.REFERENCE)
 # Two marks that are further apart than this disagree.
@@ -67,14 +69,15 @@ _MIN_DISAGREEMENT = 0.4
 # Credit that rests on an opinion is flagged unless the local reader finds it more likely than not.
 _MIN_BACKING = 0.5
 # It is also flagged if the answer is this likely to be off the subject.
-_MAX_OFF_SUBJECT = 0.5
-# Trust is learnt from the question's marks, and from so many of the course's latest.
-_RECENT_MARKS_FOR_TRUST = 400
+_MAX_OFF_TOPIC = 0.5
 
-Records = MutableMapping[tuple[str, tuple[MarkedAnswer, ...]], TrackRecord]
+
+_Pair = tuple[MarkedAnswer, Evidence]
 
 
 class Fitted(Protocol):
+    """What is used of a `Model`, which is in a layer above this one."""
+
     head: Head
     correction: Correction
     steps: dict[str, float]
@@ -112,30 +115,32 @@ class Scorer:
         version: str,
     ) -> None:
         """`records` is a memo that the scorers of one model may share."""
-        self.version = version
-        self.model, self.question, self.key = model, question, question_key(question)
-        self.keys = {each: question_key(each) for each in {question, *(m.question for m in marks)}}
+        self.model, self.question, self.version = model, question, version
+        self.key = question_key(question)
+        self._keys = {each: question_key(each) for each in {question, *(m.question for m in marks)}}
         pairs = list(zip(marks, evidence, strict=True))
-        own = [(marked, each) for marked, each in pairs if self.keys[marked.question] == self.key]
-        self.identical = {identity_key(marked.answer): marked for marked, _ in own}
-        self.alike: dict[str, list[float]] = defaultdict(list)
-        for marked, each in own:
-            if each.bare_words and marked is self.identical[identity_key(marked.answer)]:
-                self.alike[each.bare_words].append(marked.mark)
+        self._identical = {identity_key(marked.answer): marked for marked, _ in self._own(pairs)}
+        # The marks on answers that differ only in spelling, case, accents or symbols.
+        self._alike: dict[str, list[float]] = defaultdict(list)
+        for marked, each in self._own(pairs):
+            if each.bare_words and marked is self._identical[identity_key(marked.answer)]:
+                self._alike[each.bare_words].append(marked.mark)
+
         # One mark on a group of wordings is one piece of evidence.
         pairs = list({(m.question, m.mark, e.group): (m, e) for m, e in pairs}.values())
-        own = [(marked, each) for marked, each in pairs if self.keys[marked.question] == self.key]
+        own = self._own(pairs)
         self.step = question.step or self._step([m.mark for m, _ in own], [m.mark for m in marks])
-        self.ticks = TickCorrection(question, own)
-        pairs = [
-            (before_mistakes(m), self.ticks.apply(e)[0] if self.keys[m.question] == self.key else e)
-            for m, e in pairs
-        ]
         self.strictness = question.strictness / (1 + len(own) / _STRICTNESS_HALF_LIFE)
+        self._has_marked_exact_key = any(each.is_exact_key for _, each in own)
         known = len(own) + _MIN_MARKS_TO_KNOW * (self.key in model.correction.questions)
         cold, warm = model.head.reader.min_confidence
-        self._may_misread = (1 + known) ** -_FAMILIARITY
         self.min_confidence = warm + (cold - warm) * 2 / (2 + known)
+        self._misread_probability = (1 + known) ** -_MISREAD_DECAY
+
+        self.ticks = TickCorrection(question, own)
+        pairs = [
+            (before_mistakes(m), self.ticks.apply(e)[0] if self._is_own(m) else e) for m, e in pairs
+        ]
         examples = [
             TrainingExample(marked, each, self._prediction(marked.question, each))
             for marked, each in pairs
@@ -144,20 +149,12 @@ class Scorer:
         self.correction = learn(model.head.reader, examples, only=self.key)
         # The marks, each with what the reader made of its answer unaided.
         self._lifts = [(e.marked.mark, e.prediction[:CURVE_LENGTH].mean()) for e in examples]
-        self.has_marked_the_key = any(each.is_exact_key for _, each in own)
-        self._recent_marks = [
-            (marked, each)
-            for row, (marked, each) in enumerate(pairs, -len(pairs))
-            if each.can_teach
-            and (row >= -_RECENT_MARKS_FOR_TRUST or self.keys[marked.question] == self.key)
-        ]
-        self._records = {} if records is None else records
-        self._trusts: dict[str, Trust] = {}
+        self._trust = TrustLearner(model.head, model.track_record, self.key, pairs, records).trust
         # The answer in hand, with its predictions before and after the teacher's marks.
         self._predicted: tuple[Evidence, Array, Array] | None = None
 
     def assess(self, answer: str, evidence: Evidence, opinion: Opinion | None = None) -> Assessment:
-        marked = self.identical.get(identity_key(answer)) if isinstance(answer, str) else None
+        marked = self._identical.get(identity_key(answer)) if isinstance(answer, str) else None
         evidence, mistakes = self.ticks.apply(evidence)
         local_mark, explained = None, evidence
         if marked:
@@ -172,9 +169,10 @@ class Scorer:
             decision = self._decide(evidence)
             if opinion and UNJUDGED_REASONS.isdisjoint(decision.reasons):
                 local_mark = decision.mark
-                decision, explained = self._weigh(decision, answer, evidence, opinion)
+                decision, explained = self._with_opinion(decision, answer, evidence, opinion)
             credit = decision.mark
-            decision = self._with_last_doubts(self._less(decision, mistakes, evidence), evidence)
+            decision = self._after_mistakes(decision, mistakes, evidence)
+            decision = self._with_last_doubts(decision, evidence)
         label, mark = decision.label, decision.mark
         is_sure = not decision.reasons
         assessment = Assessment(
@@ -201,12 +199,18 @@ class Scorer:
         agrees = abs(opinion.mark - assessment.mark) <= _MIN_DISAGREEMENT
         return agrees and self._trust(opinion.reader).heeds(opinion.mark)
 
+    def _is_own(self, marked: MarkedAnswer) -> bool:
+        return self._keys[marked.question] == self.key
+
+    def _own(self, pairs: list[_Pair]) -> list[_Pair]:
+        return [(marked, each) for marked, each in pairs if self._is_own(marked)]
+
     def _expected_error(self, decision: _Decision, evidence: Evidence) -> float:
         if decision.confidence == 1:
             return 0.0
         error = max(decision.error, _MIN_ERROR)
         if evidence.category is not Category.NO_ANSWER:
-            error += self._may_misread * max(_ERROR_IF_MISREAD - error, 0)
+            error += self._misread_probability * max(_ERROR_IF_MISREAD - error, 0)
         return round(error, 3)
 
     def _decide(self, evidence: Evidence) -> _Decision:
@@ -220,7 +224,9 @@ class Scorer:
         error = max(abs(expected - mark), (1 - confidence) / 2)
         return _Decision(label, mark, expected, confidence, error, (reason,) if reason else ())
 
-    def _less(self, decision: _Decision, mistakes: Sequence[int], evidence: Evidence) -> _Decision:
+    def _after_mistakes(
+        self, decision: _Decision, mistakes: Sequence[int], evidence: Evidence
+    ) -> _Decision:
         """The decision once its known mistakes have cost what the rubric says."""
         made = [self.question.wrong_answers[at] for at in mistakes]
         mark = after_mistakes(decision.mark, made, self.question.step)
@@ -238,11 +244,9 @@ class Scorer:
         if evidence.rule_result is RuleResult.OFF_TOPIC:  # However lenient the teacher has been.
             choices = [choice for choice in choices if choice <= _MAX_MARK_OFF_TOPIC]
         decision = self._choose(curve, choices, evidence)
-        if evidence.rule_result in (RuleResult.DOUBTFUL, RuleResult.OFF_TOPIC) or evidence.is_mixed:
+        if evidence.is_doubtful or self._is_unbacked(decision, evidence):
             return decision.in_doubt(Reason.UNSURE)
-        return (
-            decision.in_doubt(Reason.UNSURE) if self._is_unbacked(decision, evidence) else decision
-        )
+        return decision
 
     def _is_short_of_full(self, evidence: Evidence) -> bool:
         """A mistake with a cost of its own is not paid for twice."""
@@ -263,7 +267,7 @@ class Scorer:
         )
         return backing < _MIN_MARKS_TO_BACK
 
-    def _weigh(
+    def _with_opinion(
         self, local: _Decision, answer: str, evidence: Evidence, opinion: Opinion
     ) -> tuple[_Decision, Evidence]:
         """The decision of both readers, and the evidence to explain it with."""
@@ -289,9 +293,7 @@ class Scorer:
             rests_on_opinion and not self._backs(evidence, alone, both.mark)
         )
         # What a rule doubts is whether there should be any credit.
-        is_doubted = both.mark > 0 and (
-            evidence.rule_result in (RuleResult.DOUBTFUL, RuleResult.OFF_TOPIC) or evidence.is_mixed
-        )
+        is_doubted = both.mark > 0 and evidence.is_doubtful
         reason = Reason.READERS_DISAGREE if disagree else Reason.UNSURE
         both = replace(both, reasons=())
         if is_unbacked or is_doubted:
@@ -303,26 +305,8 @@ class Scorer:
         """Whether the local reader finds this credit plausible, and the answer on the subject."""
         # Before any correction, as a lenient teacher's marks lift every answer.
         *_, irrelevant, non_domain = predict(self.model.head, self.question, evidence)
-        is_on_subject = irrelevant + non_domain < _MAX_OFF_SUBJECT
-        return bool(is_on_subject and curves.probability_near(curve, mark) >= _MIN_BACKING)
-
-    def _trust(self, name: str) -> Trust:
-        if name not in self._trusts:
-            self._trusts[name] = self._track_record(name).trust(self.key)
-        return self._trusts[name]
-
-    def _track_record(self, name: str) -> TrackRecord:
-        key = (name, tuple(marked for marked, _ in self._recent_marks))
-        if key not in self._records:
-            # The model's corrections are left out, as they may have been fitted on these marks.
-            head = self.model.head
-            examples = [
-                TrainingExample(marked, each, predict(head, marked.question, each))
-                for marked, each in self._recent_marks
-            ]
-            record = track_record(head.reader, examples, name)
-            self._records[key] = self.model.track_record.updated(record)
-        return self._records[key]
+        is_on_topic = irrelevant + non_domain < _MAX_OFF_TOPIC
+        return bool(is_on_topic and curves.probability_near(curve, mark) >= _MIN_BACKING)
 
     def _choices(self, evidence: Evidence) -> list[float]:
         if self.question.ideas:
@@ -350,7 +334,7 @@ class Scorer:
 
     def _confidence_beside_like_answers(self, evidence: Evidence, mark: float) -> float:
         """What sets an answer apart from a marked one may be the point, so likeness is no proof."""
-        alike = self.alike.get(evidence.bare_words)
+        alike = self._alike.get(evidence.bare_words)
         if not alike or evidence.is_verbatim:
             return 1.0
         if any(abs(other - mark) > self.step / 2 for other in alike):
@@ -366,7 +350,7 @@ class Scorer:
 
     def _prediction(self, question: Question, evidence: Evidence) -> Array:
         prediction = predict(self.model.head, question, evidence)
-        return self.model.correction.apply(self.keys[question], evidence, prediction)
+        return self.model.correction.apply(self._keys[question], evidence, prediction)
 
     def _corrected(self, evidence: Evidence) -> Array:
         return self._predictions(evidence)[1]
@@ -375,7 +359,7 @@ class Scorer:
         if not (self._predicted and self._predicted[0] is evidence):
             unaided = corrected = self._prediction(self.question, evidence)
             # Marks on near misses, with much the same features, say nothing of the exact term.
-            if self.has_marked_the_key or not evidence.is_exact_key:
+            if self._has_marked_exact_key or not evidence.is_exact_key:
                 corrected = self.correction.apply(self.key, evidence, unaided)
             self._predicted = evidence, unaided, corrected
         return self._predicted[1:]
@@ -390,9 +374,9 @@ class Scorer:
 
     def _step(self, own: list[float], course: list[float]) -> float:
         """Halves, unless the teacher marks more finely: on this question, or as a habit."""
-        finest = [curves.step_of(own) or 0.1, self.model.steps.get(self.key, DEFAULT_STEP)]
+        finest = [curves.question_step(own), self.model.steps.get(self.key, DEFAULT_STEP)]
         if finest[0] == DEFAULT_STEP and len(own) < _MIN_MARKS_TO_KNOW:
-            finest.append(curves.step_of(course, share=0.9) or DEFAULT_STEP)
+            finest.append(curves.course_step(course))
             if self.key not in self.model.steps:
                 finest.append(self.model.steps.get("course", DEFAULT_STEP))
         return min(finest)
