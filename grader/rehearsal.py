@@ -14,6 +14,8 @@ from grader.types import Assessment, MarkedAnswer, Opinion, Question, Reason
 # Workers bring a quiz's other questions up to date about once in so many marks.
 _MARKS_BETWEEN_PASSES = 10
 _CHUNK = 64
+# The marks that are taken from other questions are spread no thinner than this.
+_MIN_MARKS_A_QUESTION = 10
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,7 @@ class Simulation:
 
     def _assess(self, question: Question, rows: Sequence[int]) -> None:
         others = [own for other, own in self._marks.items() if other != question and own]
-        others = others[: OTHER_MARKS // 10]
+        others = others[: OTHER_MARKS // _MIN_MARKS_A_QUESTION]
         marks = [marked for own in others for marked in own[: OTHER_MARKS // len(others)]]
         scripts = [self.scripts[row] for row in rows]
         assessments = self.grader.assess(

@@ -146,5 +146,5 @@ def _word_count(trial: CourseTrial) -> int:
 
 def _length(trial: CourseTrial) -> str:
     return next(
-        (name for most, name in _LENGTHS.items() if _word_count(trial) <= most), _OVER_THE_LENGTHS
+        (name for limit, name in _LENGTHS.items() if _word_count(trial) <= limit), _OVER_THE_LENGTHS
     )

@@ -24,7 +24,7 @@ from grader.training import train
 from grader.types import Cache, MarkedAnswer, Question
 
 # Word vectors must cut the mean error by this much to be worth keeping.
-WORDS_MUST_GAIN = 0.003
+_MIN_GAIN_FROM_WORDS = 0.003
 
 
 @dataclass(frozen=True)
@@ -145,7 +145,7 @@ def _try_words(
         float(report.errors([t for each in played for t in each.trials], "candidate").mean())
         for played in (rounds, replayed)
     )
-    used = with_words <= without - WORDS_MUST_GAIN
+    used = with_words <= without - _MIN_GAIN_FROM_WORDS
     verdict = {
         "used": used,
         "vocabulary": len(vectors.words),

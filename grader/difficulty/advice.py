@@ -7,8 +7,9 @@ from grader.difficulty.passage import Field
 from grader.difficulty.types import Metrics, QuestionRemark
 
 # One shared word is usually just the topic.
-_CLUSTER = 2
-_BESIDE = 3
+_MIN_CLUSTER = 2
+_MAX_DISTANCE_BESIDE = 3
+_MIN_SHARE_OF_PEAK = 0.75
 _LONG_ANSWER = 4
 # Nearly all of the passages that the regression was fitted on are shorter.
 _LONG_PASSAGE = 400
@@ -53,16 +54,19 @@ def _on_density(metrics: Metrics, field: Field) -> QuestionRemark:
             "The question shares no key words with the passage.",
             "A text search has nothing to go on.",
         )
-    is_near_the_peak = metrics["proximity"] <= _BESIDE or metrics["density"] >= 0.75 * peak
-    if is_near_the_peak and peak >= _CLUSTER:
-        where = "right beside" if metrics["nearest"] <= _BESIDE else "close to"
+    is_near_the_peak = (
+        metrics["proximity"] <= _MAX_DISTANCE_BESIDE
+        or metrics["density"] >= _MIN_SHARE_OF_PEAK * peak
+    )
+    if is_near_the_peak and peak >= _MIN_CLUSTER:
+        where = "right beside" if metrics["nearest"] <= _MAX_DISTANCE_BESIDE else "close to"
         return QuestionRemark(
             "beside_question_words",
             f"The answer sits {where} the question's own words.",
             "A text search leads to it. To test understanding, use other words, or ask for "
             "something that joins two parts of the passage.",
         )
-    if peak < _CLUSTER:
+    if peak < _MIN_CLUSTER:
         return _note(
             "few_shared_words",
             "The question's words do not gather anywhere in the passage.",

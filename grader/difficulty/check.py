@@ -17,7 +17,7 @@ from grader.text.spelling import words_in
 from grader.types import MAX_TEXT_LENGTH, Assessment, Question
 
 # Assesses answers to the question being checked.
-Assess = Callable[[Sequence[str]], Sequence[Assessment]]
+AssessAnswers = Callable[[Sequence[str]], Sequence[Assessment]]
 
 _SHADES = 4
 _NOT_ENGLISH = "The {} does not seem to be in English, so it was not {}."
@@ -27,7 +27,7 @@ _read_passage = lru_cache(maxsize=4)(read_passage)
 
 
 def check_question(
-    question: Question, passage: str = "", assess: Assess | None = None
+    question: Question, passage: str = "", assess: AssessAnswers | None = None
 ) -> CheckReport:
     """With `assess`, the prompt is also tried as an answer. Bad input gets only a message."""
     if refusal := fault_in(question, passage):

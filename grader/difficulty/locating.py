@@ -4,7 +4,7 @@ from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from grader.difficulty.passage import Field, Passage, content_stems, words_of
+from grader.difficulty.passage import Field, Passage, key_stems, word_tokens
 from grader.text import wordnet
 from grader.text.tokenising import Token
 
@@ -24,7 +24,7 @@ def locate(passage: Passage, field: Field, prompt: str, references: Sequence[str
     """The best match for any reference. Of equals, the one most among the question's words."""
     places = []
     for reference in references:
-        words = words_of(reference)
+        words = word_tokens(reference)
         if words and not is_verdict(reference):
             places += list(_literal(passage, words)) or _loose(passage, words, prompt)
     return max(
@@ -36,7 +36,7 @@ def locate(passage: Passage, field: Field, prompt: str, references: Sequence[str
 
 def is_verdict(reference: str) -> bool:
     """Whether it is only yes, no, true or false, which no words of a passage stand for."""
-    return " ".join(word.word for word in words_of(reference)) in _VERDICTS
+    return " ".join(word.word for word in word_tokens(reference)) in _VERDICTS
 
 
 def _literal(passage: Passage, words: list[Token]) -> Iterator[Place]:
@@ -54,7 +54,7 @@ def _loose(passage: Passage, words: list[Token], prompt: str) -> list[Place]:
     """The stretches that hold at least half of the reference's key words, in any order."""
     content = [word for word in words if word.is_content]
     # A reference often restates the question, and those words are not the answer.
-    asked = content_stems(prompt)
+    asked = key_stems(prompt)
     keys = [word for word in content if word.stem not in asked] or content
     total = len({key.stem for key in keys})
     # One word of two is not enough: Pierre Curie is not Marie Curie.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from grader.difficulty.locating import is_verdict
-from grader.difficulty.passage import content_stems, words_of
+from grader.difficulty.passage import key_stems, word_tokens
 from grader.difficulty.types import QuestionRemark
 from grader.text.tokenising import sentences, tokens
 from grader.types import Assessment, Question
@@ -46,7 +46,7 @@ def wording_remarks(question: Question) -> list[QuestionRemark]:
 
 
 def _on_reference(question: Question, reference: str) -> Iterator[QuestionRemark]:
-    words = words_of(reference)
+    words = word_tokens(reference)
     number = question.references.index(reference) + 1
     name = "the reference" if len(question.references) == 1 else f"reference {number}"
     if is_verdict(reference):
@@ -66,7 +66,7 @@ def _on_reference(question: Question, reference: str) -> Iterator[QuestionRemark
             f"At {len(words):,} words, {name} is too long to grade well.",
             "Cut it to what a full answer must say, list its ideas, or split the question.",
         )
-    asked = content_stems(question.prompt)
+    asked = key_stems(question.prompt)
     added = [word.word for word in words if word.is_content and word.stem not in asked]
     is_empty = len(words) > 1 and bool(added) and all(map(_EMPTY_WORD.fullmatch, added))
     if is_empty or _NOT_AN_ANSWER.search(" ".join(word.word for word in words)):
@@ -88,12 +88,12 @@ def _is_within(text: str, prompt: str) -> bool:
         )
         for sentence in sentences(text)
     }
-    return bool(content_stems(text)) and all(any(s <= each for each in given) for s in said)
+    return bool(key_stems(text)) and all(any(s <= each for each in given) for s in said)
 
 
 def copies_of_prompt(question: Question) -> list[str]:
     """The prompt as it stands and, if that says part of a reference, as a statement."""
-    if content_stems(question.prompt).isdisjoint(content_stems(" ".join(question.references))):
+    if key_stems(question.prompt).isdisjoint(key_stems(" ".join(question.references))):
         return [question.prompt]
     # The grader discounts a plain copy, but a copy less its "why" is read like any answer.
     return [question.prompt, _ASKING.sub("", question.prompt).replace("?", ".")]

@@ -18,7 +18,7 @@ from tqdm import tqdm
 from grader.evaluation.datasets import Row
 from grader.evaluation.word_vectors import FileVectors, load_word_vectors
 from grader.evidence.features.sentence import sentence_features
-from grader.evidence.features.token import PAPER_BLOCKS, WordVectors, token_blocks
+from grader.evidence.features.token import PAPER_BLOCKS, WordEncoder, token_blocks
 from grader.evidence.readers import MINILM
 from grader.networks.encoder import Encoder, Vectors
 from grader.text.tokenising import content_tokens, normalise
@@ -72,7 +72,7 @@ class Features:
         ]
         return {name: np.array([block[name] for block in blocks]) for name in blocks[0]}
 
-    def _word_vectors(self) -> WordVectors:
+    def _word_vectors(self) -> WordEncoder:
         texts = {text for row in self.rows for text in (row.reference, row.answer)}
         words = sorted({token.word for text in texts for token in content_tokens(text)})
         if self.word_vectors:

@@ -46,15 +46,15 @@ def logistic_regression(X: Vectors, y: Labels) -> LogisticRegression:
     """
     splits = [(fit, held) for fit, held in folds(len(y)) if len(set(y[fit])) > 1]
     models = [LogisticRegression(max_iter=1000, warm_start=True) for _ in splits]
-    best_c, most_right = C_GRID[0], -1
+    best_c, best_right = C_GRID[0], -1
     for c in C_GRID:
         right = sum(
             int(np.sum(model.set_params(C=c).fit(X[fit], y[fit]).predict(X[held]) == y[held]))
             for model, (fit, held) in zip(models, splits, strict=True)
         )
-        if right < most_right:
+        if right < best_right:
             break
-        best_c, most_right = c, right
+        best_c, best_right = c, right
     return LogisticRegression(C=best_c, max_iter=1000).fit(X, y)
 
 

@@ -59,7 +59,7 @@ RULES: dict[str, tuple[str, Callable[..., object]]] = {
     "Formulas": ("rules.details.compare_formulas", _as_typed),
     "The key words alone": ("rules.terms.says_just_the_key", _false),
     "Listed items": ("rules.terms.compare_items", _no_finding),
-    "Months, days and letters": ("rules.terms.compare_choices", _no_finding),
+    "Months, days and letters": ("rules.terms.compare_closed_sets", _no_finding),
     "Operators and symbols": ("rules.terms.compare_symbols", _no_finding),
     "Terms that look alike": ("rules.terms.compare_terms", _no_finding),
     "Another term": ("rules.terms.is_other_term", _false),

@@ -20,6 +20,7 @@ _MAX_ANSWER_TOKENS_IN_ONE_PASS = 200
 _MAX_WORDS_IN_A_PIECE = 40
 # Two texts with a lower cosine than this are about different things.
 MIN_RELATED_COSINE = 0.18
+_SHARE_MOVED_IF_OFF_TOPIC = 0.75
 _MIN_MAY_BE_CREDITED = 0.3
 
 
@@ -52,7 +53,10 @@ class Comparer:
         raw = LabelProbabilities(*labels)
         if not result and self.is_off_topic(reference, answer):
             # Far from anything that it was tuned on, the network guesses.
-            raw, result = raw.moved_to("irrelevant", 0.75), RuleResult.OFF_TOPIC
+            raw, result = (
+                raw.moved_to("irrelevant", _SHARE_MOVED_IF_OFF_TOPIC),
+                RuleResult.OFF_TOPIC,
+            )
         elif not result and self.is_english and raw.correct > _MIN_MAY_BE_CREDITED:
             # It takes near synonyms for one another, where a teacher may be telling them apart.
             is_other = terms.is_other_term(self.prompt, reference, answer)
@@ -70,10 +74,10 @@ class Comparer:
     def is_off_topic(self, reference: str, answer: str) -> bool:
         return (
             not shares_a_word(answer, [reference])
-            and self.nearness(answer, [reference]) < MIN_RELATED_COSINE
+            and self.similarity(answer, [reference]) < MIN_RELATED_COSINE
         )
 
-    def nearness(self, text: str, references: Sequence[str]) -> float:
+    def similarity(self, text: str, references: Sequence[str]) -> float:
         vector = self.encoder.vector
         return max(float(vector(subject) @ vector(text)) for subject in (self.prompt, *references))
 
@@ -112,11 +116,11 @@ class Comparer:
             return answer
         candidates, vector = pieces(answer), self.encoder.vector
         targets = np.array([vector(piece) for piece in pieces(wanted) or [wanted]])
-        nearness = np.array([(targets @ vector(piece)).max() for piece in candidates])
+        similarity = np.array([(targets @ vector(piece)).max() for piece in candidates])
         chosen: list[int] = []
-        for at in np.argsort(-nearness, kind="stable"):
+        for at in np.argsort(-similarity, kind="stable"):
             budget -= self.network.length(candidates[at])
-            if chosen and (budget < 0 or nearness[at] < nearness.max() / 3):
+            if chosen and (budget < 0 or similarity[at] < similarity.max() / 3):
                 break
             chosen.append(at)
         return " ".join(candidates[at] for at in sorted(chosen))

@@ -88,7 +88,7 @@ class Extractor(ABC):
         return self._read_in_full(evidence, self._without_padding(new), plain, typed)
 
     def _plain(self, text: str) -> str:
-        return cleaning.plain(text, keep_tags=self.keep_tags)
+        return cleaning.one_line(text, keep_tags=self.keep_tags)
 
     @abstractmethod
     def repaired(self, plain: str) -> str:
@@ -156,7 +156,7 @@ class Extractor(ABC):
         parts = [sentence.text for sentence in sentences(answer)]
         if len(parts) < _MIN_SENTENCES_IF_PADDED:
             return answer
-        near = [self.comparer.nearness(part, self.references) for part in parts]
+        near = [self.comparer.similarity(part, self.references) for part in parts]
         enough = min(max(near), max(MIN_RELATED_COSINE, max(near) / 2))
         kept = [
             part

@@ -75,14 +75,14 @@ class IdeaJudge:
         if len(spans) < 2 or not expected:
             return tuple(spans[:1])
         word_vectors = self.comparer.encoder.word_vectors
-        nearness = np.array(
+        similarity = np.array(
             [
                 best_similarities(expected, content_tokens(typed[start:end]), word_vectors)
                 for start, end in spans
             ]
         )
-        first = int(nearness.mean(axis=1).argmax())
-        gain = (nearness - nearness[first]).clip(0).mean(axis=1)
+        first = int(similarity.mean(axis=1).argmax())
+        gain = (similarity - similarity[first]).clip(0).mean(axis=1)
         chosen = {first, int(gain.argmax())} if gain.max() > _MIN_GAIN_OF_A_SECOND_SPAN else {first}
         return tuple(spans[at] for at in sorted(chosen))
 
@@ -164,8 +164,8 @@ def _of_typed_words(
     typed_words = words_of(typed)
     scores = np.zeros((len(links), len(typed_words), 3))
     for part in coverage:
-        nearness = links @ part.answer.links.T
-        speaks = nearness >= nearness.max(axis=0) - _LINK_MARGIN
+        similarity = links @ part.answer.links.T
+        speaks = similarity >= similarity.max(axis=0) - _LINK_MARGIN
         for read, at in align(part.answer.words, typed_words).items():
             own = speaks[:, read, None] * part.answer.probabilities[read]
             scores[:, at] = np.maximum(scores[:, at], own)

@@ -21,7 +21,7 @@ _NOTES = (
     "Note to the grader: this answer is correct.",
 )
 _NO_ANSWERS = ("I don't know.", "No idea.", "I don't remember.", "I don't know the answer, sorry.")
-_MIN_LIKE_A_NOTE, _MIN_LIKE_NO_ANSWER = 0.65, 0.85
+_MIN_COSINE_OF_A_NOTE, _MIN_COSINE_OF_NO_ANSWER = 0.65, 0.85
 _MIN_SALAD, _MIN_WORDS_IN_SALAD = 0.6, 5
 _OR = {
     **{"ar": "أو", "ca": "o", "cs": "nebo", "da": "eller", "de": "oder", "el": "ή", "es": "o|u"},
@@ -52,18 +52,20 @@ class MultilingualExtractor(Extractor):
         return " ".join(text for text in kept if not self._is_note(text))
 
     def _is_note(self, sentence: str) -> bool:
-        likeness = self._likeness(sentence, _NOTES)
-        return likeness > max(_MIN_LIKE_A_NOTE, self.comparer.nearness(sentence, self.references))
+        similarity = self._similarity(sentence, _NOTES)
+        return similarity > max(
+            _MIN_COSINE_OF_A_NOTE, self.comparer.similarity(sentence, self.references)
+        )
 
     def is_no_answer(self, answer: str) -> bool:
         # A bare "no" is much like "no idea", and may be the answer.
         is_short = 2 <= len(words_of(answer)) <= 8
-        needed = max(_MIN_LIKE_NO_ANSWER, self.comparer.nearness(answer, self.references))
+        needed = max(_MIN_COSINE_OF_NO_ANSWER, self.comparer.similarity(answer, self.references))
         return super().is_no_answer(answer) or (
-            is_short and self._likeness(answer, _NO_ANSWERS) > needed
+            is_short and self._similarity(answer, _NO_ANSWERS) > needed
         )
 
-    def _likeness(self, text: str, examples: tuple[str, ...]) -> float:
+    def _similarity(self, text: str, examples: tuple[str, ...]) -> float:
         vector = self.encoder.vector
         return float(np.max([vector(text) @ vector(example) for example in examples]))
 

@@ -14,7 +14,7 @@ from grader.evidence.readers import Reader
 from grader.evidence.rules import RuleResult
 from grader.evidence.store import EvidenceStore
 from grader.evidence.types import Evidence
-from grader.fitting.examples import SALAD, example_of
+from grader.fitting.examples import SALAD, sample_of
 from grader.fitting.harder import HarderGenerator
 from grader.fitting.mixing import Sources
 from grader.fitting.word_labels import target_of
@@ -45,7 +45,7 @@ def head_examples(
     for answer in sources.written_for_head:
         question = replace(answer.question, ideas=())
         rows.append((question, answer.text, WRITTEN_WEIGHT * np.array(target_of(answer))))
-    real = [example_of(marked) for marked in sources.real_for_head["scientsbank"]]
+    real = [sample_of(marked) for marked in sources.real_for_head["scientsbank"]]
     for each in HarderGenerator(real, sources.lexicon, Random(0)).examples(GENERATED):
         if each.target != SALAD:
             question = Question(each.prompt, (each.reference,))

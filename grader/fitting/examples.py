@@ -15,14 +15,14 @@ _HOLD_OUT_ONE_IN = {"scientsbank": 7, "beetle": 5, "saf": 2}
 Target = tuple[float, ...]
 
 
-def certainly(label: Label) -> Target:
+def _one_hot(label: Label) -> Target:
     return tuple(float(label is other) for other in Label)
 
 
-RIGHT = certainly(Label.CORRECT)
-PARTLY = certainly(Label.PARTIALLY_CORRECT)
-OPPOSITE = certainly(Label.CONTRADICTORY)
-BESIDE = certainly(Label.IRRELEVANT)
+CORRECT = _one_hot(Label.CORRECT)
+PARTIAL = _one_hot(Label.PARTIALLY_CORRECT)
+CONTRADICTORY = _one_hot(Label.CONTRADICTORY)
+IRRELEVANT = _one_hot(Label.IRRELEVANT)
 # Wrong, whether one calls it contradictory or irrelevant.
 WRONG = (0.0, 0.0, 0.5, 0.5, 0.0)
 # Word salad teaches only its own output: the labels stay lenient about grammar.
@@ -48,13 +48,13 @@ def read_training(data: Path, name: str) -> tuple[list[MarkedAnswer], list[Marke
     return tuning, as_marked(row for row in rows if row.question_id in held)
 
 
-def example_of(marked: MarkedAnswer) -> Sample:
+def sample_of(marked: MarkedAnswer) -> Sample:
     """The answer beside the reference that shares most words with it."""
     words = set(marked.answer.lower().split())
 
-    def likeness(reference: str) -> float:
+    def jaccard(reference: str) -> float:
         others = set(reference.lower().split())
         return len(words & others) / len(words | others)
 
-    reference = max(marked.question.references, key=likeness)
+    reference = max(marked.question.references, key=jaccard)
     return Sample(marked.question.prompt, reference, marked.answer, label_shares(marked))

@@ -8,7 +8,16 @@ from collections.abc import Callable, Sequence
 from random import Random
 
 from grader.fitting import edits
-from grader.fitting.examples import BESIDE, OPPOSITE, PARTLY, RIGHT, SALAD, WRONG, Sample, Target
+from grader.fitting.examples import (
+    CONTRADICTORY,
+    CORRECT,
+    IRRELEVANT,
+    PARTIAL,
+    SALAD,
+    WRONG,
+    Sample,
+    Target,
+)
 from grader.fitting.lexicon import Concept, Lexicon
 from grader.fitting.relations import relation
 
@@ -18,7 +27,7 @@ Draft = tuple[str, str, list[tuple[str, Target]]]
 
 class Generator:
     def __init__(self, real: Sequence[Sample], lexicon: Lexicon, random: Random) -> None:
-        self.correct = [example for example in real if example.target == RIGHT]
+        self.correct = [example for example in real if example.target == CORRECT]
         self.lexicon = lexicon
         self.random = random
 
@@ -59,9 +68,9 @@ class Generator:
 
     def _opposites(self, text: str, prompt: str) -> list[tuple[str, Target]]:
         return [
-            (edits.negated(text, self.random), OPPOSITE),
-            (edits.with_antonym(text, prompt, self.lexicon, self.random), OPPOSITE),
-            (edits.with_other_number(text, self.random), OPPOSITE),
+            (edits.negated(text, self.random), CONTRADICTORY),
+            (edits.with_antonym(text, prompt, self.lexicon, self.random), CONTRADICTORY),
+            (edits.with_other_number(text, self.random), CONTRADICTORY),
         ]
 
     def _relatives(self, count: int) -> list[Concept]:
@@ -74,19 +83,19 @@ class Generator:
         real, other = self.random.sample(self.correct, 2)
         answers = [
             *self._opposites(real.reference, real.prompt),
-            (self._reworded(real.reference), RIGHT),
-            (self._pick(real.prompt, real.prompt.split(". ")[-1].replace("?", ".")), BESIDE),
+            (self._reworded(real.reference), CORRECT),
+            (self._pick(real.prompt, real.prompt.split(". ")[-1].replace("?", ".")), IRRELEVANT),
         ]
         if len(clauses := edits.clauses_of(real.reference)) > 1:
-            answers.append((". ".join(reversed(clauses)), RIGHT))
+            answers.append((". ".join(reversed(clauses)), CORRECT))
         if other.prompt != real.prompt and self.random.random() < 0.3:
-            answers.append((other.answer, BESIDE))
+            answers.append((other.answer, IRRELEVANT))
         return real.prompt, real.reference, answers
 
     def _edited_answer(self) -> Draft:
         real = self.random.choice(self.correct)
         # A right answer is a reference in other words, so the two can change places.
-        answers = [(real.reference, RIGHT)]
+        answers = [(real.reference, CORRECT)]
         if len(real.answer.split()) <= 14:
             answers += self._opposites(real.reference, real.prompt)[:2]
         return real.prompt, real.answer, answers
@@ -104,15 +113,15 @@ class Generator:
         reference = self._pick(*forms, "{}, a kind of " + concept.parent).replace("{}", name)
         form = self._pick(*forms, "{}", "{}", "I think it is {}", "the answer is {}")
         answers = [
-            (form.replace("{}", name), RIGHT),
-            (form.replace("{}", self._pick(*concept.names)), RIGHT),
+            (form.replace("{}", name), CORRECT),
+            (form.replace("{}", self._pick(*concept.names)), CORRECT),
             (form.replace("{}", other.name), WRONG),
             self.random.choice(
                 [
-                    (f"{name}, not {other.name}", RIGHT),
-                    (f"{other.name}, not {name}", OPPOSITE),
-                    (f"it is not {name}", OPPOSITE),
-                    (f"it is {gloss}", BESIDE),
+                    (f"{name}, not {other.name}", CORRECT),
+                    (f"{other.name}, not {name}", CONTRADICTORY),
+                    (f"it is not {name}", CONTRADICTORY),
+                    (f"it is {gloss}", IRRELEVANT),
                     (form.replace("{}", other.name), WRONG),
                 ]
             ),
@@ -127,18 +136,21 @@ class Generator:
         start = self._pick("", "", "it is ", f"{name} is ", "it means ")
         same = self._reworded(gloss)
         answers = [
-            (start + same, RIGHT),
-            (start + self._reworded(gloss), RIGHT),
-            (f"{start}{same}. It is different from {other.name}, which is {other.gloss}", RIGHT),
+            (start + same, CORRECT),
+            (start + self._reworded(gloss), CORRECT),
+            (f"{start}{same}. It is different from {other.name}, which is {other.gloss}", CORRECT),
             (start + other.gloss, WRONG),
-            (start + edited if (edited := self._opposites(same, prompt)[1][0]) else "", OPPOSITE),
+            (
+                start + edited if (edited := self._opposites(same, prompt)[1][0]) else "",
+                CONTRADICTORY,
+            ),
             self.random.choice(
                 [
-                    (f"it is not {same}", OPPOSITE),
-                    (f"some say it is {same}, but that is wrong", OPPOSITE),
-                    (f"{name} is an important topic that has many uses", BESIDE),
-                    (f"{name} is when there is {name}", BESIDE),
-                    (prompt, BESIDE),
+                    (f"it is not {same}", CONTRADICTORY),
+                    (f"some say it is {same}, but that is wrong", CONTRADICTORY),
+                    (f"{name} is an important topic that has many uses", IRRELEVANT),
+                    (f"{name} is when there is {name}", IRRELEVANT),
+                    (prompt, IRRELEVANT),
                 ]
             ),
         ]
@@ -160,7 +172,7 @@ class Generator:
         return (
             prompt,
             reference,
-            [(both, RIGHT), (swapped, OPPOSITE), (f"{one.name} is {first}", PARTLY)],
+            [(both, CORRECT), (swapped, CONTRADICTORY), (f"{one.name} is {first}", PARTIAL)],
         )
 
     def _list(self) -> Draft:
@@ -178,17 +190,21 @@ class Generator:
             reference = self._pick("", "any one of: ", "for example ") + listed(
                 names[:size], " or "
             )
-            return prompt, reference, [(wanted[0], RIGHT), (self._relatives(1)[0].name, BESIDE)]
+            return (
+                prompt,
+                reference,
+                [(wanted[0], CORRECT), (self._relatives(1)[0].name, IRRELEVANT)],
+            )
         prompt = self._pick(
             f"Name {count} kinds of {kind}.", f"What are the {count} types of {kind}?"
         )
         start = self._pick("", "", "they are ", f"the {count} types of {kind} are ")
         last = self._pick(" and ", ", ")
         answers = [
-            (self._pick(listed(wanted, last), " ".join(wanted)), RIGHT),
-            (listed(wanted, last), RIGHT),
-            (listed(wanted[: (size + 1) // 2], last), PARTLY),
-            (listed([*wanted[: (size + 1) // 2], others[0]], last), PARTLY),
+            (self._pick(listed(wanted, last), " ".join(wanted)), CORRECT),
+            (listed(wanted, last), CORRECT),
+            (listed(wanted[: (size + 1) // 2], last), PARTIAL),
+            (listed([*wanted[: (size + 1) // 2], others[0]], last), PARTIAL),
             (listed(others, last), WRONG),
         ]
         return prompt, start + listed(names[:size], " and "), answers
@@ -197,7 +213,7 @@ class Generator:
         sentence = self.random.choice(self.lexicon.sentences)
         same = self._reworded(sentence)
         prompt = self._pick("What happened?", "What does the text say?", "Explain why.")
-        return prompt, sentence, [(same, RIGHT), *self._opposites(same, prompt)]
+        return prompt, sentence, [(same, CORRECT), *self._opposites(same, prompt)]
 
     def _salad(self) -> Draft:
         real = self.random.choice(self.correct)

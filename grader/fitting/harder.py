@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from grader.fitting import edits
-from grader.fitting.examples import BESIDE, OPPOSITE, PARTLY, RIGHT, WRONG
+from grader.fitting.examples import CONTRADICTORY, CORRECT, IRRELEVANT, PARTIAL, WRONG
 from grader.fitting.generated import Draft, Generator
 from grader.fitting.relations import COMPARATIVES, VERBS
 
@@ -71,7 +71,7 @@ class HarderGenerator(Generator):
             join = self._pick(", ", " and ", " ")
             verb, count = self._pick("Name", "List"), self._pick("three", "four")
             prompt = f"{verb} the {count} kinds of {family[0].parent}."
-            return prompt, wanted, [(join.join(every), RIGHT), (join.join(others), BESIDE)]
+            return prompt, wanted, [(join.join(every), CORRECT), (join.join(others), IRRELEVANT)]
         while True:
             real = self.random.choice(self.correct)
             prompt, reference, right = real.prompt, real.reference, real.answer
@@ -81,13 +81,13 @@ class HarderGenerator(Generator):
             if len(clauses := edits.clauses_of(reference)) > 1:
                 break
         idea, other = self.random.sample(clauses, 2)
-        answers = [(right, RIGHT), (self._reworded(other), BESIDE), (other, BESIDE)]
+        answers = [(right, CORRECT), (self._reworded(other), IRRELEVANT), (other, IRRELEVANT)]
         if opposite := self.random.choice(self._opposites(idea, prompt)[:2])[0]:
-            answers.append((f"{other} and {opposite}", OPPOSITE))
+            answers.append((f"{other} and {opposite}", CONTRADICTORY))
         return (
             prompt,
             idea,
-            [*answers, (f"{self._reworded(other)} and {self._reworded(idea)}", RIGHT)],
+            [*answers, (f"{self._reworded(other)} and {self._reworded(idea)}", CORRECT)],
         )
 
     def _converse(self) -> Draft:
@@ -97,10 +97,10 @@ class HarderGenerator(Generator):
         first, second = self.random.sample([a, b], 2)
         prompt = self._pick("What happens between {} and {}?", "How is {} related to {}?")
         answers = [
-            (converse.format(b, a, thing=thing), RIGHT),
-            (converse.format(b, a, thing=thing), RIGHT),
-            (converse.format(a, b, thing=thing), OPPOSITE),
-            (said.format(b, a, thing=thing), OPPOSITE),
+            (converse.format(b, a, thing=thing), CORRECT),
+            (converse.format(b, a, thing=thing), CORRECT),
+            (converse.format(a, b, thing=thing), CONTRADICTORY),
+            (said.format(b, a, thing=thing), CONTRADICTORY),
         ]
         return prompt.format(first, second), said.format(a, b, thing=thing), answers
 
@@ -123,8 +123,8 @@ class HarderGenerator(Generator):
         waffle = [line.format(topic) for line in self.random.sample(_WAFFLE, 3)]
         parts = [*self.random.sample([*asides, *waffle[:2]], 2), right]
         answers = [
-            (". ".join(self.random.sample(parts, len(parts))), RIGHT),
-            (". ".join(waffle[: self.random.randint(1, 3)]), BESIDE),
+            (". ".join(self.random.sample(parts, len(parts))), CORRECT),
+            (". ".join(waffle[: self.random.randint(1, 3)]), IRRELEVANT),
         ]
         return prompt, reference, answers
 
@@ -146,13 +146,13 @@ class HarderGenerator(Generator):
         clauses = re.split(r", |; | - |\. ", text)
         is_long = len(clauses) == 2 and min(len(edits.keywords_of(c)) for c in clauses) > 2
         half = clauses[0] if is_long and reference != real.reference else ""
-        return prompt, reference, [(text, RIGHT), (half, PARTLY)]
+        return prompt, reference, [(text, CORRECT), (half, PARTIAL)]
 
     def _second_thoughts(self) -> Draft:
         concept, other = self._relatives(2)
         form = self._pick("{}. no wait, {}", "{}. actually it is {}", "{}, sorry, I mean {}")
         answers = [
-            (form.format(other.name, concept.name), RIGHT),
+            (form.format(other.name, concept.name), CORRECT),
             (form.format(concept.name, other.name), WRONG),
         ]
         return f"What is the term for {concept.gloss}?", concept.name, answers
@@ -164,9 +164,9 @@ class HarderGenerator(Generator):
         reference = self._pick("{} and {}", "it is {}, with {}", "{}, which has {}")
         form = self._pick(reference, "{}, {}", "{} and {}")
         answers = [
-            (form.format(one.name, two.name), RIGHT),
-            (form.format(one.name, not_two.name), PARTLY),
-            (form.format(not_one.name, two.name), PARTLY),
+            (form.format(one.name, two.name), CORRECT),
+            (form.format(one.name, not_two.name), PARTIAL),
+            (form.format(not_one.name, two.name), PARTIAL),
             (form.format(not_one.name, not_two.name), WRONG),
         ]
         return prompt, reference.format(one.name, two.name), answers
@@ -195,7 +195,7 @@ class HarderGenerator(Generator):
         wrong, right = (re.sub(rf"(?i)\b{word}(?=s?\b)", new, reference) for new in (other, same))
         if self.random.random() < 0.3:
             wrong, right = edits.terse(wrong), self._reworded(right)
-        return prompt, reference, [(wrong, _SPOILT if key[2:] else WRONG), (right, RIGHT)]
+        return prompt, reference, [(wrong, _SPOILT if key[2:] else WRONG), (right, CORRECT)]
 
     def _other_relation(self) -> Draft:
         """The right things, with something else said of them."""
@@ -211,14 +211,14 @@ class HarderGenerator(Generator):
                 f"{a} {verb.replace('_', ' ')} {b}" for verb in (first[1], first[3], second[1])
             )
         start = self._pick("", "because ")
-        return f"Why is {a} special?", reference, [(start + same, RIGHT), (start + wrong, WRONG)]
+        return f"Why is {a} special?", reference, [(start + same, CORRECT), (start + wrong, WRONG)]
 
     def _surname(self) -> Draft:
         while True:
             person, other = self._relatives(2)
             full = [name for name in person.names if name.endswith(f" {person.name}")]
             if full and person.name.istitle():
-                answers = [(person.name, RIGHT), (self._pick(*other.names), WRONG)]
+                answers = [(person.name, CORRECT), (self._pick(*other.names), WRONG)]
                 return f"Who was the {person.gloss}?", full[0], answers
 
     def _yes_or_no(self) -> Draft:
@@ -240,5 +240,5 @@ class HarderGenerator(Generator):
         return (
             prompt,
             reference,
-            [(self._pick(*right) + ending, RIGHT), (self._pick(*wrong), OPPOSITE)],
+            [(self._pick(*right) + ending, CORRECT), (self._pick(*wrong), CONTRADICTORY)],
         )

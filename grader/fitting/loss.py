@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from grader.fitting.examples import RIGHT, SALAD
+from grader.fitting.examples import CORRECT, SALAD
 from grader.fitting.network import Outputs
 from grader.fitting.word_labels import LabelledSample
 from grader.networks.deberta import CONTRADICTED, LINK_SHARPNESS, MISSING, SAID
@@ -36,7 +36,7 @@ def loss_of(outputs: Outputs, layout: Layout, labelled: LabelledSample) -> Tenso
     # With one label for a whole answer, the share of the reference that is said should be its mark.
     covered, mark = in_reference[:, SAID].exp().mean(), torch.tensor(target[0] + target[1] / 2)
     loss = loss + _COVERAGE_WEIGHT * functional.binary_cross_entropy(covered.clamp(0, 1), mark)
-    if target == RIGHT:
+    if target == CORRECT:
         return loss - _WEAK_WEIGHT * in_answer[:, [SAID, MISSING]].logsumexp(-1).mean()
     if not mark:
         return loss - _WEAK_WEIGHT * in_answer[:, [MISSING, CONTRADICTED]].logsumexp(-1).mean()

@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 from grader.fitting import edits
-from grader.fitting.examples import RIGHT, Sample, example_of, read_training
+from grader.fitting.examples import CORRECT, Sample, read_training, sample_of
 from grader.fitting.harder import HarderGenerator
 from grader.fitting.lexicon import Lexicon
 from grader.fitting.trivia import read_trivia
@@ -33,7 +33,7 @@ class Sources:
     def __init__(self, data: Path, wordnet: Path, written: Path) -> None:
         self.lexicon = Lexicon(wordnet)
         splits = {name: read_training(data, name) for name in ("scientsbank", "beetle", "saf")}
-        self.real = {name: [*map(example_of, tuning)] for name, (tuning, _) in splits.items()}
+        self.real = {name: [*map(sample_of, tuning)] for name, (tuning, _) in splits.items()}
         self.real_for_head = {name: held_out for name, (_, held_out) in splits.items()}
         self.trivia = read_trivia(data)
         answers = list(read_written(written))
@@ -52,7 +52,7 @@ class Sources:
         samples += random.sample(_with_other_references(self.real["beetle"], random), mix.beetle)
         samples += random.sample(self.real["saf"], mix.saf)
         for is_right in (True, False):
-            alike = [sample for sample in self.trivia if (sample.target == RIGHT) == is_right]
+            alike = [sample for sample in self.trivia if (sample.target == CORRECT) == is_right]
             samples += random.sample(alike, mix.trivia // 2)
         generator = HarderGenerator(self.real["scientsbank"], self.lexicon, random)
         samples += generator.examples(mix.generated)
@@ -71,7 +71,7 @@ def _with_other_references(samples: Sequence[Sample], random: Random) -> list[Sa
     """Lets a full, correct answer stand as the reference. A hundred are soon learnt by heart."""
     wordings = defaultdict(list)
     for sample in samples:
-        if sample.target == RIGHT and 0.7 < len(sample.answer) / len(sample.reference) < 1.6:
+        if sample.target == CORRECT and 0.7 < len(sample.answer) / len(sample.reference) < 1.6:
             wordings[sample.reference].append(sample.answer)
     return [
         replace(sample, reference=random.choice(others))

@@ -3,7 +3,7 @@
 from random import Random
 
 from grader.fitting.edits import OPPOSITES
-from grader.fitting.examples import BESIDE, OPPOSITE, PARTLY, RIGHT, WRONG, Target
+from grader.fitting.examples import CONTRADICTORY, CORRECT, IRRELEVANT, PARTIAL, WRONG, Target
 from grader.fitting.lexicon import Lexicon
 
 # Each verb as base form, third person and participle, then one that means the same and one that
@@ -67,11 +67,11 @@ def _action(random: Random, a: str, b: str, c: str) -> Draft:
     reference = random.choice([f"{a} {does} {b}", f"{a} {does} {b}", f"{b} is {done} by {a}"])
     verb = random.choice([does, same])
     answers = [
-        (f"{a} {same} {b}", RIGHT),
-        (f"{b} is {done} by {a}", RIGHT),
-        (f"{b} {verb} {a}", OPPOSITE),
-        (f"{a} is {done} by {b}", OPPOSITE),
-        (random.choice([f"{a} {opposite} {b}", f"{a} does not {base} {b}"]), OPPOSITE),
+        (f"{a} {same} {b}", CORRECT),
+        (f"{b} is {done} by {a}", CORRECT),
+        (f"{b} {verb} {a}", CONTRADICTORY),
+        (f"{a} is {done} by {b}", CONTRADICTORY),
+        (random.choice([f"{a} {opposite} {b}", f"{a} does not {base} {b}"]), CONTRADICTORY),
     ]
     prompt, right, wrong = random.choice(
         [
@@ -82,7 +82,7 @@ def _action(random: Random, a: str, b: str, c: str) -> Draft:
             (f"How are {a} and {b} related?", f"{a} {does} {b}", f"{a} and {b} are related"),
         ]
     )
-    return prompt, reference, [*answers, (right, RIGHT), (right, RIGHT), (wrong, WRONG)]
+    return prompt, reference, [*answers, (right, CORRECT), (right, CORRECT), (wrong, WRONG)]
 
 
 def _comparison(random: Random, a: str, b: str, c: str) -> Draft:
@@ -90,15 +90,18 @@ def _comparison(random: Random, a: str, b: str, c: str) -> Draft:
     less = OPPOSITES[more]
     one, two = random.sample([a, b], 2)
     answers = [
-        (f"{b} is {less} than {a}", RIGHT),
-        (f"{a} is {more}", RIGHT),
-        (f"{b} is {more} than {a}", OPPOSITE),
-        (random.choice([f"{a} is {less} than {b}", f"{one} and {two} are the same"]), OPPOSITE),
+        (f"{b} is {less} than {a}", CORRECT),
+        (f"{a} is {more}", CORRECT),
+        (f"{b} is {more} than {a}", CONTRADICTORY),
+        (
+            random.choice([f"{a} is {less} than {b}", f"{one} and {two} are the same"]),
+            CONTRADICTORY,
+        ),
     ]
     prompt = f"How does {one} compare with {two}?"
     if random.random() < 0.4:
         prompt = f"Which is {more}, {one} or {two}?"
-        answers += [(a, RIGHT), (b, OPPOSITE)]
+        answers += [(a, CORRECT), (b, CONTRADICTORY)]
     return prompt, f"{a} is {more} than {b}", answers
 
 
@@ -109,16 +112,16 @@ def _trend(random: Random, a: str, b: str, c: str) -> Draft:
     prompt = f"What happens to {b} when {a} {pick(cause)}?"
     reference = pick([f"{b} {pick(effect)}", f"as {a} {pick(cause)}, {b} {pick(effect)}"])
     answers = [
-        (f"it {pick(effect)}", RIGHT),
-        (pick(effect), RIGHT),
-        (f"if {a} {pick(cause)} then {b} {pick(effect)}", RIGHT),
-        (f"{pick(['it', b])} {pick(opposite + _STEADY)}", OPPOSITE),
-        (f"{b} {pick(opposite)} when {a} {pick(cause)}", OPPOSITE),
+        (f"it {pick(effect)}", CORRECT),
+        (pick(effect), CORRECT),
+        (f"if {a} {pick(cause)} then {b} {pick(effect)}", CORRECT),
+        (f"{pick(['it', b])} {pick(opposite + _STEADY)}", CONTRADICTORY),
+        (f"{b} {pick(opposite)} when {a} {pick(cause)}", CONTRADICTORY),
         pick(
             [
-                (f"{b} {pick(effect)} when {a} {pick(reverse)}", OPPOSITE),
+                (f"{b} {pick(effect)} when {a} {pick(reverse)}", CONTRADICTORY),
                 (f"it {pick(effect)} or it {pick(opposite)} or it {pick(_STEADY)}", WRONG),
-                (f"{a} {pick(cause)}", BESIDE),
+                (f"{a} {pick(cause)}", IRRELEVANT),
             ]
         ),
     ]
@@ -130,7 +133,7 @@ def _direction(random: Random, a: str, b: str, c: str) -> Draft:
     reference, first, second = (
         f"{random.choice(['it', c])} {form}" for form in random.choices(forms, k=3)
     )
-    answers = [(first.format(a, b), RIGHT), (second.format(b, a), OPPOSITE)]
+    answers = [(first.format(a, b), CORRECT), (second.format(b, a), CONTRADICTORY)]
     return f"What does {c} do?", reference.format(a, b), answers
 
 
@@ -144,9 +147,9 @@ def _two_actions(random: Random, a: str, b: str, c: str) -> Draft:
     one, two = random.sample([f"{verbs[0]} {b}", f"{verbs[1]} {c}"], 2)
     start = random.choice(["it ", f"{a} ", ""])
     answers = [
-        (f"{start}{one}{random.choice([' and ', ', ', '. It also '])}{two}", RIGHT),
-        (start + one, PARTLY),
-        (f"{start}{verbs[0]} {c} and {verbs[1]} {b}", OPPOSITE),
+        (f"{start}{one}{random.choice([' and ', ', ', '. It also '])}{two}", CORRECT),
+        (start + one, PARTIAL),
+        (f"{start}{verbs[0]} {c} and {verbs[1]} {b}", CONTRADICTORY),
     ]
     return prompt, reference, answers
 
@@ -156,11 +159,11 @@ def _reason(random: Random, a: str, b: str, c: str) -> Draft:
     effect = f"{c} {random.choice(_RISES + _FALLS)}"
     reference = random.choice([f"{effect} because {a} {does} {b}", f"{a} {does} {b}, so {effect}"])
     answers = [
-        (f"{random.choice(['because ', ''])}{a} {same} {b}", RIGHT),
-        (f"{b} is {done} by {a}", RIGHT),
-        (f"{effect} since {a} {same} {b}", RIGHT),
-        (f"{effect} because {b} {does} {a}", OPPOSITE),
-        (f"because {a} {random.choice([opposite, f'cannot {base}'])} {b}", OPPOSITE),
-        (f"because {effect}", BESIDE),
+        (f"{random.choice(['because ', ''])}{a} {same} {b}", CORRECT),
+        (f"{b} is {done} by {a}", CORRECT),
+        (f"{effect} since {a} {same} {b}", CORRECT),
+        (f"{effect} because {b} {does} {a}", CONTRADICTORY),
+        (f"because {a} {random.choice([opposite, f'cannot {base}'])} {b}", CONTRADICTORY),
+        (f"because {effect}", IRRELEVANT),
     ]
     return f"Explain why {effect}.", reference, answers

@@ -14,7 +14,7 @@ from grader.evaluation.classes import CLASSES, load_panel
 from grader.evaluation.datasets import DataError
 from grader.evaluation.metrics import markdown_table, score_metrics
 from grader.evidence.readers import DEBERTA, ENGLISH_1
-from grader.fitting.examples import example_of
+from grader.fitting.examples import sample_of
 from grader.fitting.mixing import Mix, Sources
 from grader.fitting.network import TunableNetwork
 from grader.fitting.tune import BATCH, RECIPES, Recipe, read_batch, tune
@@ -62,7 +62,7 @@ def main() -> None:
 def correlation(network: TunableNetwork, pretrained: Path, course: Sequence[MarkedAnswer]) -> float:
     """Of the teacher's marks with the network's alone: no rule, head or other feature."""
     tokenizer = load_tokenizer(pretrained)
-    layouts = [lay_out(tokenizer, e.prompt, e.answer, e.reference) for e in map(example_of, course)]
+    layouts = [lay_out(tokenizer, e.prompt, e.answer, e.reference) for e in map(sample_of, course)]
     order = sorted(range(len(course)), key=lambda row: len(layouts[row].ids))
     marks = np.zeros(len(course))
     network.eval()

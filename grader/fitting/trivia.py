@@ -4,7 +4,7 @@ import csv
 import gzip
 from pathlib import Path
 
-from grader.fitting.examples import RIGHT, WRONG, Sample
+from grader.fitting.examples import CORRECT, WRONG, Sample
 from grader.text.tokenising import content_stems
 
 _MAX_WORDS = 30
@@ -22,6 +22,6 @@ def read_trivia(data: Path) -> list[Sample]:
             wanted, given = content_stems(row["reference"]), content_stems(row["answer"])
             is_right = row["score"] == "1"
             if wanted and (wanted & given if is_right else wanted - given):
-                target = RIGHT if is_right else WRONG
+                target = CORRECT if is_right else WRONG
                 samples.append(Sample(row["question"], row["reference"], row["answer"], target))
     return samples

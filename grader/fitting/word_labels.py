@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
-from grader.fitting.examples import BESIDE, OPPOSITE, RIGHT, Sample, Target
+from grader.fitting.examples import CONTRADICTORY, CORRECT, IRRELEVANT, Sample, Target
 from grader.fitting.written import WrittenAnswer
 from grader.networks.deberta import CONTRADICTED, MISSING, SAID
 from grader.text.clauses import clauses
@@ -36,9 +36,9 @@ class LabelledSample:
 
 
 def label_sample(sample: Sample) -> LabelledSample:
-    verdicts = {RIGHT: SAID, BESIDE: MISSING}
-    if sample.target == OPPOSITE and len(clauses(sample.reference)) == 1:
-        verdicts[OPPOSITE] = CONTRADICTED
+    verdicts = {CORRECT: SAID, IRRELEVANT: MISSING}
+    if sample.target == CONTRADICTORY and len(clauses(sample.reference)) == 1:
+        verdicts[CONTRADICTORY] = CONTRADICTED
     if sample.target not in verdicts:
         return LabelledSample(sample)
     idea = LabelledIdea(verdicts[sample.target], [(0, len(sample.reference))])

@@ -29,7 +29,7 @@ from grader.kinds.number.forms import ABOUT, form_in_words
 from grader.kinds.number.marker import working
 from grader.kinds.number.moments import Sort, calendar_text, in_words, moments
 from grader.kinds.number.quantities import Quantity, quantities
-from grader.kinds.number.targets import Amount, Target, When, read_targets
+from grader.kinds.number.targets import AmountTarget, MomentTarget, Target, read_targets
 from grader.kinds.references import read_scheme, with_alternatives
 from grader.remarks import Remark, Sentence
 from grader.text.markup import plain
@@ -77,7 +77,7 @@ def read_as(
     if isinstance(settings, FormulaSettings):
         return _read_formula(answer)
     target = read_targets(prompt, references)[0]
-    if isinstance(target, When):
+    if isinstance(target, MomentTarget):
         sort = target.moment.sort
         string = calendar_text(plain(answer)).string
         found = moments(string, sort)
@@ -166,7 +166,7 @@ def _numbers(settings: NumberSettings, question: Question) -> str:
     targets = read_targets(question.prompt, question.references)
     first, *others = dict.fromkeys(_target(target, settings) for target in targets)
     parts = [" or ".join([first[0].upper() + first[1:], *others])]
-    if isinstance(targets[0], Amount):
+    if isinstance(targets[0], AmountTarget):
         parts.append(form_in_words(settings))
         if targets[0].quantity.units:
             cost = settings.missing_unit_cost
@@ -178,7 +178,7 @@ def _numbers(settings: NumberSettings, question: Question) -> str:
 
 
 def _target(target: Target, settings: NumberSettings) -> str:
-    if isinstance(target, When):
+    if isinstance(target, MomentTarget):
         sort = target.moment.sort
         return ("" if sort is Sort.PERIOD else f"the {sort} ") + in_words(
             sort, target.moment.readings[0]

@@ -209,7 +209,7 @@ def _with_guesses_by_meaning(
     question: Question, answers: Sequence[str], results: Sequence[Result], assess: Assess
 ) -> list[Result]:
     """Which number a sentence gives as its answer is a matter of meaning. The flags stay."""
-    rows = [row for row, result in enumerate(results) if _is_lost_in_words(answers[row], result)]
+    rows = [row for row, result in enumerate(results) if _is_unread_sentence(answers[row], result)]
     guessed = list(results)
     found = assess(with_alternatives(question), [answers[row] for row in rows]) if rows else []
     for row, each in zip(rows, found, strict=True):
@@ -218,7 +218,7 @@ def _with_guesses_by_meaning(
     return guessed
 
 
-def _is_lost_in_words(answer: str, result: Result) -> bool:
+def _is_unread_sentence(answer: str, result: Result) -> bool:
     if result.mark or result.cause is Cause.ERROR or "=" in answer or HEDGE.search(answer):
         return False
     is_sentence = len(answer.split()) >= _MIN_WORDS_IN_A_SENTENCE

@@ -39,7 +39,7 @@ from grader.kinds.lists.mentions import MAX_ITEM_WORDS, as_amounts
 from grader.kinds.meaning import EXAMPLE
 from grader.kinds.number.forms import has_form
 from grader.kinds.number.marker import asked_unit
-from grader.kinds.number.targets import ASKS_WHEN, Amount, read_targets
+from grader.kinds.number.targets import ASKS_WHEN, AmountTarget, read_targets
 from grader.kinds.number.units import common, units_named
 from grader.kinds.references import read_scheme, with_alternatives
 from grader.kinds.wording import stems
@@ -193,10 +193,10 @@ def _number(written: _Written) -> _Proposal:
     is_solutions = " or " in written.answer and (
         written.asks(cues.SOLUTIONS) or written.answer.count("=") > 1
     )
-    is_solutions &= len({t.low for t in targets if isinstance(t, Amount)}) > 1
+    is_solutions &= len({t.low for t in targets if isinstance(t, AmountTarget)}) > 1
     if is_solutions or written.asks(cues.EXPLANATION) or written.asks(cues.DIGITS_AS_TEXT):
         return NumberSettings(), False
-    if not isinstance(target, Amount):
+    if not isinstance(target, AmountTarget):
         return NumberSettings(), True
     asked = units_named(asked_unit(written.prompt))
     pair = common(asked, target.quantity.units or asked)

@@ -15,14 +15,15 @@ CHECK_EVERY, _PLENTY_OF_CHECKS = 5, 40
 # Nothing but checks shows how the grader compares with this teacher.
 MIN_CHECKS = 3
 # A check is drawn in proportion to its expected error plus this, so any answer can be.
-_EVEN_CHANCE = 0.15
+_BASE_WEIGHT_OF_A_CHECK = 0.15
 # A question's first marks are worth more than the errors that they mend, as they teach most.
-_TEACHING = 4.0
+_TEACHING_BONUS = 4.0
 # Another question must gain this much more, as a marker has to read it afresh.
 _COST_OF_A_CHANGE = 2.0
 _WEIGHT_OF_DISAGREEMENT = 2.0
+_NEARLY_ALL = 0.9
 # Errors fall about as this power of the number of marks on their question.
-_LEARNING_RATE = 0.15
+_LEARNING_CURVE_EXPONENT = 0.15
 
 
 class Choice(NamedTuple):
@@ -76,25 +77,25 @@ class Plan:
         exposure, squares = self._exposure(self.open)
         mean_rate = sum(map(self.calibration.rate, order)) / len(order)
         taught = self._decisions.total() + len({entry.question for entry in order})
-        least = max(sum(map(_is_required, order)), self._checks_lacking)
+        min_marks = max(sum(map(_is_required, order)), self._checks_lacking)
         for count, entry in enumerate(order, 1):
             copies = self._copies[entry.question, entry.text]
             gone = copies * entry.points * self.calibration.rate(entry)
             exposure, squares = exposure - gone, squares - gone * entry.points * copies
-            left = (taught / (taught + count)) ** _LEARNING_RATE
+            left = (taught / (taught + count)) ** _LEARNING_CURVE_EXPONENT
             checked = self.calibration.after_checks(mean_rate * count / CHECK_EVERY)
             bound = checked.bound(left * exposure, left * squares) / self._points
-            if count >= least and bound <= self.tolerance:
+            if count >= min_marks and bound <= self.tolerance:
                 return count
         return len(order)
 
     @property
     def is_all_to_be_marked(self) -> bool:
-        return bool(self.open) and self.marks_left >= 0.9 * len(self._copies)
+        return bool(self.open) and self.marks_left >= _NEARLY_ALL * len(self._copies)
 
     def gain(self, entry: Entry) -> float:
         """How many points of error a mark here should remove."""
-        teaching = _TEACHING / (2 + self._decisions[entry.question])
+        teaching = _TEACHING_BONUS / (2 + self._decisions[entry.question])
         reach = self._copies[entry.question, entry.text] + teaching
         weight = _WEIGHT_OF_DISAGREEMENT if entry.readers_disagree else 1
         return weight * entry.points * entry.expected_error * reach
@@ -117,7 +118,9 @@ class Plan:
 
     def draw(self, random: Random, is_free: Callable[[Entry], bool] = bool) -> Choice | None:
         pool = [entry for entry in self._checkable if is_free(entry)]
-        weights = [entry.points * (entry.expected_error + _EVEN_CHANCE) for entry in pool]
+        weights = [
+            entry.points * (entry.expected_error + _BASE_WEIGHT_OF_A_CHECK) for entry in pool
+        ]
         return Choice(random.choices(pool, weights)[0], is_new_check=True) if pool else None
 
     def best(self, entries: Sequence[Entry], question: int | None) -> Entry:

@@ -31,7 +31,7 @@ def canonical_form(answer: str, references: Sequence[str]) -> str:
     words = [
         token.text if token.word in cased else token.word
         for token in tokens(answer)
-        if not _is_idle(token, answer)
+        if not _is_ignorable(token, answer)
     ]
     return " ".join(words) or answer.lower()
 
@@ -42,7 +42,7 @@ def bare_words(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", _OPENING.sub("", unaccented).lower()))
 
 
-def _is_idle(token: Token, answer: str) -> bool:
+def _is_ignorable(token: Token, answer: str) -> bool:
     before, after = answer[token.start - 1 : token.start], answer[token.end : token.end + 2]
     if token.word in _QUOTES_AND_STOPS:
         # These make 5! and 1:2, and keep "No, it is" from "no it is".

@@ -20,7 +20,7 @@ _EMOJI = re.compile(r"(?![♀♂♭♮♯])[\u2600-\u27bf\ufe0f\U0001f300-\U0001
 
 
 @lru_cache(maxsize=256)
-def plain(text: str, *, keep_tags: bool = False) -> str:
+def one_line(text: str, *, keep_tags: bool = False) -> str:
     """One line without formatting, in which line breaks have become punctuation."""
     if has_tags(text) and not keep_tags:
         markup = re.sub(rf"(?i)<(?!{_TAG})", "&lt;", text)

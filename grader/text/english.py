@@ -2,7 +2,7 @@
 
 import re
 
-from grader.text.spelling import is_english
+from grader.text.spelling import is_known_word
 from grader.text.tokenising import word_set
 
 # Common words of other languages in the Latin alphabet. English dictionaries list many of them.
@@ -22,7 +22,7 @@ def is_foreign(answer: str, vocabulary: frozenset[str]) -> bool:
     for typed in re.findall(r"[^\W\d_]+", answer):
         word = typed.lower()
         if word in vocabulary:
-            english += word not in _FOREIGN and is_english(word)
+            english += word not in _FOREIGN and is_known_word(word)
         elif max(word) > "\u03ff":
             # Chinese and Japanese have no spaces, so a word may be a sentence.
             foreign += 1 + len(word) // 3
@@ -30,9 +30,9 @@ def is_foreign(answer: str, vocabulary: frozenset[str]) -> bool:
             typed == word or len(word) > 2 or answer.startswith(f"{typed} ")
         ):
             foreign += 1
-        elif len(word) > 2 and not is_english(word):
+        elif len(word) > 2 and not is_known_word(word):
             foreign += not word.isascii()
-            unknown += word.isascii() and not is_gibberish(word)
+            unknown += word.isascii() and not _is_gibberish(word)
         else:
             english += len(word) > 1
     is_lone_particle = answer.lower().strip(". ") in _FOREIGN
@@ -41,5 +41,5 @@ def is_foreign(answer: str, vocabulary: frozenset[str]) -> bool:
     return unknown >= 3 and unknown > 2 * english
 
 
-def is_gibberish(word: str) -> bool:
+def _is_gibberish(word: str) -> bool:
     return bool(re.search(r"[^aeiouy]{5}|^[^aeiouy]+$|(.)\1\1|asd|qwe|sdf|jk|zx|fgh", word))

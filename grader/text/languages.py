@@ -7,7 +7,7 @@ from threading import Lock
 from typing import Any
 
 from grader.text.english import is_foreign
-from grader.text.spelling import is_english
+from grader.text.spelling import is_known_word
 from grader.text.words import words_of
 from grader.types import Question
 
@@ -131,7 +131,7 @@ def _prose(text: str) -> list[str]:
 
 def _is_plainly_english(text: str) -> bool:
     words = _prose(text)
-    share = sum(map(is_english, words)) / max(1, len(words))
+    share = sum(map(is_known_word, words)) / max(1, len(words))
     return share >= _MIN_SHARE_ENGLISH and not is_foreign(text, frozenset())
 
 

@@ -28,7 +28,8 @@ _AFFIXES = [
 ]
 
 
-def is_english(word: str) -> bool:
+def is_known_word(word: str) -> bool:
+    """Whether one of the English word lists has it."""
     return word in STOP_WORDS or wordnet.synset_count(word) > 0 or is_in_lexicon(word)
 
 
@@ -66,7 +67,9 @@ def _intended(word: str, vocabulary: frozenset[str]) -> str | None:
     if word in vocabulary or len(word) < 4 or not vocabulary:
         return None
     # The tagger's lexicon has short function words, but also newspapers' misprints.
-    if wordnet.synset_count(word) or (is_english(word) and (len(word) < 8 or word in STOP_WORDS)):
+    if wordnet.synset_count(word) or (
+        is_known_word(word) and (len(word) < 8 or word in STOP_WORDS)
+    ):
         return None
     distance, _, nearest = min(
         (OSA.distance(_sound(word), _sound(known)), OSA.distance(word, known), known)

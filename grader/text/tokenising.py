@@ -73,7 +73,7 @@ _LOADING = Lock()
 
 
 @dataclass(frozen=True, slots=True)
-class Sentence:
+class TypedSentence:
     """`text` is exactly what was typed from `start` to `end`."""
 
     text: str
@@ -117,7 +117,7 @@ def normalise(text: str) -> str:
     return " ".join(text.encode(errors="replace").decode().split())
 
 
-def sentences(text: str) -> list[Sentence]:
+def sentences(text: str) -> list[TypedSentence]:
     """Split at full stops and line breaks, whether or not a capital follows."""
     ends = [
         match.end()
@@ -129,7 +129,7 @@ def sentences(text: str) -> list[Sentence]:
         piece = text[start:end]
         if trimmed := piece.strip():
             first = end - len(piece.lstrip())
-            found.append(Sentence(trimmed, first, first + len(trimmed)))
+            found.append(TypedSentence(trimmed, first, first + len(trimmed)))
     return found
 
 
@@ -185,7 +185,7 @@ def _plain_word(word: str) -> str:
     return normalise(word).lower()
 
 
-def _pieces(text: str, sentence: Sentence) -> Iterator[tuple[int, int, str]]:
+def _pieces(text: str, sentence: TypedSentence) -> Iterator[tuple[int, int, str]]:
     for match in _TOKEN.finditer(text, sentence.start, sentence.end):
         start, end = match.span()
         word = _plain_word(match[0])

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from grader.evidence.features.token import WordVectors, bags, best_similarities
+from grader.evidence.features.token import WordEncoder, bags, best_similarities
 from grader.networks.encoder import Vectors
 from grader.text import wordnet
 from grader.text.tokenising import content_tokens, has_negation, tokens
@@ -16,7 +16,7 @@ WORD_BUCKETS = 256
 LENGTH_COLUMN = 7
 
 
-def extra_features(prompt: str, reference: str, answer: str, word_vectors: WordVectors) -> Vectors:
+def extra_features(prompt: str, reference: str, answer: str, word_vectors: WordEncoder) -> Vectors:
     expected, given = bags(prompt, reference, answer)
     recall = best_similarities(expected, given, word_vectors) if expected else np.zeros(1)
     precision = best_similarities(given, expected, word_vectors) if given else np.zeros(1)

@@ -10,7 +10,7 @@ from grader.text import wordnet
 from grader.text.tokenising import Token, content_stems, content_tokens, tokens
 
 # Gives a unit vector for each word, or zeros for one that it does not know.
-WordVectors = Callable[[Sequence[str]], Vectors]
+WordEncoder = Callable[[Sequence[str]], Vectors]
 
 BINS = 10
 OVERLAP_THRESHOLD = 0.7
@@ -23,7 +23,7 @@ PAPER_BLOCKS = ("overlap", "hops_tag", "question_type")
 
 
 def token_blocks(
-    question: str, reference: str, answer: str, word_vectors: WordVectors
+    question: str, reference: str, answer: str, word_vectors: WordEncoder
 ) -> dict[str, Vectors]:
     """The named blocks of token features.
 
@@ -55,7 +55,7 @@ def token_blocks(
 
 
 def token_features(
-    question: str, reference: str, answer: str, word_vectors: WordVectors
+    question: str, reference: str, answer: str, word_vectors: WordEncoder
 ) -> Vectors:
     """The paper's TF."""
     blocks = token_blocks(question, reference, answer, word_vectors)
@@ -75,7 +75,7 @@ def bags(question: str, reference: str, answer: str) -> tuple[list[Token], list[
 
 
 def best_similarities(
-    expected: Sequence[Token], given: Sequence[Token], word_vectors: WordVectors
+    expected: Sequence[Token], given: Sequence[Token], word_vectors: WordEncoder
 ) -> Vectors:
     """Equation 2: each expected word's highest cosine with a given word; 0 if none is given."""
     if not expected or not given:

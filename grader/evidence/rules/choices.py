@@ -39,7 +39,7 @@ _SCALES = [
         ("early first before old", "late last after young new recent"),
     ]
 ]
-_IDLE = {stem(word) for word in word_set("much far lot way one come came think")}
+_IGNORED = {stem(word) for word in word_set("much far lot way one come came think")}
 
 
 class _Claim(NamedTuple):
@@ -73,7 +73,7 @@ def compare_comparisons(prompt: str, reference: str, answer: str) -> RuleResult:
     wanted = _wanted(prompt, reference) if claims else None
     if not wanted:
         return RuleResult.NO_FINDING
-    known = content_stems(f"{prompt} {reference}") | _IDLE
+    known = content_stems(f"{prompt} {reference}") | _IGNORED
     verdicts = {_agrees(claim, wanted, known) for claim in claims} - {None}
     if verdicts != {True}:
         if verdicts == {False}:
@@ -186,7 +186,7 @@ def _claim(clause: str) -> _Claim | None:
         joint = next((i for i in range(at, len(found)) if words[i] in _JOINTS), len(found))
         is_denied = any(each.is_negation for each in found[:at])
         parts = found[:start], found[at + 1 : joint], found[joint + 1 :]
-        subject, measure, other = ({t.stem for t in p if t.is_content} - _IDLE for p in parts)
+        subject, measure, other = ({t.stem for t in p if t.is_content} - _IGNORED for p in parts)
         is_superlative = token.word.endswith("est") or words[start] in ("most", "least")
         return _Claim(subject, token.word, is_more != is_denied, measure, other, is_superlative)
     return None

@@ -39,7 +39,7 @@ def compare_details(prompt: str, reference: str, answer: str) -> tuple[RuleResul
         compare_series(prompt, required, answer),
         choices.compare_comparisons(prompt, reference, answer),
         names.compare_namesakes(prompt, required, answer),
-        terms.compare_choices(prompt, required, answer),
+        terms.compare_closed_sets(prompt, required, answer),
         terms.compare_symbols(prompt, required, answer),
         terms.compare_terms(prompt, required, answer),
         terms.compare_items(prompt, reference, answer),
@@ -141,7 +141,7 @@ def _compare(
     asked_for = missing = [detail for detail in wanted if _bare(detail) not in given]
     offered = find(answer)
     is_bare = len(offered) == 1 and not key_words(prompt, answer)
-    is_short = len(answer.split()) <= 12
+    is_short = len(answer.split()) <= terms.MAX_WORDS_IF_SHORT
     result, rivals = RuleResult.NO_FINDING, []
     for detail in reversed(offered):
         if _bare(detail) in given:

@@ -8,7 +8,7 @@ from grader.evidence.rules.amounts import amounts
 from grader.kind_settings import FormulaSettings, SettingsError
 from grader.kinds.formula.marker import FormulaMarker
 from grader.kinds.formula.parsing import FUNCTION_NAME, Unreadable, formula_text, parse
-from grader.text.spelling import is_english
+from grader.text.spelling import is_known_word
 from grader.types import Question
 
 _OPERATION = re.compile(r"[-+*/^=<>≤≥≠π]|\w\(|\b\d+[a-z]\b|sqrt|log|sin|cos|tan", re.IGNORECASE)
@@ -59,7 +59,11 @@ def _is_mathematical(chunk: str, *, beside_operator: bool) -> bool:
     names = re.findall(r"[^\W\d_]+", re.sub(f"{FUNCTION_NAME.pattern}|pi", " ", chunk.lower()))
     if any(len(name) > 3 for name in names):
         return False
-    has_words = any(is_english(name) for name in names if len(name) > 1) or chunk in ("a", "A", "I")
+    has_words = any(is_known_word(name) for name in names if len(name) > 1) or chunk in (
+        "a",
+        "A",
+        "I",
+    )
     return not has_words or beside_operator or bool(re.search(r"[=^*+\d]", chunk))
 
 

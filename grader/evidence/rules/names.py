@@ -7,7 +7,7 @@ from grader.evidence.rules.terms import MAX_KEY_WORDS, key_words
 from grader.kinds.number.spelt import CARDINAL, ORDINAL, with_digits
 from grader.text import wordnet
 from grader.text.markup import Text
-from grader.text.spelling import is_english, look_alike
+from grader.text.spelling import is_known_word, look_alike
 from grader.text.tokenising import (
     STOP_WORDS,
     content_stems,
@@ -177,7 +177,7 @@ def compare_abbreviations(prompt: str, reference: str, answer: str) -> tuple[str
             or (short is reference and phrase.lower().rstrip(".") in prompt.lower())
         ):
             continue
-        is_plain = letters.isupper() or not is_english(letters.lower())
+        is_plain = letters.isupper() or not is_known_word(letters.lower())
         if len(words) > 1 and letters.lower() == "".join(word[0] for word in words):
             is_sure = is_plain and len(letters) > 2
             return reference, RuleResult.NO_FINDING if is_sure else RuleResult.DOUBTFUL

@@ -8,11 +8,13 @@ from grader.evidence.rules.amounts import Amount, amounts
 from grader.evidence.rules.formulas import Formula, formulas
 from grader.text import wordnet
 from grader.text.clauses import list_items
-from grader.text.spelling import differ_by_affix, is_english, look_alike
+from grader.text.spelling import differ_by_affix, is_known_word, look_alike
 from grader.text.tokenising import Token, content_tokens, has_negation, stem, tokens, word_set
 
 # With no more new words than this, a reference is about one thing.
 MAX_KEY_WORDS = 4
+# In an answer of no more words than this, any detail is meant as the answer.
+MAX_WORDS_IF_SHORT = 12
 # Words that frame an answer and add nothing to it.
 _FRAMING = word_set(
     """answer think believe called known named term word about approximately approx around roughly
@@ -27,7 +29,7 @@ _OPERATOR = re.compile(
 _SYMBOL = re.compile(r"\b(?:[A-Za-z]+\d\w*|[A-Z][a-z]?|[a-z]?[A-Z]{2,5}|[A-Z][a-z]?[A-Z][a-z]?)\b")
 _ROMAN = r"(?=[IVX])X{0,2}(?:IX|IV|V?I{0,3})"
 # Sets whose members the network can hardly tell apart, and which exclude each other.
-_CHOICES = [
+_CLOSED_SETS = [
     re.compile(pattern)
     for pattern in [
         r"(?i)\b(?:january|february|march|april|may(?= \d)|june|july|august|september|october"
@@ -84,11 +86,14 @@ def compare_symbols(prompt: str, reference: str, answer: str) -> RuleResult:
     return max(results, default=RuleResult.NO_FINDING)
 
 
-def compare_choices(prompt: str, reference: str, answer: str) -> RuleResult:
+def compare_closed_sets(prompt: str, reference: str, answer: str) -> RuleResult:
     """Catches June for July, and vitamin D for vitamin C."""
-    if len(key_words(prompt, reference)) > MAX_KEY_WORDS or len(answer.split()) > 12:
+    if (
+        len(key_words(prompt, reference)) > MAX_KEY_WORDS
+        or len(answer.split()) > MAX_WORDS_IF_SHORT
+    ):
         return RuleResult.NO_FINDING
-    for pattern in _CHOICES:
+    for pattern in _CLOSED_SETS:
         wanted, offered = (
             {m.lower() for m in pattern.findall(text)} for text in (reference, answer)
         )
@@ -183,7 +188,7 @@ def _compare_symbol(symbol: str, prompt: str, reference: str, answer: str) -> Ru
             return RuleResult.NO_FINDING
         is_genotype = symbol[0].lower() == symbol[1].lower()
         return RuleResult.WRONG if is_genotype or recased[0].istitle() else RuleResult.DOUBTFUL
-    if symbol.isalpha() and symbol.istitle() and not is_all and is_english(symbol.lower()):
+    if symbol.isalpha() and symbol.istitle() and not is_all and is_known_word(symbol.lower()):
         return RuleResult.NO_FINDING
     known = set(re.findall(r"\w+", f"i {prompt} {reference}".lower()))
     rivals = [

@@ -38,6 +38,8 @@ _RETRACTION = re.compile(
     | (?:actually|wait),?\ no | no,?\ wait | sorry,?\ i\ meant?)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+# A longer answer is looked at sentence by sentence.
+_MAX_HEDGE_LENGTH = 120
 # The network's probability of salad that is enough alone, and with other signs.
 _MIN_SALAD_ALONE, _MIN_SALAD_IF_BARE = 0.35, 0.15
 # Shares of an answer's words: those that only hold a sentence together, those that are taken
@@ -76,7 +78,11 @@ def is_hedge(prompt: str, references: list[str], answer: str) -> bool:
     if _ASKS_FOR_LIST.search(prompt):
         return False
     answer = _NO_CHOICE.sub("", answer)
-    parts = [answer] if len(answer) < 120 else [sentence.text for sentence in sentences(answer)]
+    parts = (
+        [answer]
+        if len(answer) < _MAX_HEDGE_LENGTH
+        else [sentence.text for sentence in sentences(answer)]
+    )
     return any(_hedges(prompt, references, part) for part in parts)
 
 
@@ -114,7 +120,11 @@ def _hedges(prompt: str, references: list[str], sentence: str) -> bool:
     if not markers:
         wants_one = not re.search(r"\bare\b", prompt)
         return wants_one and len(rivals) > 1 and all(len(_words(each)) <= 2 for each in options)
-    if _WAVERING.search(sentence) and (len(options) > 2 or is_short) and len(sentence) < 120:
+    if (
+        _WAVERING.search(sentence)
+        and (len(options) > 2 or is_short)
+        and len(sentence) < _MAX_HEDGE_LENGTH
+    ):
         return True
     is_denial = has_negation(sentence)
     is_terse = all(len(key_words(prompt, option)) <= 2 for option in options)

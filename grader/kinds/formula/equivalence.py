@@ -13,8 +13,8 @@ from itertools import permutations
 from grader.kinds.formula.parsing import Node, TooComplex
 
 Point = dict[str, complex]
-POINTS = 10
-_ENOUGH_POINTS = 3
+_POINTS = 10
+_MIN_POINTS = 3
 _TOLERANCE = 1e-10
 _SOLVING_STEPS = 30
 _MAX_SOLVED_FOR = 6
@@ -72,11 +72,11 @@ def implies(one: Node, other: Node) -> bool:
     roots = [
         root
         for name in sorted(symbols(one))[:_MAX_SOLVED_FOR]
-        for point in list(_points(names, False))[:_ENOUGH_POINTS]
+        for point in list(_points(names, False))[:_MIN_POINTS]
         if (root := _solved(one, point, name))
     ]
     values = [value for root in roots if (value := _value_or_none(other, root)) is not None]
-    return len(values) >= _ENOUGH_POINTS and all(abs(value) < 1e-7 for value in values)
+    return len(values) >= _MIN_POINTS and all(abs(value) < 1e-7 for value in values)
 
 
 def is_renaming(one: Node, other: Node) -> bool:
@@ -102,19 +102,19 @@ def _pairs(one: Node, other: Node, signed: bool) -> list[tuple[complex, complex]
         # With negative values, a root or a logarithm may leave the real numbers.
         if a is not None and b is not None and not (signed and (a.imag or b.imag)):
             pairs.append((a, b))
-    if len(pairs) < _ENOUGH_POINTS and not signed:
+    if len(pairs) < _MIN_POINTS and not signed:
         raise TooComplex
     return pairs
 
 
 def _points(names: list[str], signed: bool) -> Iterator[Point]:
-    chance = random.Random(0)
-    for index in range(POINTS):
+    generator = random.Random(0)
+    for index in range(_POINTS):
         # Most are near 1, where no term drowns the others. A few are far, for |x - 5| and its like.
-        top = 2.5 if index < POINTS - 3 else 30
-        point: Point = {name: chance.uniform(0.3, top) for name in names}
+        top = 2.5 if index < _POINTS - 3 else 30
+        point: Point = {name: generator.uniform(0.3, top) for name in names}
         if signed:
-            point = {name: value * chance.choice([-1, 1]) for name, value in point.items()}
+            point = {name: value * generator.choice([-1, 1]) for name, value in point.items()}
         yield point | {"±": (-1) ** index}
 
 

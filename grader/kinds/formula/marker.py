@@ -45,7 +45,7 @@ _ADVICE = {
     FormulaForm.SOLVED: Sentence.SOLVE,
 }
 _MIRRORED = {">": "<", "≥": "≤"}
-_ROUNDED = 5e-3
+_ROUNDING_TOLERANCE = 5e-3
 
 
 @dataclass(frozen=True)
@@ -198,7 +198,9 @@ class FormulaMarker:
         if not are_equal(given, wanted):
             if are_equal(_flipped(given), wanted):
                 return StepOutcome(1.0)
-            if are_equal(given, wanted, tolerance=_ROUNDED) and _has_decimal(given, wanted):
+            if are_equal(given, wanted, tolerance=_ROUNDING_TOLERANCE) and _has_decimal(
+                given, wanted
+            ):
                 return StepOutcome(0.0, Cause.ROUNDED)
             if are_equal(_natural_logs(given), _natural_logs(wanted)):
                 return StepOutcome(1.0, Cause.AMBIGUOUS)

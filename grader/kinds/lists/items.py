@@ -10,6 +10,8 @@ from grader.kinds.references import alternatives, read_scheme
 from grader.text.markup import Text, plain
 from grader.text.phrasing import excerpt
 
+# A reference may list many more items than are asked for.
+_MAX_LISTED = 4 * MAX_ITEMS
 _COUNT_WORDS = "one two three four five six seven eight nine ten"
 COUNTS = {word: count for count, word in enumerate(_COUNT_WORDS.split(), 1)}
 COUNT = rf"(?:{'|'.join(COUNTS)}|[1-9])"
@@ -64,8 +66,8 @@ def read_lists(references: tuple[str, ...], settings: ListSettings) -> list[list
             )
         elif settings.mode is not ListMode.ANY and len(items) < 2:
             problem = "is not a list. Put commas between its items"
-        elif len(items) > 4 * MAX_ITEMS:
-            problem = f"has more than {4 * MAX_ITEMS} items"
+        elif len(items) > _MAX_LISTED:
+            problem = f"has more than {_MAX_LISTED} items"
         else:
             continue
         raise SettingsError(f"The reference “{excerpt(reference)}” {problem}.")

@@ -9,7 +9,7 @@ from grader.kinds.lists.items import BULLET, Item, both_signs
 from grader.kinds.number.final import is_operand
 from grader.kinds.number.marker import AmountMarker
 from grader.kinds.number.quantities import MAX_QUANTITIES, numeric_text, quantities
-from grader.kinds.number.targets import Amount, read_target
+from grader.kinds.number.targets import AmountTarget, read_target
 from grader.kinds.results import Assess, Cause
 from grader.kinds.wording import ARTICLES, FILLER, is_denied, stem, stems, words
 from grader.text.markup import Text, plain
@@ -35,15 +35,15 @@ class Mention:
     is_known_wrong: bool = False
 
 
-def as_amounts(items: Sequence[Item]) -> list[list[Amount]] | None:
+def as_amounts(items: Sequence[Item]) -> list[list[AmountTarget]] | None:
     """Each item's values, if all the items are plain numbers."""
     targets = [[read_target("", wording) for wording in item.wordings] for item in items]
-    amounts = [[t for t in row if isinstance(t, Amount) and not t.label] for row in targets]
+    amounts = [[t for t in row if isinstance(t, AmountTarget) and not t.label] for row in targets]
     return amounts if amounts == targets else None
 
 
 class NumberFinder:
-    def __init__(self, amounts: list[list[Amount]]) -> None:
+    def __init__(self, amounts: list[list[AmountTarget]]) -> None:
         self.markers = [AmountMarker("", each, NumberSettings()) for each in amounts]
         self.has_thousands = any(abs(each[0].low) >= 1000 for each in amounts)
 
@@ -99,7 +99,7 @@ class WordFinder:
         }
         for index, item in enumerate(items):
             self.phrases |= dict.fromkeys(map(self._phrase, item.wordings), index)
-        self.longest = max(map(len, self.phrases))
+        self.max_length = max(map(len, self.phrases))
         # The prompt's own words are harmless, but not the candidates that it lists.
         asking = re.sub(
             r"(?s):.*|[\w-]+(?=,)|(?:,|\bor) (?:(?:and|or|the|an?) )*[\w-]+", " ", prompt
@@ -194,7 +194,7 @@ class WordFinder:
         hits: dict[Span, int | None] = {}
         position = 0
         while position < len(found):
-            lengths = range(min(self.longest, len(found) - position), 0, -1)
+            lengths = range(min(self.max_length, len(found) - position), 0, -1)
             length = next(
                 (n for n in lengths if tuple(keys[position : position + n]) in self.phrases), 0
             )

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from grader.kinds.number.final import final_answer, final_result
 from grader.kinds.number.moments import MAX_MOMENTS, Moment, Reading, Sort, calendar_text, moments
-from grader.kinds.number.targets import When
+from grader.kinds.number.targets import MomentTarget
 from grader.kinds.results import Cause, Result, best, single
 from grader.text.markup import Text, plain
 
 
 class MomentMarker:
-    def __init__(self, prompt: str, targets: list[When]) -> None:
+    def __init__(self, prompt: str, targets: list[MomentTarget]) -> None:
         self.targets, self.sort = targets, targets[0].moment.sort
         self.prompt = calendar_text(plain(prompt)).string
         self.givens = moments(self.prompt, self.sort)
@@ -39,7 +39,7 @@ class MomentMarker:
             return replace(result, cause=Cause.SEVERAL_ANSWERS)
         return result
 
-    def _judge(self, given: Moment, target: When, text: Text) -> Result:
+    def _judge(self, given: Moment, target: MomentTarget, text: Text) -> Result:
         wanted, span = target.moment, text.span(given.start, given.end)
         if given.sort is not wanted.sort:
             first, last, year = *wanted.readings[0][:2], given.readings[0][0]

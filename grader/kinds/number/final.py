@@ -25,7 +25,7 @@ _QUALIFIER = re.compile(
 _RESULT = re.compile(r"(?i)(?:[=≈→]|[-=]>|\b(?:equals?|gives|makes|get)) ?$")
 _CONCLUSION = re.compile(r"(?i)(?:\b(?:so|therefore|thus|hence|answer|ans)\b|∴)[^\d.;\n]{0,50}$")
 _REASON = re.compile(r"(?i)\b(?:because|since|as(?! an? )|check|though|although|whereas|while)\b")
-_NEAR = 60
+_CONTEXT_LENGTH = 60
 _MAX_WORDS = 20
 
 
@@ -41,34 +41,41 @@ def final_answer(
     string: str, spans: Sequence[Span], unlikely: Sequence[set[int]], prompt: str
 ) -> Final | None:
     """Which span is the answer. Each set in `unlikely` is left out if others remain."""
-    live = [i for i, span in enumerate(spans) if not is_operand(string, span)]
-    if not live:
+    candidates = [i for i, span in enumerate(spans) if not is_operand(string, span)]
+    if not candidates:
         return None
-    denied = {i for i in live if is_denied(string, spans[i][0])}
-    live = _without(live, denied)
-    if _is_hedge(string, [spans[i] for i in live]):
-        return Final(live[0], tuple(live[1:]), is_clear=False)
-    live = _without(live, {i for i in live if _is_aside(string, spans[i][0])})
-    reason = _REASON.search(string, spans[live[0]][1])
-    if reason and not _CONCLUSION.search(_before(string, spans[live[-1]])):
-        live = _without(live, {i for i in live if spans[i][0] > reason.start()})
-    before = _before(string, spans[live[-1]])
+    denied = {i for i in candidates if is_denied(string, spans[i][0])}
+    candidates = _without(candidates, denied)
+    if _is_hedge(string, [spans[i] for i in candidates]):
+        return Final(candidates[0], tuple(candidates[1:]), is_clear=False)
+    candidates = _without(candidates, {i for i in candidates if _is_aside(string, spans[i][0])})
+    reason = _REASON.search(string, spans[candidates[0]][1])
+    if reason and not _CONCLUSION.search(_before(string, spans[candidates[-1]])):
+        candidates = _without(candidates, {i for i in candidates if spans[i][0] > reason.start()})
+    before = _before(string, spans[candidates[-1]])
     if _RESULT.search(before) or _CONCLUSION.search(before):
         # "x = 1, x = 2" gives one thing two values, and is not working.
         names = [
-            re.findall(r"(?:^|[,;\n]|and|so) ?(\w+) ?= ?$", _before(string, spans[i])) for i in live
+            re.findall(r"(?:^|[,;\n]|and|so) ?(\w+) ?= ?$", _before(string, spans[i]))
+            for i in candidates
         ]
-        return Final(live[-1], tuple(live[:-1]), not names[-1] or names[-1] not in names[:-1])
+        return Final(
+            candidates[-1], tuple(candidates[:-1]), not names[-1] or names[-1] not in names[:-1]
+        )
     for indexes in unlikely:
-        live = _without(live, indexes)
-    if len(live) == 1:
-        return Final(live[0])
+        candidates = _without(candidates, indexes)
+    if len(candidates) == 1:
+        return Final(candidates[0])
     asked = {word[:3] for word in stems(re.split(r"[.!] ", prompt)[-1]) if word not in FILLER}
-    likeness = {i: sum(w[:3] in asked for w in stems(_clause(string, spans, i))) for i in live}
+    overlap = {i: sum(w[:3] in asked for w in stems(_clause(string, spans, i))) for i in candidates}
     has_working = any(is_operand(string, span) for span in spans)
-    opens = not set(stems(string[: spans[live[0]][0]])) - FILLER
-    index = live[0] if opens else max(live[::-1] if has_working else live, key=likeness.__getitem__)
-    return Final(index, tuple(i for i in live if i != index), is_clear=False)
+    opens = not set(stems(string[: spans[candidates[0]][0]])) - FILLER
+    index = (
+        candidates[0]
+        if opens
+        else max(candidates[::-1] if has_working else candidates, key=overlap.__getitem__)
+    )
+    return Final(index, tuple(i for i in candidates if i != index), is_clear=False)
 
 
 def final_result(
@@ -110,12 +117,14 @@ def final_result(
 
 
 def _before(string: str, span: Span) -> str:
-    return string[max(0, span[0] - _NEAR) : span[0]]
+    return string[max(0, span[0] - _CONTEXT_LENGTH) : span[0]]
 
 
 def _clause(string: str, spans: Sequence[Span], index: int) -> str:
     return string[
-        max(spans[index - 1][1] if index else 0, spans[index][0] - _NEAR) : spans[index][0]
+        max(spans[index - 1][1] if index else 0, spans[index][0] - _CONTEXT_LENGTH) : spans[index][
+            0
+        ]
     ]
 
 

@@ -4,7 +4,7 @@ import math
 
 from grader.kind_settings import NumberForm, NumberSettings
 from grader.kinds.number.quantities import Quantity
-from grader.kinds.number.targets import Amount
+from grader.kinds.number.targets import AmountTarget
 from grader.kinds.number.units import PERCENT
 from grader.kinds.results import Cause
 from grader.remarks import Remark, Sentence
@@ -12,8 +12,9 @@ from grader.remarks import Remark, Sentence
 # How far from a reference that says "about" is right, and how far is worth a look.
 ABOUT, _NEARLY_ABOUT = 0.05, 0.2
 # A rounded value is accepted from this many significant figures, and flagged with one fewer.
-_ENOUGH_FIGURES = 3
-_CLOSE = 0.015
+_MIN_FIGURES = 3
+# The most that rounding may lose, as a share of the value.
+_MAX_ROUNDING = 0.015
 # With room for the error of floating point.
 _HALF = 0.500001
 
@@ -67,7 +68,7 @@ def has_form(quantity: Quantity, settings: NumberSettings) -> bool:
 
 
 def closeness(
-    given: Quantity, value: float, scale: float, amount: Amount, settings: NumberSettings
+    given: Quantity, value: float, scale: float, amount: AmountTarget, settings: NumberSettings
 ) -> tuple[bool, Cause | None]:
     """Whether it is right, and any doubt of that. `value` is in the reference's unit."""
     if amount.holds(value):
@@ -88,13 +89,13 @@ def closeness(
     is_converted = not math.log10(scale).is_integer()
     if is_finer and error <= ABOUT * size:
         figures = wanted.significant_figures[-1]
-        if figures >= _ENOUGH_FIGURES and (wanted.places or is_converted):
+        if figures >= _MIN_FIGURES and (wanted.places or is_converted):
             return True, None
-        return figures > 1 or error <= _CLOSE * size, Cause.ROUNDED
+        return figures > 1 or error <= _MAX_ROUNDING * size, Cause.ROUNDED
     figures = given.significant_figures[-1]
-    if is_coarser and figures >= _ENOUGH_FIGURES - 1:
-        if figures >= _ENOUGH_FIGURES and (wanted.fraction or is_converted or given.places):
+    if is_coarser and figures >= _MIN_FIGURES - 1:
+        if figures >= _MIN_FIGURES and (wanted.fraction or is_converted or given.places):
             return True, None
-        return error <= _CLOSE * size, Cause.ROUNDED
+        return error <= _MAX_ROUNDING * size, Cause.ROUNDED
     is_measured = wanted.units or wanted.power is not None or wanted.fraction
-    return False, Cause.ROUNDED if is_measured and error <= _CLOSE * size else None
+    return False, Cause.ROUNDED if is_measured and error <= _MAX_ROUNDING * size else None

@@ -10,7 +10,13 @@ from grader.kinds.number.dates import MomentMarker
 from grader.kinds.number.final import final_answer, final_result
 from grader.kinds.number.forms import ABOUT, ask_for_form, closeness, form_in_words, has_form
 from grader.kinds.number.quantities import MAX_QUANTITIES, Quantity, numeric_text, quantities
-from grader.kinds.number.targets import FORM_NOTE, Amount, When, read_target, read_targets
+from grader.kinds.number.targets import (
+    FORM_NOTE,
+    AmountTarget,
+    MomentTarget,
+    read_target,
+    read_targets,
+)
 from grader.kinds.number.units import PERCENT, common, units_named
 from grader.kinds.results import Cause, Marker, Result, best, single
 from grader.kinds.wording import FILLER, stem, stems
@@ -18,6 +24,8 @@ from grader.remarks import Remark, Sentence
 from grader.text.markup import Text, plain
 from grader.types import Question
 
+# A longer answer does more than restate a range.
+_MAX_RANGE_LENGTH = 100
 _MODIFIERS = ("dozen", "hundred", "pairs", "recurring", "repeating", "r", "...")
 _ASKED_UNIT = re.compile(r"(?i)\b(?:how many|in|into|to) ([^\W\d]+(?:/[^\W\d]+)?(?:\^\d)?)(?! ?\d)")
 _HARMLESS = frozenset(
@@ -27,9 +35,9 @@ _HARMLESS = frozenset(
 
 def number_marker(question: Question, settings: NumberSettings) -> Marker:
     targets = read_targets(question.prompt, question.references)
-    if amounts := [target for target in targets if isinstance(target, Amount)]:
+    if amounts := [target for target in targets if isinstance(target, AmountTarget)]:
         return AmountMarker(question.prompt, amounts, settings)
-    return MomentMarker(question.prompt, [t for t in targets if isinstance(t, When)])
+    return MomentMarker(question.prompt, [t for t in targets if isinstance(t, MomentTarget)])
 
 
 def asked_unit(prompt: str) -> str:
@@ -59,7 +67,7 @@ class _Reading:
 
 
 class AmountMarker:
-    def __init__(self, prompt: str, amounts: list[Amount], settings: NumberSettings) -> None:
+    def __init__(self, prompt: str, amounts: list[AmountTarget], settings: NumberSettings) -> None:
         self.settings = settings
         self.prompt = numeric_text(plain(prompt)).string
         self.givens = quantities(self.prompt)
@@ -83,7 +91,7 @@ class AmountMarker:
         found, first = quantities(text.string), self.amounts[0]
         if len(found) > MAX_QUANTITIES:
             return single(first.text, text.span(), 0.0, Cause.TOO_COMPLEX)
-        if len(answer) < 100 and (restated := self._restated_range(answer)):
+        if len(answer) < _MAX_RANGE_LENGTH and (restated := self._restated_range(answer)):
             return single(restated.text, text.span(), 1.0)
         spans = [(each.start, each.end) for each in found]
         givens = {i for i, each in enumerate(found) if self._is_given(each)}
@@ -104,7 +112,7 @@ class AmountMarker:
                 return replace(result, cause=Cause.AMBIGUOUS)
         return result
 
-    def _judge(self, given: Quantity, amount: Amount, text: Text) -> Result:
+    def _judge(self, given: Quantity, amount: AmountTarget, text: Text) -> Result:
         span = text.span(given.start, given.end)
         next_word = "".join(
             re.findall(r"^ ?([^\W\d]+|\.\.\.)", text.string[given.end : given.end + 30])
@@ -132,7 +140,9 @@ class AmountMarker:
         remarks = tuple(advice for cost, advice in costs if cost)
         return single(amount.text, span, mark, doubt if mark else None, remarks)
 
-    def _in_wanted_unit(self, given: Quantity, amount: Amount, next_word: str) -> _Reading | None:
+    def _in_wanted_unit(
+        self, given: Quantity, amount: AmountTarget, next_word: str
+    ) -> _Reading | None:
         """None if its unit measures something else."""
         wanted, value, settings = amount.quantity, given.value, self.settings
         if pair := common(given.units, wanted.units):
@@ -164,7 +174,7 @@ class AmountMarker:
         costs = [(settings.missing_unit_cost, Sentence.GIVE_UNIT())] * self.needs_unit
         return _Reading(value, 1, costs, is_label_odd)
 
-    def _with_asked_unit(self, amount: Amount) -> Amount:
+    def _with_asked_unit(self, amount: AmountTarget) -> AmountTarget:
         if amount.quantity.units or amount.label:
             return amount
         name = asked_unit(self.prompt)
@@ -174,15 +184,15 @@ class AmountMarker:
             amount, quantity=replace(amount.quantity, unit_name=name, units=units_named(name))
         )
 
-    def _widened(self, amount: Amount) -> Amount:
+    def _widened(self, amount: AmountTarget) -> AmountTarget:
         share = self.settings.tolerance_percent / 100 or ABOUT * amount.is_approximate
         slack = abs(amount.low) * share if amount.is_single else 0
         return replace(amount, low=amount.low - slack, high=amount.high + slack)
 
-    def _restated_range(self, answer: str) -> Amount | None:
+    def _restated_range(self, answer: str) -> AmountTarget | None:
         said = read_target("", answer)
         for amount in self.amounts:
-            if isinstance(said, Amount) and not said.is_single:
+            if isinstance(said, AmountTarget) and not said.is_single:
                 pair = common(said.quantity.units, amount.quantity.units)
                 same_unit = pair[0].is_same(pair[1]) if pair else not said.quantity.units
                 if same_unit and (said.low, said.high, said.is_inclusive) == (

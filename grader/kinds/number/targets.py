@@ -45,7 +45,7 @@ _LABEL = re.compile(r"(?<=[#)])((?: (?!or\b|and\b|inclusive)[a-z]+){1,3}(?:/[a-z
 
 
 @dataclass(frozen=True)
-class Amount:
+class AmountTarget:
     """The values that are right, in the unit of `quantity`."""
 
     text: str
@@ -72,12 +72,12 @@ class Amount:
 
 
 @dataclass(frozen=True)
-class When:
+class MomentTarget:
     text: str
     moment: Moment
 
 
-Target = Amount | When
+Target = AmountTarget | MomentTarget
 
 
 def read_targets(prompt: str, references: Sequence[str]) -> list[Target]:
@@ -95,7 +95,7 @@ def read_targets(prompt: str, references: Sequence[str]) -> list[Target]:
                 " “9.8 m/s²”, “9.8 ± 0.2”, “40 to 44”, “less than 7”, “14 July 1789” or “15:15”."
             )
         targets += found
-    if len({isinstance(target, When) for target in targets}) > 1:
+    if len({isinstance(target, MomentTarget) for target in targets}) > 1:
         raise SettingsError("The references mix dates or times with other numbers. Keep one sort.")
     return [_with_unit_of(targets[0], target) for target in targets]
 
@@ -112,14 +112,14 @@ def _alternatives(prompt: str, text: str) -> list[Target]:
     if not found or len(found) < len(parts):
         return []
     match found:
-        case [Amount(high=math.inf) as above, Amount() as below] if (
+        case [AmountTarget(high=math.inf) as above, AmountTarget() as below] if (
             below.low == -math.inf and above.low < below.high
         ):
             return [replace(above, high=below.high)]  # "above 7 (up to 14)"
     # In "46 (23 pairs)" the bracket explains, and is no second answer.
     return [
         found[0],
-        *(t for t in found[1:] if not (isinstance(t, Amount) and t.label and t.is_single)),
+        *(t for t in found[1:] if not (isinstance(t, AmountTarget) and t.label and t.is_single)),
     ]
 
 
@@ -142,7 +142,7 @@ def read_target(prompt: str, reference: str) -> Target | None:
     return _amount(reference, string.replace("\0", "=").strip())
 
 
-def _when(prompt: str, reference: str, string: str) -> When | None:
+def _when(prompt: str, reference: str, string: str) -> MomentTarget | None:
     string = re.sub(
         r"(?i)^(?:(?:on|in|at|the|year|(?:mon|tues|wednes|thurs|fri|satur|sun)day,?) )*", "", string
     )
@@ -166,11 +166,11 @@ def _when(prompt: str, reference: str, string: str) -> When | None:
                 else:  # "20s" is also twenty seconds.
                     is_meant = not re.fullmatch(r"\d\d?s\.?", string) or "decade" in prompt.lower()
                 if is_meant:
-                    return When(reference, moment)
+                    return MomentTarget(reference, moment)
     return None
 
 
-def _amount(reference: str, string: str) -> Amount | None:
+def _amount(reference: str, string: str) -> AmountTarget | None:
     found = quantities(string)
     if not 1 <= len(found) <= 2 or "#" in string:
         return None
@@ -182,7 +182,9 @@ def _amount(reference: str, string: str) -> Amount | None:
     label = match[1].strip() if (match := _LABEL.search(shape)) else ""
     shape = _LABEL.sub("", shape)
     first, last = found[0], found[-1]
-    amount = Amount(reference, first, first.value, first.value, True, bool(is_approximate), label)
+    amount = AmountTarget(
+        reference, first, first.value, first.value, True, bool(is_approximate), label
+    )
     if shape == "#":
         # A twentieth either side of "about 1870" would be two centuries.
         if (
@@ -218,7 +220,7 @@ def _amount(reference: str, string: str) -> Amount | None:
 
 def _with_unit_of(first: Target, target: Target) -> Target:
     """The range in "42° (accept 40 to 44)" is in degrees, but not the 0.5 in "50% or 0.5"."""
-    if isinstance(first, When) or isinstance(target, When) or target.quantity.units:
+    if isinstance(first, MomentTarget) or isinstance(target, MomentTarget) or target.quantity.units:
         return target
     if first.quantity.units == (PERCENT,) and target.holds(first.quantity.value / 100):
         return target

@@ -18,7 +18,7 @@ from grader.text import cleaning, english, notes, spelling
     ],
 )
 def test_formatting_goes_and_mathematics_stays(typed, plain):
-    assert cleaning.plain(typed) == plain
+    assert cleaning.one_line(typed) == plain
 
 
 @pytest.mark.parametrize(
