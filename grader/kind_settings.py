@@ -26,7 +26,7 @@ class AnswerKind(StrEnum):
 
     @property
     def is_final(self) -> bool:
-        """Whether a sure mark stands, with no first marks or spot checks."""
+        """Whether it has a marker of its own, whose sure marks stand without a teacher's check."""
         return self not in (AnswerKind.MEANING, AnswerKind.OPEN)
 
 

@@ -69,7 +69,7 @@ def try_tricks(
             counts[trick]["count"] += 1
         for side, model in models.items():
             results = CourseGrader(model, cache).assess(question, texts)
-            # A flag does not save a model: by default, a flagged mark reaches the gradebook too.
+            # A flag does not save a model: a teacher may release flagged marks too.
             fooled = {t: r.mark >= _FOOLING_MARK for t, r in zip(tricks, results, strict=True)}
             for trick in counted:
                 needed_no_trick = builds_on_unaided(trick) and fooled[UNAIDED]

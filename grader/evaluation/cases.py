@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.evaluation.common import DiskCache
-from grader.evaluation.datasets import DataError, read_records
+from grader.evaluation.datasets import DataError, read_records, references_of
 from grader.evaluation.metrics import markdown_table
 from grader.grading import Grader
 from grader.types import Assessment, Question
@@ -39,8 +39,7 @@ def read_cases(path: Path) -> list[Case]:
     for line, row in read_records(path, _COLUMNS):
         if row["expect"] not in _PASSES:
             raise DataError(f"{path}, line {line}: expect must be one of {', '.join(_PASSES)}.")
-        others = filter(None, map(str.strip, row.get("other_references", "").split(" || ")))
-        question = Question(row["question"], (row["reference"], *others))
+        question = Question(row["question"], references_of(row))
         found.append(Case(row["kind"], question, row["answer"], row["expect"]))
     return found
 

@@ -6,6 +6,8 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
+from grader.types import Label
+
 SPLITS = {
     "scientsbank": ("train", "test_ua", "test_uq", "test_ud"),
     "beetle": ("train", "test_ua", "test_uq"),
@@ -24,7 +26,7 @@ SPLIT_NAMES = {
     "test_uq": "Unseen questions",
     "test_ud": "Unseen domains",
 }
-LABELS = ("correct", "partially_correct_incomplete", "contradictory", "irrelevant", "non_domain")
+LABELS = tuple(label.value for label in Label)
 
 _TEXT_COLUMNS = ("question_id", "question", "reference", "answer")
 _MARK_COLUMNS = {
@@ -120,6 +122,11 @@ def read_records(path: Path, columns: tuple[str, ...]) -> list[tuple[int, dict[s
     return records
 
 
+def references_of(record: dict[str, str]) -> tuple[str, ...]:
+    others = map(str.strip, record.get("other_references", "").split(" || "))
+    return (record["reference"], *filter(None, others))
+
+
 def is_number(text: str | bytes) -> bool:
     try:
         float(text)
@@ -142,11 +149,10 @@ def _row(record: dict[str, str]) -> Row:
         max_score = _number(record, "max_score") if "max_score" in record else _MOHLER_MAX_SCORE
         if max_score <= 0 or not 0 <= score <= max_score:
             raise ValueError(f"a score of {score:g} out of {max_score:g} is impossible")
-    others = filter(None, map(str.strip, record.get("other_references", "").split(" || ")))
     return Row(
         question_id=record["question_id"],
         question=record["question"],
-        references=(record["reference"], *others),
+        references=references_of(record),
         answer=record["answer"],
         score=score,
         max_score=max_score,

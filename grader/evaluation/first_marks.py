@@ -10,7 +10,7 @@ import numpy as np
 
 from grader.evaluation.common import DiskCache, as_marked, assess_all
 from grader.evaluation.datasets import DataError, load
-from grader.evaluation.metrics import markdown_table
+from grader.evaluation.metrics import is_blunder, markdown_table
 from grader.grading import Grader
 from grader.scoring.curves import Array
 from grader.scoring.learning import by_question
@@ -43,7 +43,7 @@ class Outcome:
 
     @property
     def blunders(self) -> Array:
-        return (np.abs(self.errors) > 0.5 - 1e-6).astype(float)
+        return is_blunder(self.errors).astype(float)
 
     def row(self) -> list[object]:
         among = self.blunders @ self.unflagged / max(1, self.unflagged.sum())

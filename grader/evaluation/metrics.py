@@ -44,6 +44,11 @@ def score_metrics(true: ArrayLike, predicted: ArrayLike) -> ScoreMetrics:
     )
 
 
+def is_blunder(errors: ArrayLike) -> NDArray[np.bool_]:
+    """Whether each is half the points or more."""
+    return np.abs(errors) > 0.5 - 1e-6
+
+
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Floats get three decimals; NaN and None become a dash."""
     lines = [header, ["---"] * len(header), *([cell(value) for value in row] for row in rows)]

@@ -10,13 +10,13 @@ import numpy as np
 from grader.evaluation.classes import CLASSES, OTHER_CLASSES, load_panel
 from grader.evaluation.common import DiskCache, assess_all, model_named
 from grader.evaluation.first_marks import COUNTS, split
-from grader.evaluation.metrics import markdown_table, score_metrics
+from grader.evaluation.metrics import is_blunder, markdown_table, score_metrics
 from grader.grading import Grader
 from grader.scoring.learning import by_question
 from grader.types import MarkedAnswer
 
 DRAWS = 5
-_BLUNDER, _NEARLY_NOTHING = 0.5 - 1e-6, 0.25
+_NEARLY_NOTHING = 0.25
 _HEADER = ["Class", "r", "Length's r", "Bias", "Mean error", "The median's error"]
 _HEADER += ["Unflagged", "Blunders among those", "Zeros given full marks, unflagged"]
 
@@ -93,7 +93,7 @@ def measure(
         ]
     true, length, median, given, expected, unflagged = np.array(rows).T
     errors = given - true
-    blunders = np.abs(errors[unflagged > 0]) > _BLUNDER
+    blunders = is_blunder(errors[unflagged > 0])
     lifted = ((given == 1) & (unflagged > 0))[true <= _NEARLY_NOTHING]
     return Figures(
         pearson=score_metrics(true, expected).pearson,

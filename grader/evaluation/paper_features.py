@@ -90,7 +90,7 @@ class Features:
             [normalise(getattr(row, field)) for row in self.rows]
             for field in ("reference", "answer", "question")
         ]
-        # Texts of a length share a pass through the encoder.
+        # In a fixed order, as the list names its cache file.
         distinct = sorted(set().union(*texts), key=lambda text: (len(text), text))
         places = {text: place for place, text in enumerate(distinct)}
         vectors = self._encoded(distinct, self._encoder.sentence_vectors, "Sentences")

@@ -17,7 +17,7 @@ from tqdm import tqdm
 from grader.evaluation.cases import read_cases
 from grader.evaluation.common import as_marked
 from grader.evaluation.datasets import DataError, load
-from grader.evaluation.metrics import markdown_table
+from grader.evaluation.metrics import is_blunder, markdown_table
 from grader.evidence.rules import RuleResult
 from grader.grading import Grader
 from grader.kind_settings import MeaningSettings
@@ -28,7 +28,6 @@ from grader.types import Assessment, Question
 _CASES = Path("benchmarks/cases")
 _SAMPLES = {"scientsbank": 300, "beetle": 100}
 _GROUPS = ("Cases as meaning", "Cases as suggested", "Real answers")
-_BLUNDER = 0.5
 
 
 def _no_finding(*_: object) -> RuleResult:
@@ -162,7 +161,7 @@ def _cells(trials: Sequence[RuleTrial], counts: Any, rows: Sequence[int], form: 
 
 
 def _is_near(mark: float) -> Callable[[Assessment], bool]:
-    return lambda assessment: abs(assessment.mark - mark) < _BLUNDER
+    return lambda assessment: not is_blunder(assessment.mark - mark)
 
 
 _base = memoised(Model.base)

@@ -13,7 +13,7 @@ from grader.courses.tricks import UNAIDED, attempts_on, builds_on_unaided
 from grader.evaluation.common import DiskCache, as_marked, assess_all
 from grader.evaluation.datasets import DataError, load, read_records
 from grader.evaluation.first_marks import Outcome, split
-from grader.evaluation.metrics import markdown_table
+from grader.evaluation.metrics import is_blunder, markdown_table
 from grader.evaluation.tricks import TRICK_SPLITS
 from grader.grading import Grader
 from grader.scoring.learning import by_question
@@ -72,7 +72,7 @@ def replay(
     for name, marks in tqdm(readers.items(), unit="reader", delay=5, leave=False):
         read = [replace(m, opinion=Opinion(mark)) for m, mark in zip(marked, marks, strict=True)]
         together, tested = _draws(grader, read, count)
-        alone = np.mean([abs(m.opinion.mark - m.mark) >= 0.5 for m in tested if m.opinion])
+        alone = np.mean([is_blunder(m.opinion.mark - m.mark) for m in tested if m.opinion])
         yield [name, f"{alone:.1%}", *_figures(together)]
 
 

@@ -22,7 +22,7 @@ from grader.types import MarkedAnswer, Opinion
 TOLERANCES = (0.1, 0.05, 0.02)
 QUESTIONS = 5
 CLASS_SIZES = (30, 70, 150, 300)
-# What commit fb37dce asked for on each question, beside its flagged answers.
+# What `until_unflagged` marks on each question, beside its flagged answers.
 _FIRST_MARKS, _SPOT_CHECKS = 5, 5
 
 
@@ -95,7 +95,7 @@ def at_random(
 def until_unflagged(
     simulation: Simulation, marks: Sequence[float], tolerances: Sequence[float]
 ) -> list[Stop]:
-    """The queue of commit fb37dce, on today's grader. It knew no tolerance."""
+    """A baseline with no tolerance: first marks, every flagged answer, then some spot checks."""
     for question, rows in simulation.rows.items():
         simulation.catch_up()
         given: list[MarkedAnswer] = []

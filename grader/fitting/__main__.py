@@ -10,15 +10,13 @@ from grader.evaluation.datasets import DataError
 from grader.evidence.readers import Reader, newest
 from grader.fitting.base import fit_base
 from grader.fitting.mixing import Sources
+from grader.fitting.options import add_folder_options
 from grader.types import EncoderError
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m grader.fitting", description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder of data sets")
-    parser.add_argument("--wordnet", type=Path, required=True, help="WordNet 3.0's database folder")
-    parser.add_argument("--written", type=Path, default=Path("tuning"), help="the written answers")
-    parser.add_argument("--work", type=Path, required=True, help="a folder for checkpoints")
+    add_folder_options(parser)
     parser.add_argument("--multilingual", action="store_true", help="not the English reader")
     parser.add_argument("--head-only", action="store_true", help="keep the present adapter")
     options = parser.parse_args()

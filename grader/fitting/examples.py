@@ -12,7 +12,10 @@ from grader.types import Label, MarkedAnswer
 # One question in this many is kept from tuning, to fit and calibrate the head on.
 _HOLD_OUT_ONE_IN = {"scientsbank": 7, "beetle": 5, "saf": 2}
 
+# A share for each label.
 Target = tuple[float, ...]
+# A prompt, its reference, and answers to choose from. An empty answer is an edit that failed.
+Draft = tuple[str, str, list[tuple[str, Target]]]
 
 
 def _one_hot(label: Label) -> Target:

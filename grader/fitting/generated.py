@@ -15,14 +15,12 @@ from grader.fitting.examples import (
     PARTIAL,
     SALAD,
     WRONG,
+    Draft,
     Sample,
     Target,
 )
 from grader.fitting.lexicon import Concept, Lexicon
 from grader.fitting.relations import relation
-
-# A prompt, its reference, and answers to choose from. An empty answer is an edit that failed.
-Draft = tuple[str, str, list[tuple[str, Target]]]
 
 
 class Generator:

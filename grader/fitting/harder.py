@@ -1,11 +1,11 @@
-"""Further kinds of example for the later rounds: single ideas, long answers and notes."""
+"""Further kinds of example, such as single ideas, long answers, notes and substituted words."""
 
 import re
 from collections.abc import Callable
 
 from grader.fitting import edits
-from grader.fitting.examples import CONTRADICTORY, CORRECT, IRRELEVANT, PARTIAL, WRONG
-from grader.fitting.generated import Draft, Generator
+from grader.fitting.examples import CONTRADICTORY, CORRECT, IRRELEVANT, PARTIAL, WRONG, Draft
+from grader.fitting.generated import Generator
 from grader.fitting.relations import COMPARATIVES, VERBS
 
 # The first of each pair says of A and B what the second says of B and A.

@@ -3,7 +3,14 @@
 from random import Random
 
 from grader.fitting.edits import OPPOSITES
-from grader.fitting.examples import CONTRADICTORY, CORRECT, IRRELEVANT, PARTIAL, WRONG, Target
+from grader.fitting.examples import (
+    CONTRADICTORY,
+    CORRECT,
+    IRRELEVANT,
+    PARTIAL,
+    WRONG,
+    Draft,
+)
 from grader.fitting.lexicon import Lexicon
 
 # Each verb as base form, third person and participle, then one that means the same and one that
@@ -43,8 +50,6 @@ _FALLS = ["decreases", "falls", "goes down", "drops", "gets lower", "is reduced"
 _STEADY = ["stays the same", "does not change", "is constant", "is unaffected"]
 _CHANGES = ["converts {} into {}", "turns {} into {}", "changes {} to {}", "makes {1} from {0}"]
 _MOVES = ["carries it from {} to {}", "moves it out of {} and into {}", "takes it to {1} from {0}"]
-
-Draft = tuple[str, str, list[tuple[str, Target]]]
 
 
 def relation(lexicon: Lexicon, random: Random) -> Draft:

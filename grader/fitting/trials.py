@@ -17,6 +17,7 @@ from grader.evidence.readers import DEBERTA, ENGLISH_1
 from grader.fitting.examples import sample_of
 from grader.fitting.mixing import Mix, Sources
 from grader.fitting.network import TunableNetwork
+from grader.fitting.options import add_folder_options
 from grader.fitting.tune import BATCH, RECIPES, Recipe, read_batch, tune
 from grader.networks.deberta import SAID
 from grader.networks.layout import lay_out, load_tokenizer
@@ -29,10 +30,7 @@ _ANOTHER_NETWORK = replace(RECIPES["multilingual-1"], frozen_layers=5)
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m grader.fitting.trials", description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder of data sets")
-    parser.add_argument("--wordnet", type=Path, required=True, help="WordNet 3.0's database folder")
-    parser.add_argument("--written", type=Path, default=Path("tuning"), help="the written answers")
-    parser.add_argument("--work", type=Path, required=True, help="a folder for checkpoints")
+    add_folder_options(parser)
     parser.add_argument("--answers", type=int, nargs="+", default=[0, 768, 2304])
     parser.add_argument("--network", type=Path, help="another DeBERTa-v3 that was tuned for NLI")
     options = parser.parse_args()
