@@ -25,7 +25,7 @@ from grader.kinds.formula.parsing import Unreadable, formula_text, parse, writte
 from grader.kinds.lists.items import read_lists
 from grader.kinds.marking import validate
 from grader.kinds.number.final import final_answer
-from grader.kinds.number.forms import ABOUT, form_in_words
+from grader.kinds.number.forms import form_in_words, widened
 from grader.kinds.number.marker import working
 from grader.kinds.number.moments import Sort, calendar_text, in_words, moments
 from grader.kinds.number.quantities import Quantity, quantities
@@ -125,15 +125,7 @@ def _line(settings: Settings, question: Question) -> str:
         case ListSettings():
             return _list(settings, question)
         case FormulaSettings():
-            formulas = join_with([written(formula) for _, formula in read_formulas(question)], "or")
-            form = (
-                "solved for the same letter"
-                if settings.form is FormulaForm.SOLVED
-                else settings.form
-            )
-            return f"A formula equivalent to {formulas}" + (
-                "" if form == FormulaForm.ANY else f", {form}"
-            )
+            return _formulas(settings, question)
         case CodeSettings():
             name = _LANGUAGE_NAMES.get(settings.language, settings.language.capitalize())
             code = _quoted(accepted_code(question), "or")
@@ -183,12 +175,10 @@ def _target(target: Target, settings: NumberSettings) -> str:
         return ("" if sort is Sort.PERIOD else f"the {sort} ") + in_words(
             sort, target.moment.readings[0]
         )
-    low, high = target.low, target.high
+    target = widened(target, settings)
     if target.is_single:
-        slack = abs(low) * (settings.tolerance_percent / 100 or ABOUT * target.is_approximate)
-        if not slack:
-            return f"the number {_in_words(target.quantity)}"
-        low, high = low - slack, high + slack
+        return f"the number {_in_words(target.quantity)}"
+    low, high = target.low, target.high
     start, end = (_with_unit(_number(each), target.quantity) for each in (low, high))
     if math.isinf(low):
         return f"a number {'of at most' if target.is_inclusive else 'below'} {end}"
@@ -196,6 +186,12 @@ def _target(target: Target, settings: NumberSettings) -> str:
         return f"a number {'of at least' if target.is_inclusive else 'above'} {start}"
     is_shared = end.endswith(target.quantity.unit_name)
     return f"a number from {_number(low) if is_shared else start} to {end}"
+
+
+def _formulas(settings: FormulaSettings, question: Question) -> str:
+    formulas = join_with([written(formula) for _, formula in read_formulas(question)], "or")
+    endings = {FormulaForm.ANY: "", FormulaForm.SOLVED: ", solved for the same letter"}
+    return f"A formula equivalent to {formulas}" + endings.get(settings.form, f", {settings.form}")
 
 
 def _list(settings: ListSettings, question: Question) -> str:

@@ -49,7 +49,7 @@ from grader.types import Question
 # A longer reference is prose, or code. Of a longer prompt, the end does the asking.
 _MAX_REFERENCE_LENGTH, _MAX_TOTAL_LENGTH = 600, 3000
 _MAX_PROMPT_LENGTH = 2000
-_MAX_EXAMPLE_WORDS = 25
+_MAX_EXAMPLE_WORDS, _MAX_EXAMPLE_LENGTH = 25, 160
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class _Written:
     prompt: str
     references: tuple[str, ...]
     # The first reference, without "accept…" and "do not accept…".
-    answer: str
+    reference: str
 
     @property
     def question(self) -> Question:
@@ -80,8 +80,8 @@ def suggest(prompt: str, references: Sequence[str], kind: str | None = None) -> 
     gives that kind's settings, sure, though the references may not suit them.
     """
     references = tuple(each for each in references if each.strip())
-    answer = next(iter(read_scheme(references[:1]).accepted), "")
-    written = _Written(plain(prompt[-_MAX_PROMPT_LENGTH:]).string, references, answer)
+    reference = next(iter(read_scheme(references[:1]).accepted), "")
+    written = _Written(plain(prompt[-_MAX_PROMPT_LENGTH:]).string, references, reference)
     if kind:
         chosen = answer_kind(kind)
         # Only a choice's settings can be read from the prompt alone.
@@ -91,7 +91,7 @@ def suggest(prompt: str, references: Sequence[str], kind: str | None = None) -> 
             return replace(_PROPOSERS[chosen](written)[0], sure=True)
         except SettingsError:
             return SETTINGS[chosen]()
-    if not answer:
+    if not reference:
         return MeaningSettings()
     lengths = list(map(len, references))
     is_short = max(lengths) <= _MAX_REFERENCE_LENGTH and sum(lengths) <= _MAX_TOTAL_LENGTH
@@ -114,45 +114,29 @@ def _choice(written: _Written) -> _Proposal:
         for letter in ascii_lowercase[: len(listed)]
         if letter in listed
     ]
-    if len(texts) == len(listed) > 1 and all(texts) and not read_parts(written.answer):
-        options = tuple(map(Option, texts))
-    else:
-        words = (
-            ("Yes", "No")
-            if written.answer.lower().strip(" .!") in ("yes", "no")
-            else ("True", "False")
-        )
-        options = tuple(map(Option, words))
+    word = written.reference.lower().strip(" .!")
+    if not (len(texts) == len(listed) > 1 and all(texts)) or read_parts(written.reference):
+        texts = ["Yes", "No"] if word in ("yes", "no") else ["True", "False"]
+    options = tuple(map(Option, texts))
     right = right_options(written.references, options)
     several = len(right) > 1 and len(right_options(written.references[:1], options)) > 1
     settings = ChoiceSettings(options=options, several=several)
-    is_named = len(listed) > 1 or len(written.answer) > 1 or written.asks(cues.TRUE_OR_FALSE)
-    is_word = len(listed) > 1 or written.answer.lower().strip(" .!") in (
-        "true",
-        "false",
-        "yes",
-        "no",
-        "t",
-        "f",
-    )
+    is_named = len(listed) > 1 or len(written.reference) > 1 or written.asks(cues.TRUE_OR_FALSE)
+    is_word = len(listed) > 1 or word in ("true", "false", "yes", "no", "t", "f")
     is_written = written.asks(cues.EXPLANATION) or written.asks(cues.OUTPUT)
     return settings, is_named and is_word and not is_written and len(right) < len(options)
 
 
 def _open(written: _Written) -> _Proposal:
-    is_short = len(written.answer.split()) <= 2 * MAX_ITEM_WORDS
-    is_brief = len(written.answer.split()) <= _MAX_EXAMPLE_WORDS and len(written.answer) < 160
-    examples = EXAMPLE.search(written.answer)
+    is_short = len(written.reference.split()) <= 2 * MAX_ITEM_WORDS
+    is_brief = len(written.reference.split()) <= _MAX_EXAMPLE_WORDS
+    is_brief &= len(written.reference) < _MAX_EXAMPLE_LENGTH
+    examples = EXAMPLE.search(written.reference)
+    opens_with_them = examples and (not examples.start() or re.match("(?i)any", written.reference))
     is_open = (
-        bool(cues.OPEN_REFERENCE.search(written.answer))
+        bool(cues.OPEN_REFERENCE.search(written.reference))
         or written.asks(cues.OPINION)
-        or bool(
-            examples
-            and (
-                is_short
-                or (is_brief and (not examples.start() or re.match("(?i)any", written.answer)))
-            )
-        )
+        or bool((examples and is_short) or (opens_with_them and is_brief))
         or (written.asks(cues.EXAMPLE) and not written.asks(cues.EXPLANATION) and is_brief)
     )
     return OpenSettings(), is_open
@@ -173,52 +157,25 @@ def _code(written: _Written) -> _Proposal:
     )
     # An equation has variables and an equals sign too.
     is_mathematics = written.asks(cues.MATHEMATICS) and not named and not seen
-    is_code = seen is CodeLanguage.SQL or (
-        not (is_prose or is_mathematics)
-        and not written.asks(cues.OUTPUT)
-        and (
-            is_command
-            or (
-                has_syntax
-                and (bool(seen) or (is_asked and (bool(named) or written.asks(cues.PROGRAMMING))))
-            )
-        )
-    )
+    is_programming = is_asked and (bool(named) or written.asks(cues.PROGRAMMING))
+    looks_like_code = is_command or (has_syntax and (bool(seen) or is_programming))
+    is_other = is_prose or is_mathematics or written.asks(cues.OUTPUT)
+    is_code = seen is CodeLanguage.SQL or (looks_like_code and not is_other)
     return CodeSettings(language=language), is_code and not written.asks(cues.EXPLANATION)
 
 
 def _number(written: _Written) -> _Proposal:
     targets = read_targets(written.prompt, written.references)
     target = targets[0]
-    is_solutions = " or " in written.answer and (
-        written.asks(cues.SOLUTIONS) or written.answer.count("=") > 1
+    is_solutions = " or " in written.reference and (
+        written.asks(cues.SOLUTIONS) or written.reference.count("=") > 1
     )
     is_solutions &= len({t.low for t in targets if isinstance(t, AmountTarget)}) > 1
     if is_solutions or written.asks(cues.EXPLANATION) or written.asks(cues.DIGITS_AS_TEXT):
         return NumberSettings(), False
     if not isinstance(target, AmountTarget):
         return NumberSettings(), True
-    asked = units_named(asked_unit(written.prompt))
-    pair = common(asked, target.quantity.units or asked)
-    is_unit_asked = bool(pair and pair[0].is_same(pair[1])) and written.asks(cues.IN_UNIT)
-    settings = NumberSettings(
-        same_unit=is_unit_asked or (bool(target.quantity.units) and written.asks(cues.CONVERSION)),
-        missing_unit_cost=0.5 if written.asks(cues.UNIT_WANTED) else 0.0,
-    )
-    for form, cue in cues.NUMBER_FORMS.items():
-        if match := cue.search(f"{written.prompt}\n{written.answer}"):
-            digits = _count(match.groupdict().get("digits") or "0")
-            formed = replace(settings, form=form, digits=digits)
-            is_fraction = form is not NumberForm.LOWEST_TERMS or target.quantity.fraction
-            if has_form(target.quantity, formed) and is_fraction and target.is_single:
-                settings = formed
-                break
-    else:
-        # "To the nearest tenth" asks for the reference's own number of places.
-        if written.asks(cues.ROUNDING) and target.quantity.digits and target.is_single:
-            settings = replace(
-                settings, form=NumberForm.DECIMAL_PLACES, digits=target.quantity.places
-            )
+    settings = _number_settings(written, target)
     # In "6 geese a-laying" and "7 Up", the words are part of the answer.
     is_counted = not target.label or bool(set(stems(target.label)) & set(stems(written.prompt)))
     is_counted |= " " not in target.label and written.asks(cues.CALCULATION)
@@ -230,14 +187,36 @@ def _number(written: _Written) -> _Proposal:
     # Without a word such as "any", a range may itself be the answer: "1914-1918".
     if written.asks(cues.VALUE_WANTED):
         return settings, not written.asks(cues.RANGE_WANTED)
-    is_period = written.asks(ASKS_WHEN) or bool(re.fullmatch(r"\d{4}\D+\d{4}\.?", written.answer))
-    is_inequality = bool(re.match("[<>≤≥]", written.answer)) and written.asks(cues.MATHS)
+    is_period = written.asks(ASKS_WHEN) or bool(
+        re.fullmatch(r"\d{4}\D+\d{4}\.?", written.reference)
+    )
+    is_inequality = bool(re.match("[<>≤≥]", written.reference)) and written.asks(cues.MATHS)
     is_tolerance = written.asks(cues.ONE_VALUE) and bool(
-        target.quantity.units or "between" in written.answer.lower()
+        target.quantity.units or "between" in written.reference.lower()
     )
-    return replace(settings, sure=is_tolerance), not (
-        is_period or is_inequality or written.asks(cues.RANGE_WANTED)
+    is_the_answer = is_period or is_inequality or written.asks(cues.RANGE_WANTED)
+    return replace(settings, sure=is_tolerance), not is_the_answer
+
+
+def _number_settings(written: _Written, target: AmountTarget) -> NumberSettings:
+    asked = units_named(asked_unit(written.prompt))
+    pair = common(asked, target.quantity.units or asked)
+    is_unit_asked = bool(pair and pair[0].is_same(pair[1])) and written.asks(cues.IN_UNIT)
+    settings = NumberSettings(
+        same_unit=is_unit_asked or (bool(target.quantity.units) and written.asks(cues.CONVERSION)),
+        missing_unit_cost=0.5 if written.asks(cues.UNIT_WANTED) else 0.0,
     )
+    for form, cue in cues.NUMBER_FORMS.items():
+        if match := cue.search(f"{written.prompt}\n{written.reference}"):
+            digits = _count(match.groupdict().get("digits") or "0")
+            formed = replace(settings, form=form, digits=digits)
+            is_fraction = form is not NumberForm.LOWEST_TERMS or target.quantity.fraction
+            if has_form(target.quantity, formed) and is_fraction and target.is_single:
+                return formed
+    # "To the nearest tenth" asks for the reference's own number of places.
+    if written.asks(cues.ROUNDING) and target.quantity.digits and target.is_single:
+        return replace(settings, form=NumberForm.DECIMAL_PLACES, digits=target.quantity.places)
+    return settings
 
 
 def _formula(written: _Written) -> _Proposal:
@@ -273,9 +252,9 @@ def _formula(written: _Written) -> _Proposal:
 
 def _list(written: _Written) -> _Proposal:
     by_meaning = not (written.asks(cues.WORDING) or written.asks(cues.TRANSLATION))
-    is_ordered = written.asks(cues.ORDER) or bool(cues.ORDERED_REFERENCE.search(written.answer))
+    is_ordered = written.asks(cues.ORDER) or bool(cues.ORDERED_REFERENCE.search(written.reference))
     is_ordered |= len(cues.GAP.findall(written.prompt)) > 1
-    is_ordered &= not re.search(r"(?i)\b(?:any|either) order", written.prompt + written.answer)
+    is_ordered &= not re.search(r"(?i)\b(?:any|either) order", written.prompt + written.reference)
     parts = read_parts(written.references[0]) if written.references else []
     in_prompt = (
         parts
@@ -287,12 +266,12 @@ def _list(written: _Written) -> _Proposal:
         settings = ListSettings(mode=ListMode.PARTS, by_meaning=by_meaning)
         read_lists(written.references, settings)
         return settings, is_terse and not (parts[0].is_named and written.asks(cues.EXPLANATION))
-    stated, asked = ANY_OF.search(written.answer), cues.HOW_MANY.search(written.prompt)
+    stated, asked = ANY_OF.search(written.reference), cues.HOW_MANY.search(written.prompt)
     count = _count(stated["a"] or stated["b"] or stated["c"] or "0") if stated else 0
     count = count or (_count(asked["count"] or "one") if asked else 0)
     pool = read_items(written.references[0], ListMode.ANY) if written.references else []
     if stated or (
-        0 < count < len(pool) and not is_ordered and (count > 1 or " and " not in written.answer)
+        0 < count < len(pool) and not is_ordered and (count > 1 or " and " not in written.reference)
     ):
         settings = ListSettings(
             mode=ListMode.ANY, count=min(count or 1, MAX_ITEMS), by_meaning=by_meaning
@@ -306,7 +285,7 @@ def _list(written: _Written) -> _Proposal:
     except SettingsError:
         return settings, False
     items = lists[0]
-    if EXAMPLE.search(written.answer) and count < 2:
+    if EXAMPLE.search(written.reference) and count < 2:
         return settings, False
     if stated and len(items) > 1:
         return settings, True
@@ -330,44 +309,46 @@ def _list(written: _Written) -> _Proposal:
     if settings.mode is ListMode.ORDERED or count == len(items):
         return settings, True
     # "Trinidad and Tobago" and "Paris, France" are not lists.
-    has_conjunction = len(items) > 2 or bool(re.search(r" (?:and|&) ", written.answer))
+    has_conjunction = len(items) > 2 or bool(re.search(r" (?:and|&) ", written.reference))
     is_sure = written.asks(cues.SEVERAL) and (len(items) > 2 or len(written.references) == 1)
     is_sure |= all(each.lower() in written.prompt.lower() for each in wordings)
-    is_likely = len(items) > 2 and " and " in written.answer
+    is_likely = len(items) > 2 and " and " in written.reference
     return replace(settings, sure=is_sure), has_conjunction and not count and (is_sure or is_likely)
 
 
 def _exact(written: _Written) -> _Proposal:
-    answer = plain(written.answer).string
-    length = len(answer.split())
+    reference = plain(written.reference).string
+    length = len(reference.split())
     is_symbol = (
         written.asks(cues.SYMBOL)
         and length == 1
-        and bool(cues.SYMBOLIC.fullmatch(answer.rstrip(".")))
+        and bool(cues.SYMBOLIC.fullmatch(reference.rstrip(".")))
     )
     is_output = (
         written.asks(cues.OUTPUT)
-        and not cues.PROSE.search(answer)
-        and not re.search("(?i)error|exception|nothing", answer)
+        and not cues.PROSE.search(reference)
+        and not re.search("(?i)error|exception|nothing", reference)
     )
     is_translation = written.asks(cues.TRANSLATION) and not written.asks(cues.INTO_ENGLISH)
     is_punctuated = written.asks(cues.PUNCTUATION)
     is_wording = written.asks(cues.WORDING) or is_punctuated or written.asks(cues.CAPITALS)
     # A gap for one of the small words of grammar. Other gaps ask for a term, in any spelling.
     is_gap = written.asks(cues.GAP) and (
-        written.asks(cues.GAP_HINT) or bool(cues.GRAMMAR_WORDS.fullmatch(answer))
+        written.asks(cues.GAP_HINT) or bool(cues.GRAMMAR_WORDS.fullmatch(reference))
     )
     is_gap |= bool(
-        cues.GRAMMAR_WORDS.fullmatch(answer)
-        and re.search(rf"/ ?{re.escape(answer)}\b|\b{re.escape(answer)} ?/", written.prompt)
+        cues.GRAMMAR_WORDS.fullmatch(reference)
+        and re.search(rf"/ ?{re.escape(reference)}\b|\b{re.escape(reference)} ?/", written.prompt)
     )
-    is_ratio = bool(re.fullmatch(r"\d+(?: ?: ?\d+)+", answer))
-    is_digits = written.asks(cues.DIGITS_AS_TEXT) and (length == 1 or not re.search(r"\d", answer))
+    is_ratio = bool(re.fullmatch(r"\d+(?: ?: ?\d+)+", reference))
+    is_digits = written.asks(cues.DIGITS_AS_TEXT) and (
+        length == 1 or not re.search(r"\d", reference)
+    )
     settings = ExactSettings(
         case=is_symbol or is_output or written.asks(cues.CAPITALS),
         punctuation=is_punctuated
         or is_output
-        or ("'" in answer and length == 1)
+        or ("'" in reference and length == 1)
         or written.asks(cues.APOSTROPHE_WORDS),
         contractions=written.asks(cues.CONTRACTION),
         review_others=is_translation
@@ -382,9 +363,9 @@ def _exact(written: _Written) -> _Proposal:
     # A reference much longer than what it rewrites is an explanation.
     is_terse = length <= MAX_ITEM_WORDS or length <= len(written.prompt.split()) + 2
     if length > MAX_ITEM_WORDS and not is_translation and not is_output:
-        shared = set(stems(answer)) & set(stems(written.prompt))
+        shared = set(stems(reference)) & set(stems(written.prompt))
         is_terse &= len(shared) >= length / 3 and not cues.EXPLANATION.search(
-            re.sub("(?i)why", "", answer)
+            re.sub("(?i)why", "", reference)
         )
     asking = re.split(r"""[:"]""", written.prompt)[0]
     return settings, is_exact and is_terse and not cues.EXPLANATION.search(asking)
@@ -394,8 +375,8 @@ def _meaning(written: _Written) -> _Proposal:
     read = with_alternatives(written.question)
     has_more = set(read.references) != {each.strip() for each in written.references}
     # A stroke also divides, and joins the halves of a name: "metres/second", "TCP/IP".
-    is_joined = re.search(r"[A-Z]{2}/|/[A-Z]{2}|\S \S+/\S|\S/\S+ \S|=", written.answer)
-    has_stroke = "/" in written.answer and (is_joined or written.asks(cues.QUOTIENT))
+    is_joined = re.search(r"[A-Z]{2}/|/[A-Z]{2}|\S \S+/\S|\S/\S+ \S|=", written.reference)
+    has_stroke = "/" in written.reference and (is_joined or written.asks(cues.QUOTIENT))
     return MeaningSettings(read_alternatives=has_more and not has_stroke), True
 
 

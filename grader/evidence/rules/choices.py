@@ -62,9 +62,8 @@ def compare_verdicts(prompt: str, reference: str, answer: str) -> tuple[str, Rul
     right, given = wanted[0][0].lower(), offered[0][0].lower()
     if given == right and len(offered[0]) == 1:
         return wanted[0] + answer[1:], RuleResult.NO_FINDING
-    return answer, RuleResult.FLAWED if given == _OPPOSITE_VERDICTS[
-        right
-    ] else RuleResult.NO_FINDING
+    is_opposite = given == _OPPOSITE_VERDICTS[right]
+    return answer, RuleResult.FLAWED if is_opposite else RuleResult.NO_FINDING
 
 
 def compare_comparisons(prompt: str, reference: str, answer: str) -> RuleResult:

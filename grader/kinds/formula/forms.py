@@ -16,10 +16,8 @@ def has_form(given: Node, wanted: Node, form: FormulaForm) -> bool | None:
             return False
         if _radicands(given) > _radicands(wanted) and not symbols(given):
             return False
-        is_as_short = _constants(given) <= _constants(wanted) and _largest(given) <= _largest(
-            wanted
-        )
-        return True if is_as_short else None
+        is_longer = _constants(given) > _constants(wanted) or _largest(given) > _largest(wanted)
+        return None if is_longer else True
     return True
 
 
@@ -37,26 +35,15 @@ def _is_factorised(given: Node, wanted: Node) -> bool | None:
     brackets = _brackets(wanted)
     sizes = [[ratio(each, other) for other in brackets] for each in _brackets(given)]
     if any(all(size is None for size in row) for row in sizes):
-        return (
-            None
-            if len(sizes) >= len(brackets) and _count(given, "symbol") < _count(wanted, "symbol")
-            else False
-        )
+        is_shorter = _count(given, "symbol") < _count(wanted, "symbol")
+        return None if is_shorter and len(sizes) >= len(brackets) else False
     if all(any(size and abs(abs(size) - 1) < 1e-8 for size in row) for row in sizes):
         return True
     if any("." in each.name for each in given.walk()):
         return False
     # A bracket still holds a common factor, or has had a fraction taken out.
-    return (
-        False
-        if any(
-            size and abs(size) > 1
-            for row in sizes
-            for size in row
-            if row.count(None) == len(row) - 1
-        )
-        else None
-    )
+    multiples = [size for row in sizes if row.count(None) == len(row) - 1 for size in row if size]
+    return False if any(abs(size) > 1 for size in multiples) else None
 
 
 def _brackets(node: Node) -> list[Node]:

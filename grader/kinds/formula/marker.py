@@ -90,9 +90,8 @@ class FormulaMarker:
         if len(found) > 1:
             # Of the steps before the last, a few are enough to see whether they are rivals.
             marks = {self._step_result(step).mark for step in found[-3:-1]}
-            is_listing = bool(
-                HEDGE.search(said) or re.search(r"[,;]|\band\b", said)
-            ) and not re.search(r"\b(?:so|then|thus|hence|therefore)\b", said)
+            has_joint = HEDGE.search(said) or re.search(r"[,;]|\band\b", said)
+            is_listing = has_joint and not re.search(r"\b(?:so|then|thus|hence|therefore)\b", said)
             if result.mark and is_listing and 0 in marks:
                 return replace(result, mark=0.0, cause=Cause.SEVERAL_ANSWERS)
             if not result.mark and (any(marks) or is_listing):
@@ -187,11 +186,9 @@ class FormulaMarker:
             # Another name for the same thing, as KE is for E.
             outcome = self._compare_expressions(right, wanted.sides[-1])
             is_alike = any(subject[0] in name for name in symbols(left))
-            return replace(
-                outcome,
-                cause=outcome.cause
-                or (None if is_alike or not outcome.mark else Cause.OTHER_SYMBOLS),
-            )
+            if outcome.mark and not outcome.cause and not is_alike:
+                return replace(outcome, cause=Cause.OTHER_SYMBOLS)
+            return outcome
         return StepOutcome(0.0)
 
     def _compare_expressions(self, given: Node, wanted: Node) -> StepOutcome:

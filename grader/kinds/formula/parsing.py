@@ -59,6 +59,9 @@ class Node:
         return [self, *(node for arg in self.args for node in arg.walk())]
 
 
+_MINUS_ONE = Node("neg", (Node("number", name="1"),))
+
+
 @dataclass(frozen=True)
 class Formula:
     """One expression, or several with a relation between each two."""
@@ -186,9 +189,7 @@ def _factor(pieces: list[Any], other_way: bool) -> Node:
             run.append(_factor(pieces, other_way))
     node = Node(str(name), (_joined("*", run),))
     for power in (_node(each, other_way) for each in powers):
-        is_inverse = name in ("sin", "cos", "tan") and power == Node(
-            "neg", (Node("number", name="1"),)
-        )
+        is_inverse = name in ("sin", "cos", "tan") and power == _MINUS_ONE
         node = Node(f"arc{name}", node.args) if is_inverse else Node("^", (node, power))
     return node
 

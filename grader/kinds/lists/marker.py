@@ -12,6 +12,9 @@ from grader.remarks import Sentence
 from grader.text.phrasing import excerpt
 from grader.types import Finding, Question, Verdict
 
+# With these, the order that is meant may not be the order that is written.
+_ORDER_WORDS = {"before", "after"}
+
 
 class ListMarker:
     def __init__(self, question: Question, settings: ListSettings, assess: Assess) -> None:
@@ -54,9 +57,7 @@ class ListMarker:
             cause = Cause.NEGATED
         elif right and wrong and extras and HEDGE.search(answer):
             cause = Cause.SEVERAL_ANSWERS
-        elif self.settings.mode is ListMode.ORDERED and {"before", "after"} & set(
-            answer.lower().split()
-        ):
+        elif self.settings.mode is ListMode.ORDERED and _ORDER_WORDS & set(answer.lower().split()):
             cause = Cause.EXTRA_WORDS
         elif is_by_meaning and mark < 1 and any(not each.is_known_wrong for each in wrong):
             # A teacher's list of possibilities is seldom all that there are.

@@ -46,13 +46,10 @@ class PartsMarker:
         for part, marker, piece in zip(parts, markers, pieces, strict=True):
             result = _mark_part(marker, part, parts, piece.string) if piece else Result(0.0)
             name = part.label if part.is_named else f"({part.label})"
-            verdict = (
-                Verdict.FOUND
-                if result.mark
-                else Verdict.CONTRADICTED
-                if piece and result.sure
-                else Verdict.MISSING
-            )
+            if result.mark:
+                verdict = Verdict.FOUND
+            else:
+                verdict = Verdict.CONTRADICTED if piece and result.sure else Verdict.MISSING
             spans = (piece.span(),) if piece and verdict is not Verdict.MISSING else ()
             findings.append(Finding(f"{name} {part.text}", verdict, spans))
             marks.append(result.mark)
@@ -75,12 +72,8 @@ class PartsMarker:
             label_sets(len(parts)) if parts[0].is_named else [own, *label_sets(len(parts))]
         ):
             found = labelled(text, labels)
-            opening = text.string[
-                : min(
-                    (m.start() for n in labels if (m := label_pattern(n).search(text.string))),
-                    default=0,
-                )
-            ]
+            starts = [m.start() for n in labels if (m := label_pattern(n).search(text.string))]
+            opening = text.string[: min(starts, default=0)]
             if found and (labels == own or len(found) == len(parts)):
                 cause = Cause.UNLABELLED if set(stems(opening)) - FILLER else None
                 return [found.get(label) for label in labels], cause
@@ -97,9 +90,8 @@ class PartsMarker:
         text = text.cut(1, len(text) - 1) if re.fullmatch(r"\([^()]*\)", text.string) else text
         for separator in (r"\n", ";", r",(?!\d{3}\b)", r",(?!\d{3}\b)| and |&", r"\. ", " "):
             if len(pieces := text.split(separator)) == len(parts):
-                return list(
-                    self._in_prompt_order(pieces)
-                ), Cause.UNLABELLED if separator == " " else None
+                cause = Cause.UNLABELLED if separator == " " else None
+                return list(self._in_prompt_order(pieces)), cause
         return [text, *[None] * (len(parts) - 1)], Cause.UNLABELLED
 
     def _in_prompt_order(self, pieces: list[Text]) -> list[Text]:
@@ -130,9 +122,8 @@ def _name_pattern(name: str) -> re.Pattern[str]:
 def _mark_part(marker: Marker, part: Item, parts: list[Item], piece: str) -> Result:
     result = marker.mark(piece)
     # The answer to another part is wrong here, however alike the two may seem.
-    is_swapped = _key(piece) != _key(part.text) and _key(piece) in [
-        _key(each.text) for each in parts
-    ]
+    given = _key(piece)
+    is_swapped = given != _key(part.text) and any(given == _key(each.text) for each in parts)
     return Result(0.0) if is_swapped and not result.sure else result
 
 

@@ -1,6 +1,7 @@
 """How a number is written: its form, and how far it has been rounded."""
 
 import math
+from dataclasses import replace
 
 from grader.kind_settings import NumberForm, NumberSettings
 from grader.kinds.number.quantities import Quantity
@@ -65,6 +66,13 @@ def has_form(quantity: Quantity, settings: NumberSettings) -> bool:
         case NumberForm.PERCENTAGE:
             return quantity.units == (PERCENT,) or (is_decimal and not quantity.units)
     return True
+
+
+def widened(amount: AmountTarget, settings: NumberSettings) -> AmountTarget:
+    """A single value as a range, if there is a tolerance or the reference says "about"."""
+    share = settings.tolerance_percent / 100 or ABOUT * amount.is_approximate
+    slack = abs(amount.low) * share if amount.is_single else 0
+    return replace(amount, low=amount.low - slack, high=amount.high + slack)
 
 
 def closeness(

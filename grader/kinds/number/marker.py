@@ -8,7 +8,13 @@ from dataclasses import dataclass, replace
 from grader.kind_settings import NumberForm, NumberSettings, SettingsError
 from grader.kinds.number.dates import MomentMarker
 from grader.kinds.number.final import final_answer, final_result
-from grader.kinds.number.forms import ABOUT, ask_for_form, closeness, form_in_words, has_form
+from grader.kinds.number.forms import (
+    ask_for_form,
+    closeness,
+    form_in_words,
+    has_form,
+    widened,
+)
 from grader.kinds.number.quantities import MAX_QUANTITIES, Quantity, numeric_text, quantities
 from grader.kinds.number.targets import (
     FORM_NOTE,
@@ -73,7 +79,7 @@ class AmountMarker:
         self.givens = quantities(self.prompt)
         self.known = FILLER | _HARMLESS | set(stems(" ".join([prompt, *(a.text for a in amounts)])))
         self.needs_unit = bool(amounts[0].quantity.units)
-        self.amounts = [self._widened(self._with_asked_unit(amount)) for amount in amounts]
+        self.amounts = [widened(self._with_asked_unit(amount), settings) for amount in amounts]
         first = amounts[0]
         if (
             first.is_single
@@ -183,11 +189,6 @@ class AmountMarker:
         return replace(
             amount, quantity=replace(amount.quantity, unit_name=name, units=units_named(name))
         )
-
-    def _widened(self, amount: AmountTarget) -> AmountTarget:
-        share = self.settings.tolerance_percent / 100 or ABOUT * amount.is_approximate
-        slack = abs(amount.low) * share if amount.is_single else 0
-        return replace(amount, low=amount.low - slack, high=amount.high + slack)
 
     def _restated_range(self, answer: str) -> AmountTarget | None:
         said = read_target("", answer)

@@ -29,17 +29,14 @@ _ABOUT = re.compile(r"(?:about|approx(?:imately|\.)?|around|roughly|circa|c\.|ne
 # In these, each number and its unit has become a #.
 _TOLERANCE = re.compile(r"#,? ?\(?(?:±|plus or minus|(?:to )?within|tolerance(?: of)?:? ?±?) ?#\)?")
 _RANGE = re.compile(r"between # and #|(?:between )?# ?(?:to|-|\.\.) ?#")
+# By the side on which values are right, and whether the bound itself is.
 _BOUNDS = {
     (-1, False): r"(?:below|under|(?:less|fewer|lower|smaller) than|<) ?#",
-    (
-        -1,
-        True,
-    ): r"(?:at most|at or below|no more than|up to|≤|<=) ?#|# or (?:less|fewer|below|under|lower)",
+    (-1, True): r"(?:at most|at or below|no more than|up to|≤|<=) ?#"
+    r"|# or (?:less|fewer|below|under|lower)",
     (1, False): r"(?:above|over|(?:more|greater|higher|larger|bigger) than|>) ?#",
-    (
-        1,
-        True,
-    ): r"(?:at least|at or above|no less than|≥|>=) ?#|# or (?:more|above|over|higher|greater)",
+    (1, True): r"(?:at least|at or above|no less than|≥|>=) ?#"
+    r"|# or (?:more|above|over|higher|greater)",
 }
 _LABEL = re.compile(r"(?<=[#)])((?: (?!or\b|and\b|inclusive)[a-z]+){1,3}(?:/[a-z]+)?)$")
 
