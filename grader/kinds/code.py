@@ -21,6 +21,14 @@ _NOTE = re.compile(
 )
 
 
+# Where spacing changes the meaning and not the tokens, one form is given a token of its own.
+_SPACING_THAT_MATTERS = {
+    CodeLanguage.CSS: (r"(?<=[\w)\]*])\s+(?=[.#][^\W\d]|::?[a-z]|\[)", "␣"),  # p .note, p.note
+    CodeLanguage.R: (r"<-", "←"),  # x <- 5, x < -5
+    CodeLanguage.JAVASCRIPT: (r"\breturn[ \t]*\n(?=\s*[^\s};])", "return;"),
+}
+
+
 class CodeMarker:
     def __init__(self, question: Question, settings: CodeSettings) -> None:
         self.language = settings.language
@@ -107,6 +115,8 @@ def _tokens(code: str, language: CodeLanguage) -> tuple[str, ...]:
     joined = "".join(pieces)
     if language is CodeLanguage.JAVASCRIPT:
         joined = joined.rstrip().removesuffix(";")
+    if language in _SPACING_THAT_MATTERS:
+        joined = re.sub(*_SPACING_THAT_MATTERS[language], joined)
     if language is CodeLanguage.SHELL:
         # In a shell, a space parts the arguments: "rm -r" is not "rm - r".
         return tuple(re.findall(r"[|;&<>\n]+|[^\s|;&<>]+", joined.strip()))

@@ -5,6 +5,7 @@ import pytest
 from grader import Verdict, WrongAnswer
 from grader.kind_settings import (
     ChoiceSettings,
+    CodeSettings,
     ExactSettings,
     ListSettings,
     NumberSettings,
@@ -202,3 +203,25 @@ def test_a_part_of_the_day_is_read_as_people_mean_it(marked, answer, right, wron
 def test_am_or_pm_just_before_twelve_is_no_sure_zero(marked):
     assert marked("At what time?", "11:50 am", "ten to 12 am").cause is Cause.AMBIGUOUS
     assert marked("At what time?", "23:50", "ten to 12 pm").cause is Cause.AMBIGUOUS
+
+
+@pytest.mark.parametrize(
+    ("language", "reference", "same", "other"),
+    [
+        ("css", "p.note { color: red; }", "p.note{color : red;}", "p .note { color: red; }"),
+        ("css", "ul #top", "ul\n  #top", "ul#top"),
+        ("css", "a:hover > b", "a:hover>b", "a :hover > b"),
+        (
+            "css",
+            "a[href] { margin: 0 .5em }",
+            "a[href]{margin:0  .5em}",
+            "a [href] { margin: 0 .5em }",
+        ),
+        ("r", "x <- 5", "x<-5", "x < -5"),
+        ("javascript", "return x;", "return  x", "return\nx;"),
+    ],
+)
+def test_spacing_counts_where_it_changes_what_code_means(marked, language, reference, same, other):
+    settings = CodeSettings(language=language)
+    assert marked("Write it.", reference, same, settings).mark == 1
+    assert marked("Write it.", reference, other, settings).cause is Cause.OTHER_CODE
