@@ -33,6 +33,12 @@ from grader.types import Question
 # A longer answer does more than restate a range.
 _MAX_RANGE_LENGTH = 100
 _MODIFIERS = ("dozen", "hundred", "pairs", "recurring", "repeating", "r", "...")
+_BELOW_ZERO = re.compile(r"(?i) (?:below|under) (?:0(?![.,]?\d)|freezing)")
+# The 30 of "2 hours 30".
+_BARE_REMAINDER = re.compile(r" \d{1,3}\.?$")
+_PART_OF_A_SCALE = re.compile(
+    r"(?i)(?:half|thirds?|quarters?|\d/\d+)(?: of)?(?: an?)? (?:dozen|hundred|thousand|[mb]illion)"
+)
 _ASKED_UNIT = re.compile(r"(?i)\b(?:how many|in|into|to) ([^\W\d]+(?:/[^\W\d]+)?(?:\^\d)?)(?! ?\d)")
 _HARMLESS = frozenset(
     stems("or because since but which not when if left remaining approx approximately")
@@ -105,7 +111,15 @@ class AmountMarker:
         other_units = {i for i, each in enumerate(found) if has_unit and i not in has_unit}
         if not (final := final_answer(text.string, spans, [givens, other_units], self.prompt)):
             return single(first.text, text.span(), 0.0, Cause.UNREADABLE)
-        return final_result(text.string, spans, final, lambda index: self.judge(found[index], text))
+        result = final_result(text.string, spans, final, lambda i: self.judge(found[i], text))
+        # What was taken for the final number may be the end of the one before it.
+        last_two = found[max(final.index - 1, 0) : final.index + 1]
+        is_partly_read = any(self._goes_on(each, text) for each in last_two) or (
+            not result.mark and _PART_OF_A_SCALE.search(plain(answer).string)
+        )
+        if result.sure and is_partly_read:
+            return single(first.text, text.span(), result.mark, Cause.UNREADABLE)
+        return result
 
     def judge(self, given: Quantity, text: Text) -> Result:
         result = best([self._judge(given, amount, text) for amount in self.amounts])
@@ -203,6 +217,12 @@ class AmountMarker:
                 ):
                     return amount
         return None
+
+    def _goes_on(self, given: Quantity, text: Text) -> bool:
+        """Whether what follows it changes its value, and was not read as part of it."""
+        if _BELOW_ZERO.match(text.string, given.end) and given.value > 0:
+            return not _BELOW_ZERO.search(self.prompt)
+        return bool(given.units and _BARE_REMAINDER.match(text.string, given.end))
 
     def _is_given(self, quantity: Quantity) -> bool:
         """A 1 is, as in "8 bits in 1 byte", since prompts write it as "a"."""

@@ -225,3 +225,39 @@ def test_spacing_counts_where_it_changes_what_code_means(marked, language, refer
     settings = CodeSettings(language=language)
     assert marked("Write it.", reference, same, settings).mark == 1
     assert marked("Write it.", reference, other, settings).cause is Cause.OTHER_CODE
+
+
+@pytest.mark.parametrize(
+    ("reference", "answer"),
+    [
+        ("-5 °C", "5 °C below zero"),
+        ("-5 °C", "five degrees below freezing"),
+        ("-5", "5 below zero"),
+        ("5 °C", "5 degrees below zero"),
+        ("2 hours", "2 hours 30"),
+        ("150 minutes", "2 hours 30"),
+        ("1.8 m", "1 m 80"),
+        ("90 minutes", "1 hour 30"),
+        ("-1", "1 below zero"),
+        ("500000", "half a million"),
+        ("250000", "a quarter of a million"),
+        ("2500000", "two and a half million"),
+        ("6", "half a dozen"),
+    ],
+)
+def test_a_number_that_is_only_partly_read_is_never_sure(marked, reference, answer):
+    assert not marked("What is it?", reference, answer).sure
+
+
+@pytest.mark.parametrize(
+    ("prompt", "reference", "answer"),
+    [
+        ("How many degrees below zero is it?", "5", "5 below zero"),
+        ("What is it?", "-5 °C", "-5 °C below zero"),
+        ("What is it?", "500000", "half a million = 500,000"),
+        ("What is it?", "150 minutes", "2 hours 30 minutes"),
+    ],
+)
+def test_such_words_do_no_harm_where_they_change_nothing(marked, prompt, reference, answer):
+    result = marked(prompt, reference, answer)
+    assert (result.mark, result.sure) == (1, True)
