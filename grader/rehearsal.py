@@ -7,15 +7,13 @@ from random import Random
 
 from grader.grading import Grader
 from grader.scoring.scorer import identity_key
-from grader.stopping.entries import OTHER_MARKS, REASONS_FOR_A_PERSON, Entry
+from grader.stopping.entries import MAX_OTHER_QUESTIONS, OTHER_MARKS, REASONS_FOR_A_PERSON, Entry
 from grader.stopping.plan import Choice, Plan
 from grader.types import Assessment, MarkedAnswer, Opinion, Question, Reason
 
 # Workers bring a quiz's other questions up to date about once in so many marks.
 _MARKS_BETWEEN_PASSES = 10
 _CHUNK = 64
-# The marks that are taken from other questions are spread no thinner than this.
-_MIN_MARKS_A_QUESTION = 10
 
 
 @dataclass(frozen=True)
@@ -103,7 +101,7 @@ class Simulation:
 
     def _assess(self, question: Question, rows: Sequence[int]) -> None:
         others = [own for other, own in self._marks.items() if other != question and own]
-        others = others[: OTHER_MARKS // _MIN_MARKS_A_QUESTION]
+        others = others[:MAX_OTHER_QUESTIONS]
         marks = [marked for own in others for marked in own[: OTHER_MARKS // len(others)]]
         scripts = [self.scripts[row] for row in rows]
         assessments = self.grader.assess(

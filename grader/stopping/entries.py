@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from grader.types import UNJUDGED_REASONS, Reason
 
-# Enough marks on the quiz's other questions to show how strict its teachers are.
-OTHER_MARKS = 100
+# Enough marks on the quiz's other questions to show how strict its teachers are, and the most
+# questions that they are taken from.
+OTHER_MARKS, MAX_OTHER_QUESTIONS = 100, 10
 # No tolerance covers an answer with one of these reasons.
 REASONS_FOR_A_PERSON = UNJUDGED_REASONS | {Reason.SUSPECTED_TRICK}
 
