@@ -124,9 +124,7 @@ class Question:
     ideas_total: float = 1.0
 
     def __post_init__(self) -> None:
-        _store_as_tuple(self, "references", str)
-        _store_as_tuple(self, "ideas", Idea)
-        _store_as_tuple(self, "wrong_answers", WrongAnswer)
+        _store_as_tuples(self, "references", "ideas", "wrong_answers")
 
 
 @dataclass(frozen=True)
@@ -153,7 +151,7 @@ class Opinion:
     reader: str = ""
 
     def __post_init__(self) -> None:
-        _store_as_tuple(self, "findings", Finding)
+        _store_as_tuples(self, "findings")
 
 
 @dataclass(frozen=True)
@@ -170,7 +168,7 @@ class MarkedAnswer:
     ticks: tuple[bool | None, ...] = ()
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "ticks", tuple(self.ticks))
+        _store_as_tuples(self, "ticks")
 
 
 @dataclass(frozen=True)
@@ -208,12 +206,10 @@ class Assessment:
         return UNJUDGED_REASONS.isdisjoint(self.reasons)
 
 
-def _store_as_tuple(owner: object, name: str, item_type: type) -> None:
+def _store_as_tuples(owner: object, *names: str) -> None:
     """Questions and marks are keys, so a list that a caller gives must become hashable."""
-    value = getattr(owner, name)
-    if isinstance(value, Iterable) and not isinstance(value, str):
-        items = tuple(value)
-        if all(isinstance(item, item_type) for item in items):
-            object.__setattr__(owner, name, items)
-            return
-    raise TypeError(f"{name} must be a list or tuple of {item_type.__name__}, not {value!r:.60}.")
+    for name in names:
+        value = getattr(owner, name)
+        if isinstance(value, str) or not isinstance(value, Iterable):
+            raise TypeError(f"{name} must be a list or tuple, not {value!r:.60}.")
+        object.__setattr__(owner, name, tuple(value))

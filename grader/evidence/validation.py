@@ -3,10 +3,16 @@
 from collections.abc import Sequence
 
 from grader.text.languages import language_of
-from grader.types import MarkedAnswer, Opinion, Question
+from grader.types import Idea, MarkedAnswer, Opinion, Question, WrongAnswer
 
 
 def validate_question(question: Question) -> None:
+    for name, wanted in [("references", str), ("ideas", Idea), ("wrong_answers", WrongAnswer)]:
+        if not all(isinstance(item, wanted) for item in getattr(question, name)):
+            raise TypeError(
+                f"{name} must be a list or tuple of {wanted.__name__}, "
+                f"not {getattr(question, name)!r:.60}."
+            )
     if not any(reference.strip() for reference in question.references):
         raise ValueError(f"The question {question.prompt[:60]!r} has no reference.")
     language_of(question)  # Raises for a malformed tag.

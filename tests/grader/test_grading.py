@@ -353,9 +353,9 @@ def test_lists_serve_wherever_tuples_do(grader):
         ("wrong_answers", WrongAnswer("Air.")),
     ],
 )
-def test_a_field_of_the_wrong_type_is_refused_by_name(field, value):
+def test_a_field_of_the_wrong_type_is_refused_by_name(grader, field, value):
     with pytest.raises(TypeError, match=f"{field} must be a list or tuple"):
-        replace(ICE, **{field: value})
+        grader.assess(replace(ICE, **{field: value}), ["x"])
 
 
 @pytest.mark.parametrize("method", ["assess", "worth_marking", "group"])
