@@ -19,7 +19,8 @@ from grader.scoring import by_kind
 from grader.scoring.by_kind import by_meaning
 from grader.scoring.groups import group_by_meaning, representativeness
 from grader.scoring.opinions import Records
-from grader.scoring.scorer import Scorer, identity_key
+from grader.scoring.scorer import Scorer
+from grader.text.canonical import identity_key
 from grader.text.languages import ENGLISH, language_of
 from grader.types import Assessment, Cache, MarkedAnswer, Opinion, Question, Reason
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from random import Random
 
 from grader.grading import Grader
-from grader.scoring.scorer import identity_key
 from grader.stopping.entries import MAX_OTHER_QUESTIONS, OTHER_MARKS, REASONS_FOR_A_PERSON, Entry
 from grader.stopping.plan import Choice, Plan
+from grader.text.canonical import identity_key
 from grader.types import Assessment, MarkedAnswer, Opinion, Question, Reason
 
 # Workers bring a quiz's other questions up to date about once in so many marks.

@@ -26,7 +26,7 @@ _OVER_THE_LENGTHS = "Over 60 words"
 _PLACES = {
     "answers": "new answers",
     "questions": "new questions",
-    "sample": "the random sample",
+    "sample": "the random checks",
     "next_term": "these questions before any marks",
 }
 

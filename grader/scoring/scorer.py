@@ -1,6 +1,5 @@
 """Decides each answer's mark, and how sure it is."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,6 +18,7 @@ from grader.scoring.remarking import Remarker
 from grader.scoring.rubric import after_mistakes
 from grader.scoring.ticks import TickCorrection, before_mistakes, mistakes_ticked, with_ticks
 from grader.scoring.trust import TrackRecord
+from grader.text.canonical import identity_key
 from grader.types import (
     UNJUDGED_REASONS,
     Assessment,
@@ -380,8 +380,3 @@ class Scorer:
             if self.key not in self.model.steps:
                 finest.append(self.model.steps.get("course", DEFAULT_STEP))
         return min(finest)
-
-
-def identity_key(answer: str) -> str:
-    """The same for texts that a reader could not tell apart."""
-    return unicodedata.normalize("NFC", answer).replace("\r\n", "\n").strip()

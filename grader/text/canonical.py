@@ -60,3 +60,8 @@ def _is_ignorable(token: Token, answer: str) -> bool:
         )
         return bool(following) and token.text == "a"
     return token.word in ("the", "an")
+
+
+def identity_key(answer: str) -> str:
+    """The same for texts that a reader could not tell apart."""
+    return unicodedata.normalize("NFC", answer).replace("\r\n", "\n").strip()

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Row, select
 from sqlalchemy.orm import Session, selectinload
 
 from grader import types
-from grader.stopping.entries import OTHER_MARKS
+from grader.stopping.entries import MAX_OTHER_QUESTIONS, OTHER_MARKS
 from lti_app.grades.opinions import stored_opinions
 from lti_app.grades.rubrics import Rubric, share_today
 from lti_app.models import Answer, Mark, Opinion, Question, Scoring
@@ -77,7 +77,7 @@ def other_examples(session: Session, question: Question) -> list[types.MarkedAns
         .where(Question.id != question.id, is_marked.exists())
         .options(selectinload(Question.wordings))
         .order_by(Question.id)
-        .limit(OTHER_MARKS // 10)
+        .limit(MAX_OTHER_QUESTIONS)
     ).all()
     marks = marks_in_force(session, Answer.question_id.in_([other.id for other in others]))
     shares = (
