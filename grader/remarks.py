@@ -105,7 +105,7 @@ class Remark:
 Remarks = tuple[Remark, ...]
 
 
-def teachers(*texts: str) -> Remarks:
+def teachers_remarks(*texts: str) -> Remarks:
     return tuple(Sentence.TEACHERS(text=text) for text in dict.fromkeys(texts) if text)
 
 

@@ -30,7 +30,7 @@ def check_question(
     question: Question, passage: str = "", assess: AssessAnswers | None = None
 ) -> CheckReport:
     """With `assess`, the prompt is also tried as an answer. Bad input gets only a message."""
-    if refusal := fault_in(question, passage):
+    if refusal := refusal_for(question, passage):
         return CheckReport(message=refusal)
     is_english = not is_foreign(passage, frozenset())
     # A question may be made mostly of an English passage's foreign names.
@@ -55,7 +55,7 @@ def check_question(
     return report
 
 
-def fault_in(question: Question, passage: str) -> str:
+def refusal_for(question: Question, passage: str) -> str:
     """Why the question cannot be checked at all, or nothing."""
     if not question.prompt.strip():
         return "The question is empty."

@@ -9,7 +9,7 @@ from grader.kind_settings import ChoiceSettings, Option, SettingsError
 from grader.kinds.references import read_scheme
 from grader.kinds.results import Cause, Result
 from grader.kinds.wording import HEDGE, RETRACTION
-from grader.remarks import teachers
+from grader.remarks import teachers_remarks
 from grader.text.markup import Text, plain
 from grader.text.phrasing import excerpt
 from grader.types import Finding, Question, Span, Verdict
@@ -70,7 +70,7 @@ class ChoiceMarker:
         if self.settings.several or not hits:
             missing = sorted(self.right - chosen.keys())
             findings += [Finding(self.options[index].text, Verdict.MISSING) for index in missing]
-        remarks = teachers(*(self.options[i].feedback for i in sorted(chosen)))
+        remarks = teachers_remarks(*(self.options[i].feedback for i in sorted(chosen)))
         return Result(mark, cause, tuple(findings), remarks)
 
 

@@ -32,7 +32,7 @@ from grader.kinds.references import Scheme, read_scheme, with_alternatives
 from grader.kinds.results import MAX_DIFFERENCE, Assess, Cause, Marker, Result
 from grader.kinds.suggestion import suggest
 from grader.kinds.wording import HEDGE, literal_form
-from grader.remarks import Sentence, teachers, verdict_on
+from grader.remarks import Sentence, teachers_remarks, verdict_on
 from grader.text.markup import Text
 from grader.text.notes import has_note, is_no_answer
 from grader.types import MAX_TEXT_LENGTH, Assessment, Finding, Question, Verdict, WrongAnswer
@@ -184,7 +184,9 @@ class _QuestionMarker:
                     Verdict.CONTRADICTED,
                     (Text.typed(answer).strip().span(),),
                 )
-                return Result(0.0, None, (finding,), teachers(wrong.feedback) or result.remarks)
+                return Result(
+                    0.0, None, (finding,), teachers_remarks(wrong.feedback) or result.remarks
+                )
         return None
 
     def _missing(self) -> tuple[Finding, ...]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from grader.evidence.rules import RuleResult
 from grader.evidence.types import Category, Evidence
-from grader.remarks import Remark, Remarks, Sentence, teachers, verdict_on
+from grader.remarks import Remark, Remarks, Sentence, teachers_remarks, verdict_on
 from grader.scoring.explanation import reachable_marks
 from grader.text.question_parts import parts_answered
 from grader.text.words import words_of
@@ -47,7 +47,7 @@ class Remarker:
             gaps = () if said.mark == 1 else tuple(self._coverage()) or self._guessed_coverage()
             guesses = (Sentence.MAY_APPLY(text=text) for text in written if text)
             return (Sentence.WAITING(), *self._conflict(), *gaps, *guesses)
-        on_mistakes = teachers(*written)
+        on_mistakes = teachers_remarks(*written)
         if said.mark == 1:
             is_complete = all(finding.verdict is Verdict.FOUND for finding in said.findings)
             extent = Sentence.COVERS_ALL if is_complete else Sentence.COVERS_ENOUGH

@@ -32,7 +32,7 @@ def check_questions(file: Path) -> None:
         texts = [[table.cell(row, column) for column in COLUMNS] for row in table.rows]
     say_notes(table)
 
-    from grader.difficulty.check import fault_in
+    from grader.difficulty.check import refusal_for
 
     asked = [(Question(prompt, (answer,)), passage) for passage, prompt, answer in texts]
     header, reports = header_with(table, ADDED_COLUMNS), _check(asked)
@@ -50,8 +50,8 @@ def check_questions(file: Path) -> None:
         f"Without a difficulty: {len(messages):,}."
     )
     for row, (question, passage) in zip(table.rows, asked, strict=True):
-        if fault := fault_in(question, passage):
-            raise BadInput(str(table.error(row, fault)))
+        if refusal := refusal_for(question, passage):
+            raise BadInput(str(table.error(row, refusal)))
 
 
 def _check(asked: Sequence[tuple[Question, str]]) -> list[CheckReport]:
