@@ -6,7 +6,7 @@ from enum import StrEnum
 from math import isclose
 
 from grader.kind_settings import AnswerKind, ListMode, ListSettings
-from grader.remarks import GUESSES, Sentence, teachers
+from grader.remarks import GUESSES, Sentence, teachers_remarks
 from grader.types import Reason, Verdict
 from lti_app.feedback.ideas import IdeaOutcome, as_found, as_ticked, beside_mark
 from lti_app.feedback.remarks import worded
@@ -95,7 +95,7 @@ class Explainer:
             made = (item for item in rubric.mistakes if item.key in ticked_keys(mark.ticks))
             feedback = replace(
                 self._with(as_ticked(self.wording, found, mark.ticks), mark.share),
-                explanation=worded(teachers(*(item.feedback for item in made))),
+                explanation=worded(teachers_remarks(*(item.feedback for item in made))),
             )
         elif assessment and not assessment.reasons and isclose(assessment.mark, mark.share):
             feedback = self.by_grader(assessment)

@@ -7,7 +7,7 @@ from sqlalchemy import JSON, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from grader.evidence.version import RULES_VERSION
-from grader.remarks import Remarks, Sentence, in_english, teachers
+from grader.remarks import Remarks, Sentence, in_english, teachers_remarks
 from grader.types import UNJUDGED_REASONS, Label, Reason
 from lti_app.core.clock import now
 from lti_app.models.base import Base
@@ -63,7 +63,7 @@ class Assessment(Base):
     @property
     def said(self) -> Remarks:
         stored = tuple(Sentence[each["sentence"]](**each["values"]) for each in self.remarks or ())
-        return stored or teachers(self.feedback)
+        return stored or teachers_remarks(self.feedback)
 
     @property
     def said_in_english(self) -> str:
