@@ -76,6 +76,10 @@ def failure_from(response: requests.Response, product: str, is_token_request: bo
     if status >= 500 or response.ok:
         return LmsFailure(Handling.RETRY, f"The LMS is not working (error {status}).")
 
+    # A proxy may drop Moodle's reason phrase. Only a refused score has this body.
+    if (status, product, response.text.strip()) == (400, MOODLE, "[]") and not is_token_request:
+        return LmsFailure(Handling.GIVE_UP, _NOT_ENROLLED, may_have_arrived=False)
+
     words = f"{response.reason} {response.text[:2000]}".lower()
     known_by, handling, cause = next(
         (row[1:] for row in _REFUSALS if row[0] == status and row[1] in words),

@@ -32,7 +32,8 @@ def check_address(url: str, *, allow_loopback: bool, resolve: bool = True) -> No
         if not allow_loopback:
             raise UnsafeAddress(
                 f"{url} is on Shortmark's own machine. "
-                "To try an LMS there, set SHORTMARK_ALLOW_LOOPBACK=1."
+                "To try an LMS there, set SHORTMARK_ALLOW_LOOPBACK=1, "
+                "and call it localhost, a name that ends in .localhost, or 127.0.0.1."
             )
     elif parts.scheme != "https":
         raise UnsafeAddress(f"{url} must be an https address.")
@@ -51,6 +52,15 @@ def _addresses(host: str, *, resolve: bool) -> list[ipaddress.IPv4Address | ipad
     return [getattr(address, "ipv4_mapped", None) or address for address in addresses]
 
 
+def names_loopback(url: str) -> bool:
+    """By the name alone, as someone else may control what DNS says."""
+    try:
+        host = urlsplit(url).hostname or ""
+    except ValueError:
+        return False
+    return any(address.is_loopback for address in _addresses(host, resolve=False))
+
+
 class LmsSession(requests.Session):
     """Checks each address, redirects included, and never waits for ever."""
 
@@ -64,8 +74,7 @@ class LmsSession(requests.Session):
     @classmethod
     def to(cls, platform: Platform) -> "LmsSession":
         """Only a platform that was allowed to register on loopback may send us there."""
-        addresses = _addresses(urlsplit(platform.token_url).hostname or "", resolve=False)
-        return cls(allow_loopback=any(address.is_loopback for address in addresses))
+        return cls(allow_loopback=names_loopback(platform.token_url))
 
     def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
         check_address(request.url or "", allow_loopback=self._allow_loopback)

@@ -15,7 +15,7 @@ from lti_app.core.tokens import hash_token, new_token
 from lti_app.db.audit import audit
 from lti_app.lti import names
 from lti_app.lti.configuration import registration_request
-from lti_app.lti.http import LmsSession, check_address
+from lti_app.lti.http import LmsSession, check_address, names_loopback
 from lti_app.lti.message import CANVAS
 from lti_app.lti.platforms import add_platform
 from lti_app.lti.text import storable
@@ -77,7 +77,8 @@ def register(
     configuration_url: str,
     registration_token: str,
 ) -> Platform:
-    with LmsSession(allow_loopback=settings.allow_loopback) as http:
+    allow_loopback = settings.allow_loopback and names_loopback(configuration_url)
+    with LmsSession(allow_loopback=allow_loopback) as http:
         if registration_token:
             http.headers["Authorization"] = f"Bearer {registration_token}"
         lms = _ask(http, "GET", configuration_url)

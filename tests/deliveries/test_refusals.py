@@ -1,9 +1,14 @@
 """Scores that do not go through at first, and what the teacher is told."""
 
+from io import BytesIO
+
 import pytest
+import requests
 from sqlalchemy import update
 
 from lti_app.deliveries import sending
+from lti_app.lti.failures import failure_from
+from lti_app.lti.message import MOODLE
 from lti_app.models import Delivery, DeliveryState, Terms
 from tests.support.assessing import assess
 from tests.support.gradebook import send_due, tab
@@ -98,3 +103,9 @@ def test_a_fault_of_our_own_is_tried_a_few_times_then_shown(site, shortmark, mon
     mark(site, attempt, 0.5)
     send_due(site)
     assert quiz.score("student-1") == 1
+
+
+def test_moodles_refusal_is_known_when_a_proxy_has_replaced_its_reason():
+    response = requests.Response()
+    response.status_code, response.reason, response.raw = 400, "Bad Request", BytesIO(b"[]")
+    assert "may not be enrolled" in str(failure_from(response, MOODLE, is_token_request=False))

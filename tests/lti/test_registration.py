@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import func, select, update
 
 from lti_app.core.clock import now
-from lti_app.lti.http import UnsafeAddress, check_address
+from lti_app.lti.http import UnsafeAddress, check_address, names_loopback
 from lti_app.models import Course, Invitation, Platform
 from tests.support.site import ICE
 
@@ -158,3 +158,8 @@ def test_linking_a_reinstall_strands_no_quiz_old_or_new(site, shortmark):
         assert session.scalar(select(func.count(Course.id))) == 1
         assert session.get(Platform, 2).linked_to_id == 1
     assert shortmark("platform", "link", "1", "2").exit_code == 2
+
+
+def test_only_a_name_that_needs_no_lookup_counts_as_loopback():
+    hosts = ["localhost", "moodle.localhost:8080", "127.0.0.1", "[::1]", "moodle.test", "[", ""]
+    assert [names_loopback(f"https://{host}/") for host in hosts] == [True] * 4 + [False] * 3
