@@ -38,6 +38,7 @@ def standing_of(participant: Participant, appeals: Appeals) -> dict[str, Any]:
         "may_start_from_last": may_start_from_last(participant),
         "closed": why_closed(participant),
         "past": [(each, seen_total(each), is_late(each)) for each in participant.attempts],
+        "has_zero": participant.zeroed and not participant.attempts,
         "counting": counting_attempt(participant),
         "news": news_for(participant, appeals),
         "now": now(),

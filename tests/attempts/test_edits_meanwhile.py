@@ -1,6 +1,7 @@
 """A student is told when the question above their answer is not the one that they answered."""
 
 from lti_app.models import Question, Wording
+from tests.support.assessing import assess
 from tests.support.drafts import lock, reword, save, sweep
 from tests.support.site import ICE, LEAVES
 from tests.support.students import boxes, submit
@@ -43,3 +44,17 @@ def test_an_edit_is_pointed_out_on_any_page_that_brings_back_older_text(site):
 
     save(returning.page, "Oil is less dense.", "")
     assert TOLD not in returning.reload().text
+
+
+def test_feedback_shows_the_question_that_its_hint_was_written_for(site):
+    quiz = site.place_quiz()
+    assess(site, quiz.submit("student-1", "Density."), 0.5)
+    reword(quiz, ICE[0], hint="Think of the molecules.")
+    assert "has changed" not in quiz.launch("student-1").page.text
+
+    reword(quiz, OIL, hint="Think of a salad.")
+    told = (
+        f"{ICE[0]} Your teacher has changed this question since you answered it. It is now: {OIL}"
+    )
+    text = quiz.launch("student-1").page.text
+    assert told in text and "Think of a salad." in text

@@ -6,6 +6,7 @@ from grader.types import Reason
 from lti_app.core.clock import now
 from lti_app.models import Attempt, Draft, Participant, Quiz, Terms
 from tests.support.assessing import assess, deliver
+from tests.support.drafts import lock
 from tests.support.site import ICE
 
 DAY = timedelta(days=1)
@@ -90,3 +91,19 @@ def test_finalising_says_what_is_left_undone_and_makes_no_zero_of_it(site):
     history = teacher.follow("Ben Bracken").text
     assert "Quiz reopened Tess Teacher" in history
     assert "Quiz finalised Tess Teacher" in history
+
+
+def test_a_student_is_told_why_they_have_a_zero_for_as_long_as_it_stands(site):
+    quiz, why = site.place_quiz(ICE, terms=Terms(due_at=now() - DAY)), "has given you a zero"
+    students = [quiz.launch(f"student-{number}") for number in (1, 2)]
+    assert why not in students[0].page.text
+    teacher = quiz.launch("teacher")
+    teacher.visit(f"/quizzes/{quiz.id}/finalise")
+    teacher.submit("Give zeros to those ticked")
+    assert "An attempt will replace it" in students[0].reload().text
+
+    assess(site, quiz.submit("student-1", "a"), 1)
+    assert why not in students[0].visit(f"/quizzes/{quiz.id}/take").text
+    lock(quiz)
+    text = students[1].reload().text
+    assert why in text and "will replace" not in text
