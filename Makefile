@@ -6,6 +6,8 @@ BIN := .venv/bin
 # Python compiles each module when it is first used, and most never are.
 INSTALL := $(BIN)/python -m pip --disable-pip-version-check install --no-compile \
 	--constraint constraints.txt --editable
+# Container images often set this, and every process of every test would then compile them again.
+unexport PYTHONDONTWRITEBYTECODE
 # Tests often wait for a server, so three at a time suit even two cores.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=3 --dist=worksteal
 
