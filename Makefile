@@ -11,7 +11,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # Tests often wait for a server, so three at a time suit even two cores.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=3 --dist=worksteal
 
-.PHONY: demo test test-servers test-llama check setup
+.PHONY: demo test test-long test-servers test-llama check setup
 
 # Installs only what running needs.
 demo: .venv/running
@@ -19,9 +19,12 @@ demo: .venv/running
 	exec $(BIN)/shortmark demo
 
 test: setup
-	$(PYTEST)
+	$(PYTEST) -m "not long"
 
-# The same on PostgreSQL and Redis, which must be installed. The tests start their own.
+test-long: setup
+	$(PYTEST) -m long
+
+# Both on PostgreSQL and Redis, which must be installed. The tests start their own.
 test-servers: setup
 	$(PYTEST) --servers
 

@@ -1,3 +1,4 @@
+import pytest
 from sqlalchemy import select, update
 
 from lti_app.core.clock import now
@@ -110,6 +111,7 @@ def test_a_cancelled_job_stores_nothing_and_one_that_keeps_dying_gives_up(site):
     assert version_rows(site) == []
 
 
+@pytest.mark.long
 def test_a_killed_worker_leaves_the_active_model_and_the_job_starts_again(
     site, shortmark, environment, tmp_path
 ):

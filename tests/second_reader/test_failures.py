@@ -135,6 +135,7 @@ def test_doctor_tries_the_server(site, reader, shortmark):
     assert "opinions" in shortmark("doctor", "workers").output
 
 
+@pytest.mark.long
 def test_the_server_stops_during_a_rush_and_nothing_is_lost(deployed_site, reader):
     site = deployed_site
     quiz = site.place_quiz(uses_second_reader=True)

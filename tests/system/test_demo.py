@@ -14,6 +14,7 @@ COMMAND = [sys.executable, "-m", "lti_app.cli", "demo"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.long
 def test_the_demo_marks_a_class_and_ctrl_c_stops_every_process():
     with subprocess.Popen(
         COMMAND, stdout=subprocess.PIPE, text=True, start_new_session=True

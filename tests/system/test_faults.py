@@ -239,6 +239,7 @@ def an_exam_ends_as_processes_die(rush, reader):
             assert [quiz.score(candidate.id)] == pytest.approx(candidate.check(session))
 
 
+@pytest.mark.long
 def test_every_acknowledged_attempt_ends_with_one_grade_in_the_gradebook(
     deployed_site, servers, reader
 ):

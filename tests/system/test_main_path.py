@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 
+import pytest
 from playwright.sync_api import expect
 from sqlalchemy import func, select, update
 
@@ -49,6 +50,7 @@ def test_a_teacher_sets_a_quiz_and_a_students_mark_reaches_the_gradebook(deploye
         assert private not in log
 
 
+@pytest.mark.long
 def test_a_worker_killed_while_grading_leaves_one_right_score(deployed_site):
     site = deployed_site
     quiz = site.place_quiz(ICE, LEAVES)

@@ -27,6 +27,7 @@ def published_keys(port):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.long
 def test_serve_starts_from_nothing_restarts_what_dies_and_stops_it_all(tmp_path):
     port = claim_port("127.0.0.1", 0)
     with subprocess.Popen(

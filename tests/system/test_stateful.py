@@ -325,6 +325,7 @@ def decision(answer):
 
 
 @pytest.mark.both_manners
+@pytest.mark.long
 def test_the_rules_of_grades_hold_in_any_order_of_events(site):
     # Moodle refuses two scores in one second. With its clock behind, nobody has to wait.
     site.lms.configure(clock_offset=-3)

@@ -179,6 +179,7 @@ def environment(environment, reader_environment):
     return environment | reader_environment
 
 
+@pytest.mark.long
 def test_every_answer_to_an_exam_ends_with_one_right_grade(site, reader, monkeypatch):
     # As in a large class, a regrade leaves its scores for a worker to settle.
     monkeypatch.setattr(settling, "MAX_AT_ONCE", 1)

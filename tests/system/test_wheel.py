@@ -4,9 +4,11 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 
+@pytest.mark.long
 def test_the_demo_check_passes_from_the_wheel_outside_the_checkout(tmp_path):
     (wheel,) = WheelBuilder(str(Path(__file__).parents[2])).build(
         directory=str(tmp_path), versions=["standard"]
