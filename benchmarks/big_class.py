@@ -19,6 +19,7 @@ from benchmarks.rush.stage import Stage
 from benchmarks.rush.staging import staged
 from grader.evaluation.metrics import markdown_table
 from lti_app.core.clock import now
+from lti_app.db.rows import get_or_create
 from lti_app.grades.assessments import to_row
 from lti_app.grades.texts import text_hash
 from lti_app.models import Answer, Attempt, Participant, Person, Quiz
@@ -101,11 +102,13 @@ def awaiting_regrade(stage: Stage, exam: Exam, students: int) -> PlacedQuiz:
     wait_until(lambda: not stage.has(Quiz.column_due_at.is_not(None)), "the column is read")
     user_ids, people = lms.add_students(students), lms.people()
     with stage.database.begin() as session:
-        row = session.get_one(Quiz, quiz.id)
+        row, stored = session.get_one(Quiz, quiz.id), []
+        for person in (people[user_id] for user_id in user_ids):
+            # A worker may be reading the roster, and have stored them already.
+            stored.append(get_or_create(session, Person, institution_id=1, lms_id=person.sub))
+            stored[-1].name = person.name
         with session.no_autoflush:
-            for number, user_id in enumerate(user_ids):
-                person = people[user_id]
-                student = Person(institution_id=1, lms_id=person.sub, name=person.name)
+            for number, student in enumerate(stored):
                 _add_attempt(session, Participant(quiz=row, student=student), assessed, number)
     return quiz
 
